@@ -1,0 +1,59 @@
+// Package contract holds what the recorder and the verifier must agree on: the
+// names in a span and the arithmetic of receipts. docs/contract.md explains them.
+package contract
+
+// Version is the value of AttrContract.
+const Version = 1
+
+// Resource attributes.
+const (
+	AttrRun      = "tuple.run"
+	AttrInstance = "service.instance.id"
+	AttrService  = "service.name"
+)
+
+// Span attributes.
+const (
+	AttrOp         = "tuple.op"
+	AttrSeq        = "tuple.seq"
+	AttrContract   = "tuple.contract"
+	AttrWorker     = "tuple.worker"
+	AttrTopology   = "tuple.topology"
+	AttrJoined     = "tuple.joined"
+	AttrLacks      = "tuple.lacks"
+	AttrEpoch      = "tuple.epoch"
+	AttrAssignment = "tuple.assignment"
+	AttrTask       = "tuple.task"
+	AttrStream     = "tuple.stream"
+	AttrTargets    = "tuple.targets"
+	AttrDigest     = "tuple.digest"
+	AttrMessageID  = "tuple.message_id"
+	AttrAnchors    = "tuple.anchors"
+	AttrTransport  = "tuple.transport"
+	AttrKey        = "tuple.key"
+	AttrReason     = "tuple.reason"
+	AttrOutcome    = "tuple.outcome"
+	AttrReceipt    = "tuple.receipt"
+	AttrProcess    = "tuple.process"
+	AttrLastSeq    = "tuple.last_seq"
+	AttrComponent  = "tuple.component"
+	AttrValues     = "tuple.values"
+	AttrAttempt    = "tuple.attempt"
+)
+
+// Values of AttrOp.
+const (
+	OpStart    = "start"
+	OpAssign   = "assign"
+	OpEmit     = "emit"
+	OpTransfer = "transfer"
+	OpAck      = "ack"
+	OpFail     = "fail"
+	OpDrop     = "drop"
+	OpSettle   = "settle"
+	OpGiveUp   = "give_up"
+	OpError    = "error"
+	OpReap     = "reap"
+	OpStop     = "stop"
+	OpFault    = "fault"
+)

@@ -1,0 +1,34 @@
+package tracing
+
+// Topology is the description that every process records as it starts. It
+// holds the values in effect, and must be the same in every process of a run.
+type Topology struct {
+	Name string `json:"name"`
+	// TimeoutMS is how long a tree may take, in milliseconds. 0 is no limit.
+	TimeoutMS int64 `json:"timeout_ms"`
+	// MaxPending is the most unsettled roots of one spout task. 0 is no limit.
+	MaxPending int         `json:"max_pending"`
+	Components []Component `json:"components"`
+}
+
+// Component describes a spout or a bolt.
+type Component struct {
+	ID string `json:"id"`
+	// Kind is "spout" or "bolt".
+	Kind string `json:"kind"`
+	// Durable marks a spout that replays unacked messages after its task has
+	// moved or crashed.
+	Durable bool  `json:"durable,omitempty"`
+	Tasks   []int `json:"tasks"`
+	// Streams gives the field names of each stream that the component emits on.
+	Streams map[string][]string `json:"streams"`
+	Inputs  []Input             `json:"inputs,omitempty"`
+}
+
+// Input describes a bolt's subscription to a stream.
+type Input struct {
+	From     string   `json:"from"`
+	Stream   string   `json:"stream"`
+	Grouping string   `json:"grouping"`
+	Fields   []string `json:"fields,omitempty"`
+}
