@@ -1,0 +1,39 @@
+// Package suggest finds the word that a user probably meant.
+package suggest
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest returns the known word closest to word, or "" when none is near.
+// Case is ignored, and the earlier of two equally near words wins.
+func Nearest(word string, known []string) string {
+	word = strings.ToLower(word)
+	length := utf8.RuneCountInString(word)
+	// Two edits cover a swapped pair of letters; longer words may be further off.
+	limit := min(max(2, length/3), length-1)
+	nearest := ""
+	for _, candidate := range known {
+		if distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); distance <= limit {
+			nearest, limit = candidate, distance-1
+		}
+	}
+	if nearest == "" && length >= 3 {
+		return completion(word, known)
+	}
+	return nearest
+}
+
+// completion returns the first known word that starts with word, or that word starts with.
+func completion(word string, known []string) string {
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		if strings.HasPrefix(lower, word) || len(lower) >= 3 && strings.HasPrefix(word, lower) {
+			return candidate
+		}
+	}
+	return ""
+}
