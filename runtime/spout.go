@@ -1,0 +1,69 @@
+package runtime
+
+import (
+	"context"
+
+	"github.com/stormproof/stormproof/runtime/internal/engine"
+)
+
+var (
+	// ErrExhausted is what a spout's Next returns when its source has run out.
+	ErrExhausted = engine.ErrExhausted
+	// ErrStopped is what an emit returns when the tuple is no longer wanted: the
+	// run is ending, the task has moved or restarted, or the runtime has already
+	// failed every anchor. Returning it from Next or Execute is no error.
+	ErrStopped = engine.ErrStopped
+)
+
+// Spout is a source of tuples. It may also be an [Opener], an [AckListener]
+// and an [io.Closer]. The runtime calls one spout's methods one at a time.
+type Spout interface {
+	// Next emits any number of tuples. It may block until ctx ends, which is when
+	// the run is asked to drain or the task stops. It returns [ErrExhausted] once
+	// it has no more; any other error aborts the run.
+	Next(ctx context.Context, out *SpoutCollector) error
+}
+
+// AckListener is a spout that wants to hear what became of its messages.
+type AckListener interface {
+	// Ack reports that the message's whole tree was acked.
+	Ack(id string)
+	// Fail reports that the runtime will not send the message again: it was
+	// given up or, under [SpoutSpec.OwnReplay], an attempt did not succeed.
+	// Next is called again afterwards, even if the spout was exhausted.
+	Fail(id string)
+}
+
+// SpoutCollector takes a spout's tuples. It may be kept, and used from any
+// goroutine. An emit waits while the task has [Topology.MaxPending] messages in
+// flight, and while a receiver is far behind.
+type SpoutCollector engine.SpoutCollector
+
+// Message is a spout's tuple, for [SpoutCollector.Send].
+type Message struct {
+	// ID names the message in acks and replays. Without one it is untracked.
+	ID     string
+	Stream string
+	Values []any
+	// Task is the receiver on a stream that has [Direct] subscribers.
+	Task int
+
+	_ struct{}
+}
+
+// Emit sends values on the default stream. An empty id makes them untracked.
+func (c *SpoutCollector) Emit(id string, values ...any) error {
+	return (*engine.SpoutCollector)(c).Emit(id, engine.Output{Values: values}, nil)
+}
+
+// Send emits m and returns the tasks that it goes to.
+func (c *SpoutCollector) Send(m Message) (tasks []int, err error) {
+	err = (*engine.SpoutCollector)(c).Emit(m.ID, engine.Output{Stream: m.Stream, Values: m.Values, Task: m.Task}, &tasks)
+	return tasks, err
+}
+
+// GiveUp records that a spout with [SpoutSpec.OwnReplay] will not replay a
+// message that failed. It does nothing for any other message.
+func (c *SpoutCollector) GiveUp(id, reason string) {
+	(*engine.SpoutCollector)(c).GiveUp(id, reason)
+}

@@ -1,0 +1,47 @@
+package runtime
+
+import (
+	"context"
+
+	"github.com/rs/zerolog"
+
+	"github.com/stormproof/stormproof/runtime/internal/engine"
+)
+
+// Opener is a spout or a bolt that needs to know its task.
+type Opener interface {
+	// Open is called before any other method. An error or a panic aborts the run.
+	Open(task *Task) error
+}
+
+// Task is one running instance of a component.
+type Task engine.Task
+
+// ID returns the task's id. Ids run from 1 through the components, in byte
+// order of their names.
+func (t *Task) ID() int { return (*engine.Task)(t).ID() }
+
+// Component returns the name of the task's component.
+func (t *Task) Component() string { return (*engine.Task)(t).Component() }
+
+// Index returns the task's position within its component, from 0.
+func (t *Task) Index() int { return (*engine.Task)(t).Index() }
+
+// Parallelism returns how many tasks the component has.
+func (t *Task) Parallelism() int { return (*engine.Task)(t).Parallelism() }
+
+// DirectTasks returns, in ascending order, the tasks that subscribe to one of
+// this component's streams with the [Direct] grouping.
+func (t *Task) DirectTasks(stream string) []int { return (*engine.Task)(t).DirectTasks(stream) }
+
+// Context ends when the task stops, moves to another worker or is restarted.
+func (t *Task) Context() context.Context { return (*engine.Task)(t).Context() }
+
+// Logger returns the worker's log, with the worker, component and task filled
+// in. A line has been written out when its call returns.
+func (t *Task) Logger() *zerolog.Logger { return (*engine.Task)(t).Logger() }
+
+// Checkpoint tells a [SpoutSpec.Durable] spout where to resume. It returns the
+// id of a message that, like all that the task emitted before it, was acked or
+// given up earlier in the run, on any worker. It is empty if there is none.
+func (t *Task) Checkpoint() string { return (*engine.Task)(t).Checkpoint() }
