@@ -1,0 +1,97 @@
+package tracing
+
+import "github.com/stormproof/stormproof/internal/contract"
+
+// attr is an attribute. Its key's type says which field holds the value.
+type attr struct {
+	key     key
+	text    string // valid UTF-8
+	number  int64
+	numbers []int
+}
+
+type valueType uint8
+
+const (
+	textValue valueType = iota
+	numberValue
+	numbersValue
+	hexValue // the number, as a string of 16 hex digits
+)
+
+// key indexes keys. Were it a pointer, the SDK's keeping of its name would move
+// the rest of the event to the heap.
+type key uint8
+
+const (
+	noKey key = iota
+	keyAnchors
+	keyAssignment
+	keyAttempt
+	keyComponent
+	keyContract
+	keyDigest
+	keyEpoch
+	keyJoined
+	keyKey
+	keyLastSeq
+	keyMessageID
+	keyOp
+	keyOutcome
+	keyProcess
+	keyReason
+	keyReceipt
+	keySeq
+	keyStream
+	keyTargets
+	keyTask
+	keyTopology
+	keyTransport
+	keyValues
+	keyWorker
+)
+
+type keyInfo struct {
+	name    string
+	typ     valueType
+	encoded []byte // see encodeKey
+}
+
+func newKey(name string, typ valueType) keyInfo {
+	return keyInfo{name: name, typ: typ, encoded: encodeKey(name, typ)}
+}
+
+var keys = [...]keyInfo{
+	keyAnchors:    newKey(contract.AttrAnchors, numberValue),
+	keyAssignment: newKey(contract.AttrAssignment, textValue),
+	keyAttempt:    newKey(contract.AttrAttempt, numberValue),
+	keyComponent:  newKey(contract.AttrComponent, textValue),
+	keyContract:   newKey(contract.AttrContract, numberValue),
+	keyDigest:     newKey(contract.AttrDigest, hexValue),
+	keyEpoch:      newKey(contract.AttrEpoch, numberValue),
+	keyJoined:     newKey(contract.AttrJoined, textValue),
+	keyKey:        newKey(contract.AttrKey, textValue),
+	keyLastSeq:    newKey(contract.AttrLastSeq, numberValue),
+	keyMessageID:  newKey(contract.AttrMessageID, textValue),
+	keyOp:         newKey(contract.AttrOp, textValue),
+	keyOutcome:    newKey(contract.AttrOutcome, textValue),
+	keyProcess:    newKey(contract.AttrProcess, textValue),
+	keyReason:     newKey(contract.AttrReason, textValue),
+	keyReceipt:    newKey(contract.AttrReceipt, hexValue),
+	keySeq:        newKey(contract.AttrSeq, numberValue),
+	keyStream:     newKey(contract.AttrStream, textValue),
+	keyTargets:    newKey(contract.AttrTargets, numbersValue),
+	keyTask:       newKey(contract.AttrTask, numberValue),
+	keyTopology:   newKey(contract.AttrTopology, textValue),
+	keyTransport:  newKey(contract.AttrTransport, textValue),
+	keyValues:     newKey(contract.AttrValues, textValue),
+	keyWorker:     newKey(contract.AttrWorker, textValue),
+}
+
+// Values of keyTransport.
+const (
+	transportLocal = "local"
+	transportTCP   = "tcp"
+)
+
+func reasonAttr(reason string) attr { return attr{key: keyReason, text: readable(reason)} }

@@ -1,0 +1,117 @@
+package tracing
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"go.opentelemetry.io/otel/sdk/resource"
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Tags of OTLP's protobuf fields: the field's number << 3 | its wire type.
+const (
+	tagResourceSpans = 1<<3 | 2 // TracesData
+	tagResource      = 1<<3 | 2 // ResourceSpans
+	tagScopeSpans    = 2<<3 | 2
+	tagResourceAttr  = 1<<3 | 2 // Resource
+	tagScope         = 1<<3 | 2 // ScopeSpans
+	tagSpan          = 2<<3 | 2
+	tagScopeName     = 1<<3 | 2 // InstrumentationScope
+	tagTraceID       = 1<<3 | 2 // Span and Link
+	tagSpanID        = 2<<3 | 2
+	tagLinkFlags     = 6<<3 | 5 // Link
+	tagParentID      = 4<<3 | 2 // Span
+	tagName          = 5<<3 | 2
+	tagKind          = 6 << 3
+	tagStart         = 7<<3 | 1
+	tagEnd           = 8<<3 | 1
+	tagAttr          = 9<<3 | 2
+	tagLink          = 13<<3 | 2
+	tagStatus        = 15<<3 | 2
+	tagFlags         = 16<<3 | 5
+	tagStatusCode    = 3 << 3   // Status
+	tagKey           = 1<<3 | 2 // KeyValue
+	tagValue         = 2<<3 | 2
+	tagString        = 1<<3 | 2 // AnyValue
+	tagInt           = 3 << 3
+	tagArray         = 5<<3 | 2
+	tagElement       = 1<<3 | 2 // ArrayValue
+)
+
+const (
+	statusError  = 2
+	flagsSampled = 0x101 // and it is known whether the parent is remote
+	flagRemote   = 0x200
+	hexDigits    = 16
+)
+
+// appendSpan appends the fields of a Span message.
+func appendSpan(b []byte, e *event, s *shape, span Span, seq int64) []byte {
+	b = appendIDs(b, &span)
+	if e.parent.ID != 0 {
+		b = binary.BigEndian.AppendUint64(append(b, tagParentID, 8), e.parent.ID)
+	}
+	b = binary.LittleEndian.AppendUint64(append(b, tagStart), uint64(e.startTime(span.End)))
+	b = binary.LittleEndian.AppendUint64(append(b, tagEnd), uint64(span.End))
+	b = append(b, s.encoded...)
+	b = appendNumber(b, &keys[keySeq], seq)
+	for i := range e.attrs {
+		b = appendAttr(b, &e.attrs[i])
+	}
+	for i := range e.links {
+		if link := &e.links[i]; link.ID != 0 {
+			b = appendIDs(append(b, tagLink, linkSize-2), link)
+			b = binary.LittleEndian.AppendUint32(append(b, tagLinkFlags), flagsSampled)
+		}
+	}
+	return b
+}
+
+func appendIDs(b []byte, span *Span) []byte {
+	b = append(append(b, tagTraceID, 16), span.Trace[:]...)
+	return binary.BigEndian.AppendUint64(append(b, tagSpanID, 8), span.ID)
+}
+
+func encodeShape(s *shape) []byte {
+	b := append(appendField(nil, tagName, []byte(s.name)), tagKind, byte(s.kind))
+	if s.failed {
+		b = append(b, tagStatus, 2, tagStatusCode, statusError)
+	}
+	flags := uint32(flagsSampled)
+	if s.remote {
+		flags |= flagRemote
+	}
+	b = binary.LittleEndian.AppendUint32(binary.AppendUvarint(b, tagFlags), flags)
+	for i := range s.attrs {
+		b = appendAttr(b, &s.attrs[i])
+	}
+	return b
+}
+
+// encodeResource returns the resource field of a ResourceSpans.
+func encodeResource(r *resource.Resource) []byte {
+	var attrs []byte
+	for _, a := range r.Attributes() {
+		pair := appendField(nil, tagKey, []byte(a.Key))
+		pair = appendField(pair, tagValue, appendField(nil, tagString, []byte(a.Value.AsString())))
+		attrs = appendField(attrs, tagResourceAttr, pair)
+	}
+	return appendField(nil, tagResource, attrs)
+}
+
+// encodedScope is the scope field of a ScopeSpans.
+var encodedScope = appendField(nil, tagScope, appendField(nil, tagScopeName, []byte(scopeName)))
+
+func appendField(b []byte, tag byte, content []byte) []byte {
+	return protowire.AppendBytes(append(b, tag), content)
+}
+
+// appendHeader appends the start of a field whose content has the given size.
+func appendHeader(b []byte, tag byte, size int) []byte {
+	return binary.AppendUvarint(append(b, tag), uint64(size))
+}
+
+// fieldSize is the size of such a field, header included.
+func fieldSize(content int) int { return 1 + varintSize(int64(content)) + content }
+
+func varintSize(n int64) int { return (9*bits.Len64(uint64(n)) + 64) / 64 }

@@ -1,0 +1,113 @@
+package tracing
+
+import (
+	"fmt"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/stormproof/stormproof/internal/contract"
+)
+
+type op uint8
+
+// The ops from opEmit on have a task.
+const (
+	opStart op = iota
+	opAssign
+	opReap
+	opFault
+	opStop
+	opEmit
+	opTransfer
+	opAck
+	opFail
+	opDrop
+	opSettle
+	opGiveUp
+	opError
+)
+
+// ops gives each op its name, and the attribute that its label fills.
+var ops = [...]struct {
+	name  string
+	label key
+}{
+	opStart:    {contract.OpStart, keyWorker},
+	opAssign:   {contract.OpAssign, noKey},
+	opReap:     {contract.OpReap, noKey},
+	opFault:    {contract.OpFault, noKey},
+	opStop:     {contract.OpStop, keyReason},
+	opEmit:     {contract.OpEmit, keyStream},
+	opTransfer: {contract.OpTransfer, keyTransport},
+	opAck:      {contract.OpAck, noKey},
+	opFail:     {contract.OpFail, noKey},
+	opDrop:     {contract.OpDrop, keyReason},
+	opSettle:   {contract.OpSettle, keyOutcome},
+	opGiveUp:   {contract.OpGiveUp, noKey},
+	opError:    {contract.OpError, noKey},
+}
+
+// variant is the part of an event that recurs, and so selects a shape.
+type variant struct {
+	op           op
+	task, source int
+	label        string
+}
+
+// shape is all that the spans of one variant have in common.
+type shape struct {
+	variant
+	// service indexes shapes.services.
+	service int
+	name    string
+	kind    trace.SpanKind
+	failed  bool
+	// remote says that the parent is known to be in another process.
+	remote bool
+	attrs  []attr
+	// encoded holds the fields above, from name on, as OTLP.
+	encoded []byte
+}
+
+// newShape describes v, whose task belongs to services[service]. Service 0 is
+// the topology itself.
+func newShape(v variant, services []string, service int) *shape {
+	label := readable(v.label)
+	s := &shape{variant: v, service: service, name: spanName(v, label), kind: trace.SpanKindInternal}
+	s.attrs = []attr{{key: keyOp, text: ops[v.op].name}}
+	if v.op >= opEmit {
+		s.attrs = append(s.attrs, attr{key: keyTask, number: int64(v.task)})
+	}
+	if service != 0 {
+		s.attrs = append(s.attrs, attr{key: keyComponent, text: services[service]})
+	}
+	if key := ops[v.op].label; key != noKey {
+		s.attrs = append(s.attrs, attr{key: key, text: label})
+	}
+	switch v.op {
+	case opEmit:
+		s.kind = trace.SpanKindProducer
+	case opTransfer:
+		s.kind, s.remote = trace.SpanKindConsumer, label == transportTCP
+	case opSettle:
+		s.failed = label != string(Acked)
+	case opFail, opDrop, opGiveUp, opError:
+		s.failed = true
+	}
+	s.encoded = encodeShape(s)
+	return s
+}
+
+func spanName(v variant, label string) string {
+	name := ops[v.op].name
+	switch {
+	case v.op == opTransfer:
+		return fmt.Sprintf("%s %d→%d %s", name, v.source, v.task, label)
+	case label != "":
+		name += " " + label
+	}
+	if v.op >= opEmit && v.op != opSettle {
+		name += fmt.Sprintf(" [%d]", v.task)
+	}
+	return name
+}
