@@ -22,9 +22,14 @@ const (
 // "-Infinity", and a string's bytes that are not UTF-8 become U+FFFD.
 func AppendJSON(dst, payload []byte) []byte {
 	r := reader{payload: payload}
-	return r.appendListText(dst, jsonSyntax)
+	dst = append(dst, '[')
+	for i := range r.count() {
+		dst = r.appendText(appendComma(dst, i), jsonSyntax)
+	}
+	return append(dst, ']')
 }
 
+// appendText calls only itself for nested values: mutual recursion would make dst escape.
 func (r *reader) appendText(dst []byte, s syntax) []byte {
 	switch r.tag() {
 	case tagFalse:
@@ -40,7 +45,11 @@ func (r *reader) appendText(dst []byte, s syntax) []byte {
 	case tagBytes:
 		return s.appendBytes(dst, r.bytes())
 	case tagList:
-		return r.appendListText(dst, s)
+		dst = append(dst, '[')
+		for i := range r.count() {
+			dst = r.appendText(appendComma(dst, i), s)
+		}
+		return append(dst, ']')
 	case tagMap:
 		dst = append(dst, '{')
 		for i := range r.count() {
@@ -50,14 +59,6 @@ func (r *reader) appendText(dst []byte, s syntax) []byte {
 		return append(dst, '}')
 	}
 	return append(dst, "null"...)
-}
-
-func (r *reader) appendListText(dst []byte, s syntax) []byte {
-	dst = append(dst, '[')
-	for i := range r.count() {
-		dst = r.appendText(appendComma(dst, i), s)
-	}
-	return append(dst, ']')
 }
 
 func appendComma(dst []byte, position int) []byte {
