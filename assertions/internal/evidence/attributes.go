@@ -1,0 +1,230 @@
+package evidence
+
+import (
+	"bytes"
+	"fmt"
+	"math/bits"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/internal/export"
+)
+
+// attr numbers the attributes that the verifier reads.
+type attr uint8
+
+const (
+	attrOp attr = iota
+	attrSeq
+	attrContract
+	attrWorker
+	attrTopology
+	attrJoined
+	attrLacks
+	attrEpoch
+	attrAssignment
+	attrTask
+	attrStream
+	attrTargets
+	attrDigest
+	attrMessageID
+	attrAnchors
+	attrTransport
+	attrKey
+	attrReason
+	attrOutcome
+	attrReceipt
+	attrProcess
+	attrLastSeq
+	attrCount
+)
+
+var attrNames = [attrCount]string{
+	contract.AttrOp, contract.AttrSeq, contract.AttrContract, contract.AttrWorker, contract.AttrTopology,
+	contract.AttrJoined, contract.AttrLacks, contract.AttrEpoch, contract.AttrAssignment, contract.AttrTask,
+	contract.AttrStream, contract.AttrTargets, contract.AttrDigest, contract.AttrMessageID, contract.AttrAnchors,
+	contract.AttrTransport, contract.AttrKey, contract.AttrReason, contract.AttrOutcome, contract.AttrReceipt,
+	contract.AttrProcess, contract.AttrLastSeq,
+}
+
+const (
+	attrPrefix     = "tuple."
+	jaegerWarnings = "@jaeger@warnings"
+	// jaegerAdjusted is in the warning on a span that was moved, and not in the
+	// one which says that adjustment is disabled.
+	jaegerAdjusted = "timestamps were adjusted"
+)
+
+// attrsByLetter lists the attributes by the letter after their prefix, which beats a map.
+var attrsByLetter = func() (table [256][]attr) {
+	for a, name := range attrNames {
+		letter := name[len(attrPrefix)]
+		table[letter] = append(table[letter], attr(a))
+	}
+	return table
+}()
+
+// attributes reads one span's attributes by type, and keeps the first flaw.
+type attributes struct {
+	values [attrCount]*export.Attribute
+	// present and kept have a bit for each attr. An attribute that is not kept goes into the hash.
+	present, kept uint32
+	others        uint64
+	timeAdjusted  bool
+	flaw          string
+}
+
+func (a *attributes) load(list []export.Attribute) {
+	a.present, a.kept, a.others, a.timeAdjusted, a.flaw = 0, 0, 0, false, ""
+next:
+	for i := range list {
+		key := list[i].Key
+		if len(key) <= len(attrPrefix) || string(key[:len(attrPrefix)]) != attrPrefix {
+			a.timeAdjusted = a.timeAdjusted || string(key) == jaegerWarnings && saysAdjusted(list[i].Value)
+			continue
+		}
+		for _, known := range attrsByLetter[key[len(attrPrefix)]] {
+			if string(key) == attrNames[known] {
+				a.values[known] = &list[i]
+				a.present |= 1 << known
+				continue next
+			}
+		}
+		a.others += hashAttribute(&list[i])
+	}
+}
+
+func saysAdjusted(warnings export.Value) bool {
+	for _, warning := range warnings.Items {
+		if bytes.Contains(warning.Text, []byte(jaegerAdjusted)) {
+			return true
+		}
+	}
+	return bytes.Contains(warnings.Text, []byte(jaegerAdjusted))
+}
+
+func (a *attributes) has(name attr) bool { return a.present&(1<<name) != 0 }
+
+func (a *attributes) fault(format string, args ...any) {
+	if a.flaw == "" {
+		a.flaw = fmt.Sprintf(format, args...)
+	}
+}
+
+// accept keeps an attribute if ok, and else records that it is not what it should be.
+func (a *attributes) accept(name attr, ok bool, want string) bool {
+	switch {
+	case ok:
+		a.kept |= 1 << name
+	case a.has(name):
+		a.fault("has a %s that is not %s", attrNames[name], want)
+	default:
+		a.fault("has no %s", attrNames[name])
+	}
+	return ok
+}
+
+var noValue export.Value
+
+func (a *attributes) value(name attr) *export.Value {
+	if !a.has(name) {
+		return &noValue
+	}
+	return &a.values[name].Value
+}
+
+// text accepts bytes too: the SDK sends a string so when it is not UTF-8.
+func (a *attributes) text(name attr) []byte {
+	v := a.value(name)
+	if !a.accept(name, v.Kind == export.String || v.Kind == export.Bytes, "a string") {
+		return nil
+	}
+	return v.Text
+}
+
+func (a *attributes) integer(name attr) int64 {
+	v := a.value(name)
+	if !a.accept(name, v.Kind == export.Int, "an int") {
+		return 0
+	}
+	return v.Number
+}
+
+func (a *attributes) atLeast(name attr, least int64) int64 {
+	n := a.integer(name)
+	if n < least {
+		a.fault("has a %s of %d, which is below %d", attrNames[name], n, least)
+		return 0
+	}
+	return n
+}
+
+func (a *attributes) hex(name attr) (n uint64) {
+	v := a.value(name)
+	var seen byte
+	for _, c := range v.Text {
+		seen |= hexDigits[c]
+		n = n<<4 | uint64(hexDigits[c])
+	}
+	a.accept(name, v.Kind == export.String && len(v.Text) == 16 && seen < 16, "16 lower-case hex digits")
+	return n
+}
+
+// hexDigits gives each lower-case digit's value, and 255 for any other byte.
+var hexDigits = func() (table [256]byte) {
+	for c := range table {
+		table[c] = byte(bytes.IndexByte([]byte("0123456789abcdef"), byte(c)))
+	}
+	return table
+}()
+
+func (a *attributes) word(name attr, listed []Word) Word {
+	text := a.text(name)
+	for _, word := range listed {
+		if string(text) == string(word) {
+			return word
+		}
+	}
+	a.fault("has the %s %.40q, which is not one of %v", attrNames[name], text, listed)
+	return ""
+}
+
+func (a *attributes) array(name attr, of export.Kind, want string) []export.Value {
+	v := a.value(name)
+	ok := v.Kind == export.Array
+	for i := range v.Items {
+		ok = ok && v.Items[i].Kind == of
+	}
+	if !a.accept(name, ok, want) {
+		return nil
+	}
+	return v.Items
+}
+
+// hashOfRest hashes the tuple.* attributes that were not kept, in any order.
+func (a *attributes) hashOfRest() uint64 {
+	sum := a.others
+	for rest := a.present &^ a.kept; rest != 0; rest &= rest - 1 {
+		sum += hashAttribute(a.values[bits.TrailingZeros32(rest)])
+	}
+	return sum
+}
+
+func hashAttribute(attribute *export.Attribute) uint64 {
+	return mix(xxhash.Sum64(attribute.Key), hashValue(&attribute.Value))
+}
+
+// hashValue goes no deeper than the readers' limit on nesting.
+func hashValue(v *export.Value) uint64 {
+	hash := mix(xxhash.Sum64(v.Text)+uint64(v.Kind), uint64(v.Number))
+	for i := range v.Items {
+		hash = mix(hash, hashValue(&v.Items[i]))
+	}
+	return hash
+}
+
+func mix(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xc2b2ae3d27d4eb4f)
+	return hi ^ lo
+}

@@ -1,0 +1,66 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stormproof/stormproof/internal/contract"
+)
+
+// readLifecycles reads the spans that are about processes and not tuples.
+func (r *Run) readLifecycles() {
+	var firstStart *Process
+	var withoutReceipt []int32
+	for i, span := range r.Spans.All() {
+		shape := r.Shapes[span.Shape]
+		p := shape.Process
+		if p.Stop != None && span.Op != Skipped && r.Before(p.Stop, i) {
+			r.Flaws = append(r.Flaws, Flaw{i, "comes after the stop of its process"})
+		}
+		switch span.Op {
+		case Start:
+			r.readStart(i, shape.start)
+			if firstStart == nil {
+				firstStart, r.Topology = p, shape.start.topology
+			} else if shape.start.topology.canonical != r.Topology.canonical {
+				r.Flaws = append(r.Flaws, Flaw{i, fmt.Sprintf("has another topology than the start of %s", firstStart.Name())})
+			}
+		case Assign:
+			p.Assigns = append(p.Assigns, i)
+			shape.assignment.bind(r)
+		case Emit:
+			if anchorsNamed(span, shape.links) < shape.Anchors {
+				p.cutEmits++
+			}
+		case Settle:
+			if !shape.HasReceipt && shape.Word.NeedsReceipt() && !r.Lacking(LacksReceipts) {
+				withoutReceipt = append(withoutReceipt, i)
+			}
+		case Reap:
+			dead := r.mention(r.TextOf(i), "a reap")
+			dead.reaped, dead.reapedAt = true, max(dead.reapedAt, int64(span.Value))
+		case Stop:
+			if p.Stop == None {
+				p.Stop, p.Ended = i, shape.Word
+			}
+		}
+	}
+	slices.Sort(r.Lacks)
+	r.Lacks = slices.Compact(r.Lacks)
+	// Only a start can say whether the engine has receipts.
+	if r.Topology != nil && !r.Lacking(LacksReceipts) {
+		for _, i := range withoutReceipt {
+			r.Reject(i, fmt.Sprintf("has no %s, and no start lists %q in %s", contract.AttrReceipt, LacksReceipts, contract.AttrLacks))
+		}
+	}
+}
+
+func (r *Run) readStart(i int32, start *startInfo) {
+	if p := r.Shape(i).Process; p.Start == None {
+		p.Start, p.Worker = i, start.worker
+	}
+	if start.joined != "" {
+		r.mention(start.joined, "a worker that joined through it")
+	}
+	r.Lacks = append(r.Lacks, start.lacks...)
+}

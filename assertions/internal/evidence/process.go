@@ -1,0 +1,101 @@
+package evidence
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/flat"
+)
+
+// State says how much of a process's history the evidence holds.
+type State string
+
+// The states.
+const (
+	Whole      State = "whole"
+	Lost       State = "lost"
+	Incomplete State = "incomplete"
+)
+
+// Process is one start of a worker or a launcher. The Process with an empty ID
+// holds the spans that name none.
+type Process struct {
+	ID, Worker string
+	Spans      int
+	// Start and Stop are spans, or None.
+	Start, Stop int32
+	// Ended is the reason of Stop.
+	Ended Word
+	// Assigns are the assign spans, in order.
+	Assigns []int32
+	// State is set by Run.Weigh.
+	State State
+
+	arrivals  flat.List[Span]
+	shapeKeys flat.Texts
+	// shapes gives the position in Run.Shapes for each of shapeKeys.
+	shapes []int32
+
+	lastSeq int64
+	// absent counts the numbers below lastSeq that no span has, and gaps holds the first few runs of them.
+	absent int64
+	gaps   []gap
+
+	malformed, sharedSeqs, cutEmits int
+	sharesIDs                       bool
+	// reapedAt is the highest last number that a reap gives, if reaped.
+	reaped   bool
+	reapedAt int64
+	namedBy  string
+}
+
+type gap struct{ first, last int64 }
+
+const gapsShown = 4
+
+// EndedCleanly reports whether the process stopped with nothing in flight.
+func (p *Process) EndedCleanly() bool { return p.Ended == Finished || p.Ended == Drained }
+
+// Name returns the worker's name, or else the process's id.
+func (p *Process) Name() string { return cmp.Or(p.Worker, p.ID, "an unnamed process") }
+
+func (p *Process) advanceTo(seq int64) {
+	if seq-1 > p.lastSeq {
+		p.absent += seq - 1 - p.lastSeq
+		if len(p.gaps) <= gapsShown {
+			p.gaps = append(p.gaps, gap{p.lastSeq + 1, seq - 1})
+		}
+	}
+	p.lastSeq = seq
+}
+
+func (r *Run) process(id []byte) *Process {
+	p := r.processes[string(id)]
+	if p == nil {
+		p = &Process{ID: string(id), Start: None, Stop: None}
+		r.processes[p.ID] = p
+	}
+	return p
+}
+
+// mention returns the process that a span names, which may have no span itself.
+func (r *Run) mention(id, by string) *Process {
+	p := r.process([]byte(id))
+	p.namedBy = cmp.Or(p.namedBy, by)
+	return p
+}
+
+func (r *Run) listProcesses() {
+	r.Processes = slices.SortedFunc(maps.Values(r.processes), func(a, b *Process) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// AssignmentAt returns the assignment of span i, or nil if no assign is before it.
+func (r *Run) AssignmentAt(i int32) *Assignment {
+	assigns := r.Shape(i).Process.Assigns
+	after, _ := slices.BinarySearch(assigns, i+1)
+	if after == 0 {
+		return nil
+	}
+	return r.Shape(assigns[after-1]).assignment
+}

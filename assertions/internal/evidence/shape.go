@@ -1,0 +1,111 @@
+package evidence
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/internal/export"
+)
+
+// shape returns the position of the span's Shape, which it makes if it is new.
+func (d *decoder) shape() int32 {
+	d.key = d.appendKey(d.key[:0])
+	position, isNew := d.process.shapeKeys.Add(d.key)
+	if isNew {
+		d.process.shapes = append(d.process.shapes, int32(len(d.run.Shapes)))
+		// What newShape reads is in the key, and must not change the span's hash.
+		kept := d.kept
+		d.run.Shapes = append(d.run.Shapes, d.newShape())
+		d.kept = kept
+	}
+	return d.process.shapes[position]
+}
+
+// appendKey writes out all that a Shape is made from.
+func (d *decoder) appendKey(key []byte) []byte {
+	s := &d.draft
+	key = appendText(key, s.name)
+	key = appendText(key, s.word)
+	key = appendText(key, d.flaw)
+	key = binary.AppendVarint(key, s.task)
+	switch d.span.Op {
+	case Emit:
+		key = appendText(key, s.stream)
+		key = binary.AppendVarint(key, s.anchors)
+		key = binary.AppendVarint(key, int64(s.links))
+		for i := range s.targets {
+			key = binary.AppendVarint(key, s.targets[i].Number)
+		}
+	case Settle:
+		if s.hasReceipt {
+			key = append(key, 1)
+		}
+	case Start, Assign:
+		key = binary.BigEndian.AppendUint64(key, d.hashOfRest())
+	}
+	if s.hasTask {
+		return append(key, 1)
+	}
+	return append(key, 0)
+}
+
+func appendText[T ~string | ~[]byte](key []byte, text T) []byte {
+	return append(binary.AppendUvarint(key, uint64(len(text))), text...)
+}
+
+func (d *decoder) newShape() *Shape {
+	s := &d.draft
+	shape := &Shape{
+		Process: d.process, Op: d.span.Op, Name: string(s.name), Place: None, Task: s.task, Word: s.word,
+		Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt,
+		key: string(d.key),
+	}
+	if s.hasTask {
+		shape.Place, _ = d.run.Places.Add(Place{d.process, s.task})
+	}
+	switch d.span.Op {
+	case Start:
+		shape.start = d.readStart()
+	case Assign:
+		shape.assignment = d.readAssign()
+	case Emit:
+		for _, target := range s.targets {
+			shape.Targets = append(shape.Targets, target.Number)
+		}
+		slices.Sort(shape.Targets)
+		if shape.Targets = slices.Compact(shape.Targets); len(shape.Targets) < len(s.targets) {
+			d.fault("names a task twice in %s", contract.AttrTargets)
+		}
+	}
+	shape.Flaw = d.flaw
+	return shape
+}
+
+func (d *decoder) readStart() *startInfo {
+	// A later version only adds to this one.
+	d.atLeast(attrContract, contract.Version)
+	start := &startInfo{worker: string(d.text(attrWorker))}
+	var err error
+	if start.topology, err = parseTopology(d.text(attrTopology)); err != nil {
+		d.fault("has a wrong %s: %v", contract.AttrTopology, err)
+	}
+	if d.has(attrJoined) {
+		start.joined = string(d.text(attrJoined))
+	}
+	if d.has(attrLacks) {
+		for _, lack := range d.array(attrLacks, export.String, "an array of strings") {
+			start.lacks = append(start.lacks, string(lack.Text))
+		}
+	}
+	return start
+}
+
+func (d *decoder) readAssign() *Assignment {
+	d.integer(attrEpoch)
+	assignment, err := parseAssignment(d.text(attrAssignment))
+	if err != nil {
+		d.fault("has a wrong %s: %v", contract.AttrAssignment, err)
+	}
+	return assignment
+}

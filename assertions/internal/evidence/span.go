@@ -1,0 +1,173 @@
+package evidence
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/stormproof/stormproof/assertions/internal/flat"
+	"github.com/stormproof/stormproof/internal/contract"
+)
+
+// None is the position of no span, process or text.
+const None = flat.None
+
+// NoTime is the End of a span whose time is absent or was rewritten by Jaeger.
+const NoTime = math.MaxInt64
+
+// Op is what a span records.
+type Op uint8
+
+// The ops. Rules pass over Skipped, which replaces the op of a span that is
+// malformed or whose ids another span has too, and over Later, an op from a
+// later contract.
+const (
+	Skipped Op = iota
+	Later
+	Start
+	Assign
+	Emit
+	Transfer
+	Ack
+	Fail
+	Drop
+	Settle
+	GiveUp
+	Error
+	Reap
+	Stop
+	Fault
+)
+
+func parseOp(name []byte) Op {
+	switch string(name) {
+	case contract.OpStart:
+		return Start
+	case contract.OpAssign:
+		return Assign
+	case contract.OpEmit:
+		return Emit
+	case contract.OpTransfer:
+		return Transfer
+	case contract.OpAck:
+		return Ack
+	case contract.OpFail:
+		return Fail
+	case contract.OpDrop:
+		return Drop
+	case contract.OpSettle:
+		return Settle
+	case contract.OpGiveUp:
+		return GiveUp
+	case contract.OpError:
+		return Error
+	case contract.OpReap:
+		return Reap
+	case contract.OpStop:
+		return Stop
+	case contract.OpFault:
+		return Fault
+	}
+	return Later
+}
+
+// Word is one of the values that the contract lists for an attribute.
+type Word string
+
+// Transports, outcomes, reasons for a drop and reasons for a stop.
+const (
+	Local Word = "local"
+	TCP   Word = "tcp"
+
+	Acked     Word = "acked"
+	Failed    Word = "failed"
+	TimedOut  Word = "timed_out"
+	Abandoned Word = "abandoned"
+
+	Moved   Word = "moved"
+	Link    Word = "link"
+	Stopped Word = "stopped"
+
+	Finished Word = "finished"
+	Drained  Word = "drained"
+	Aborted  Word = "aborted"
+	Left     Word = "left"
+)
+
+// Span is what is kept of a contract span: 64 bytes, without pointers. What
+// many spans have in common is in their Shape.
+type Span struct {
+	ID, ParentID uint64
+	// Value is a digest, a receipt or a reap's last number.
+	Value uint64
+	// End is the time of the event in nanoseconds, or NoTime.
+	End int64
+	// Seq is the span's number in its process, or 0 if it has none.
+	Seq int64
+	// Text is a message id, a key, a free reason or a reaped process, or None.
+	Text  int32
+	Shape int32
+	trace int32
+	// firstLink is where an anchored emit's links begin in Run.links.
+	firstLink int32
+	// rest is a hash of the links and the tuple.* attributes that are not kept.
+	rest uint32
+	Op   Op
+	// SharesSeq is set when another span has the same number, so that this
+	// one is neither before nor after anything.
+	SharesSeq bool
+}
+
+// Shape is the part of a span that repeats.
+type Shape struct {
+	Process *Process
+	// Op is as recorded, even where the span is skipped, and Name is its text.
+	Op   Op
+	Name string
+	// Place is the span's task in its process, as a position in Run.Places, or None.
+	Place int32
+	Task  int64
+	// Word is a transport, an outcome, or the reason of a drop or a stop.
+	Word Word
+	// Flaw says what is missing or wrong, as in "has no tuple.task".
+	Flaw string
+
+	Stream string
+	// Targets are in rising order.
+	Targets []int64
+	// Anchors is the value of tuple.anchors, or 0.
+	Anchors int64
+	// links counts an anchored emit's distinct links, other than to its parent.
+	links int32
+
+	HasReceipt bool
+	assignment *Assignment
+	start      *startInfo
+	// key orders the shapes of one process by their content.
+	key string
+}
+
+// startInfo holds the attributes of a start.
+type startInfo struct {
+	worker, joined string
+	topology       *Topology
+	lacks          []string
+}
+
+// Place is one task in one process.
+type Place struct {
+	Process *Process
+	Task    int64
+}
+
+// Ref identifies a span, present or not, within a run.
+type Ref struct {
+	id, trace uint64
+}
+
+// Exists is false for the parent of a span that names none.
+func (r Ref) Exists() bool { return r.id != 0 }
+
+// SpanID returns the span id in hex.
+func (r Ref) SpanID() string { return hexID(r.id) }
+
+func hexID(id uint64) string { return fmt.Sprintf("%016x", id) }

@@ -1,0 +1,107 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/internal/plain"
+)
+
+// Complete reports whether Weigh found nothing missing.
+func (r *Run) Complete() bool { return len(r.Missing) == 0 }
+
+// Weigh sets the state of each process, and says what the evidence is missing.
+// It comes after the last Reject. The user vouches for the crash of the workers
+// or processes in crashed.
+func (r *Run) Weigh(crashed []string) {
+	sawEnd := false
+	for _, p := range r.Processes {
+		vouched := slices.Contains(crashed, p.ID) || p.Worker != "" && slices.Contains(crashed, p.Worker)
+		switch wants := p.wants(vouched); {
+		case len(wants) > 0:
+			p.State = Incomplete
+			r.Missing = append(r.Missing, p.label()+": "+strings.Join(wants, "; ")+".")
+		case p.Stop != None:
+			p.State = Whole
+		default:
+			p.State = Lost
+		}
+		sawEnd = sawEnd || p.EndedCleanly() || p.Ended == Aborted
+	}
+	if r.Topology == nil {
+		r.Missing = append(r.Missing, "No start span is present, so the topology is not known.")
+	} else if tasks := r.unassignedTasks(); len(tasks) > 0 {
+		r.Missing = append(r.Missing, fmt.Sprintf("No assignment says which worker ran %s %s.", plain.Plural(len(tasks), "task"), plain.List(tasks)))
+	}
+	if !sawEnd {
+		r.Missing = append(r.Missing, "No process saw the run end (by stopping finished, drained or aborted): the run is still going, or the spans of whoever ended it are missing.")
+	}
+}
+
+func (p *Process) label() string {
+	if p.Worker == "" {
+		return "Process " + p.Name()
+	}
+	return fmt.Sprintf("%s (process %s)", p.Worker, p.ID)
+}
+
+// wants lists what keeps the process from being whole or lost.
+func (p *Process) wants(vouched bool) (wants []string) {
+	if p.Spans == 0 {
+		return []string{"it is named by " + p.namedBy + ", but none of its spans is here"}
+	}
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			wants = append(wants, fmt.Sprintf(format, args...))
+		}
+	}
+	add(p.Start == None, "its start is missing")
+	add(p.absent > 0, "its numbering shows %s missing (%s)", plain.Count(p.absent, "span"), p.gapList())
+	add(p.malformed > 0, "%s had to be skipped as malformed", plain.Count(p.malformed, "span"))
+	add(p.sharedSeqs > 0, "different spans share a number, %s", plain.Count(p.sharedSeqs, "time"))
+	add(p.sharesIDs, "different spans share a trace id and a span id")
+	add(p.cutEmits > 0, "%s lost links, having fewer than %s says (an SDK keeps 128 by default)", plain.Count(p.cutEmits, "emit"), contract.AttrAnchors)
+	if p.Stop == None {
+		add(p.reaped && p.reapedAt != p.lastSeq, "its spans end at number %d, but its journal ended at %d when it was found dead", p.lastSeq, p.reapedAt)
+		const unseen = "it has no stop, so more may have followed its span %d"
+		// Vouching helps only where nothing else is wrong.
+		add(!p.reaped && !vouched && len(wants) > 0, unseen, p.lastSeq)
+		add(!p.reaped && !vouched && len(wants) == 0, unseen+". If it crashed and this is all that it wrote, say so with --crashed %s", p.lastSeq, p.Name())
+	}
+	return wants
+}
+
+func (p *Process) gapList() string {
+	var parts []string
+	for i, g := range p.gaps {
+		switch {
+		case i == gapsShown:
+			parts = append(parts, "…")
+		case g.first == g.last:
+			parts = append(parts, fmt.Sprint(g.first))
+		default:
+			parts = append(parts, fmt.Sprintf("%d–%d", g.first, g.last))
+		}
+	}
+	return plain.Plural(p.absent, "number") + " " + strings.Join(parts, ", ")
+}
+
+func (r *Run) unassignedTasks() (tasks []int64) {
+	assigned := map[int64]bool{}
+	for _, p := range r.Processes {
+		for _, i := range p.Assigns {
+			for task := range r.Shape(i).assignment.hosts {
+				assigned[task] = true
+			}
+		}
+	}
+	for task := range r.Topology.byTask {
+		if !assigned[task] {
+			tasks = append(tasks, task)
+		}
+	}
+	slices.Sort(tasks)
+	return tasks
+}

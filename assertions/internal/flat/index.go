@@ -1,0 +1,64 @@
+package flat
+
+import (
+	"hash/maphash"
+	"math/bits"
+)
+
+// seed differs from start to start, so no file can be made to collide. No
+// position depends on it.
+var seed = maphash.MakeSeed()
+
+// Hash returns a hash of key for an Index.
+func Hash[K comparable](key K) uint64 { return maphash.Comparable(seed, key) }
+
+// Index is a hash table of positions, whose keys live elsewhere. A slot takes
+// four bytes: a position plus one in the low bits, and hash bits in the rest,
+// which spare most looks at a wrong key.
+type Index struct {
+	slots []uint32
+	mask  uint32
+}
+
+// NewIndex returns an Index with room for the positions below n.
+func NewIndex(n int32) Index {
+	size := uint64(1) << bits.Len64(uint64(n)+uint64(n)/4+4)
+	return Index{slots: make([]uint32, size), mask: uint32(size - 1)}
+}
+
+// Find returns the position with this hash that matches, or None.
+func (x *Index) Find(hash uint64, matches func(int32) bool) int32 {
+	position, _ := x.probe(hash, matches)
+	return position
+}
+
+// Add is Find, but where nothing matches it stores and returns position.
+func (x *Index) Add(hash uint64, position int32, matches func(int32) bool) int32 {
+	found, free := x.probe(hash, matches)
+	if found != None {
+		return found
+	}
+	x.slots[free] = uint32(hash>>32)&^x.mask | uint32(position+1)
+	return position
+}
+
+func (x *Index) probe(hash uint64, matches func(int32) bool) (position int32, slot uint32) {
+	tag := uint32(hash>>32) &^ x.mask
+	for slot = uint32(hash) & x.mask; x.slots[slot] != 0; slot = (slot + 1) & x.mask {
+		if held := x.slots[slot]; held&^x.mask == tag && matches(int32(held&x.mask)-1) {
+			return int32(held&x.mask) - 1, slot
+		}
+	}
+	return None, slot
+}
+
+// makeRoom ensures room for position n, in an Index that holds all below it.
+func (x *Index) makeRoom(n int32, hashAt func(int32) uint64) {
+	if int(n) < len(x.slots)/4*3 {
+		return
+	}
+	*x = NewIndex(n + n/2 + 1)
+	for i := range n {
+		x.Add(hashAt(i), i, func(int32) bool { return false })
+	}
+}

@@ -1,0 +1,175 @@
+// Package graph rebuilds the tuple trees of a run from its evidence. It judges
+// nothing: what does not fit together is left for the rules to find.
+package graph
+
+import (
+	"iter"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/flat"
+)
+
+// None is the position of no span, emit or copy.
+const None = flat.None
+
+// Graph is a run's emits and copies, joined to its spans.
+type Graph struct {
+	*evidence.Run
+	Routes []*Route
+	// Channels is the number of channels, which Leg.Channel counts from 0.
+	Channels int32
+	Messages flat.List[Message]
+
+	// The real emits and copies come first, in the order of their spans.
+	// After them come stand-ins for absent ones that present spans refer to,
+	// so that two answers to one absent transfer still meet.
+	emits                 flat.List[Emit]
+	copies                flat.List[Copy]
+	realEmits, realCopies int32
+	standIns              map[standIn]int32
+
+	// node gives the emit of an emit, settle or give_up span, and the copy of
+	// a transfer, drop or answer.
+	node []int32
+	legs []*Leg
+	// lastAck gives the latest ack span under each emit, if the engine lacks receipts.
+	lastAck []int32
+	// counts gives the number of sound spans of each shape.
+	counts []int
+	places []placeHistory
+}
+
+// Emit is an emitted tuple, with a summary of the tree below it.
+type Emit struct {
+	// Receipt is R(emit) over the spans present.
+	Receipt uint64
+	Span    int32
+	// Settle is the first settle span of a root, or None.
+	Settle int32
+	// Unacked is a copy that keeps the tree from being fully acked, or None.
+	Unacked          int32
+	route, firstCopy int32
+	// IsRoot marks a spout's emit with a message id, and InTree it and all below it.
+	IsRoot, InTree bool
+	// HasFailure is set when the tree has a drop, or a first answer that is a fail.
+	HasFailure bool
+	// closed is set when a root settled acked or was given up.
+	closed bool
+}
+
+// FullyAcked reports whether every copy of the tree was transferred and first answered by an ack.
+func (e *Emit) FullyAcked() bool { return e.Unacked == None }
+
+// Copy is an emit and one of its targets.
+type Copy struct {
+	// Transfer and Answer are the first such spans, or None.
+	Transfer, Answer int32
+	emit, leg        int32
+	Dropped          bool
+}
+
+// Build joins the spans of a run, and then weighs its evidence.
+func Build(run *evidence.Run, crashed []string) *Graph {
+	g := &Graph{
+		Run:      run,
+		standIns: map[standIn]int32{},
+		node:     make([]int32, run.Spans.Len()),
+		counts:   make([]int, len(run.Shapes)),
+		places:   make([]placeHistory, run.Places.Len()),
+	}
+	g.addEmits()
+	g.addDeliveries()
+	g.addOutcomes()
+	g.sumTrees()
+	g.groupMessages()
+	// Only now is it known which transfers needed a key.
+	run.Weigh(crashed)
+	return g
+}
+
+// Each yields the spans with one of the ops, in order.
+func (g *Graph) Each(ops ...evidence.Op) iter.Seq2[int32, *evidence.Shape] {
+	var wanted, present uint32
+	for _, op := range ops {
+		wanted |= 1 << op
+	}
+	for _, shape := range g.Shapes {
+		present |= 1 << shape.Op
+	}
+	return func(yield func(int32, *evidence.Shape) bool) {
+		if wanted&present == 0 {
+			return
+		}
+		for i, span := range g.Spans.All() {
+			if wanted&(1<<span.Op) != 0 && !yield(i, g.Shapes[span.Shape]) {
+				return
+			}
+		}
+	}
+}
+
+// Emits yields the emits that are present, in the order of their spans.
+func (g *Graph) Emits() iter.Seq[*Emit] {
+	return func(yield func(*Emit) bool) {
+		for i := int32(0); i < g.realEmits && yield(g.emits.At(i)); i++ {
+		}
+	}
+}
+
+// Copies yields the copies of the emits that are present, in the order of those emits.
+func (g *Graph) Copies() iter.Seq[*Copy] {
+	return func(yield func(*Copy) bool) {
+		for i := int32(0); i < g.realCopies && yield(g.copies.At(i)); i++ {
+		}
+	}
+}
+
+// Copy returns the copy at a position, such as Emit.Unacked.
+func (g *Graph) Copy(position int32) *Copy { return g.copies.At(position) }
+
+// CopyAt returns the copy of a transfer, drop or answer span. It may be a stand-in.
+func (g *Graph) CopyAt(span int32) *Copy { return g.copies.At(g.node[span]) }
+
+// EmitAt returns the Emit of an emit span, or the root of a settle or give_up.
+// A stand-in for a root has no Span, and IsRoot is false.
+func (g *Graph) EmitAt(span int32) *Emit { return g.emits.At(g.node[span]) }
+
+// EmitOf returns a copy's emit, or nil for a stand-in.
+func (g *Graph) EmitOf(c *Copy) *Emit {
+	if c.emit == None {
+		return nil
+	}
+	return g.emits.At(c.emit)
+}
+
+// LegOf returns where a copy is bound, or nil for a stand-in.
+func (g *Graph) LegOf(c *Copy) *Leg {
+	if c.emit == None {
+		return nil
+	}
+	return g.legs[c.leg]
+}
+
+// RouteOf returns the route of an emit that is present.
+func (g *Graph) RouteOf(e *Emit) *Route { return g.Routes[e.route] }
+
+// Tallies yields each shape, in no fixed order, with its number of sound spans.
+func (g *Graph) Tallies() iter.Seq2[*evidence.Shape, int] {
+	return func(yield func(*evidence.Shape, int) bool) {
+		for i, shape := range g.Shapes {
+			if g.counts[i] > 0 && !yield(shape, g.counts[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Count returns the number of sound spans with an op.
+func (g *Graph) Count(op evidence.Op) (n int) {
+	for shape, count := range g.Tallies() {
+		if shape.Op == op {
+			n += count
+		}
+	}
+	return n
+}

@@ -1,0 +1,78 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/flat"
+)
+
+// Message is the roots that share a message id.
+type Message struct {
+	// LastRoot is an emit span.
+	LastRoot int32
+	// Closed is set when some root settled acked or was given up.
+	Closed bool
+}
+
+// messageKey has a place as its scope or, below zero, a durable spout.
+type messageKey struct{ scope, id int32 }
+
+func (g *Graph) groupMessages() {
+	var keys flat.Set[messageKey]
+	for e := range g.Emits() {
+		if !e.IsRoot {
+			continue
+		}
+		route := g.RouteOf(e)
+		key := messageKey{route.Place, g.Span(e.Span).Text}
+		if route.IsDurable() {
+			key.scope = -1 - route.Component.Number
+		}
+		number, isNew := keys.Add(key)
+		if isNew {
+			g.Messages.Append(Message{})
+		}
+		message := g.Messages.At(number)
+		message.LastRoot, message.Closed = e.Span, message.Closed || e.closed
+	}
+}
+
+// IsDurable reports whether the emitting spout replays after its task has moved or crashed.
+func (r *Route) IsDurable() bool { return r.Component != nil && r.Component.Durable }
+
+// placeHistory is what befell one task in one process.
+type placeHistory struct {
+	errors []int32
+	// lastLoss is the last assign that withholds the task, once lossKnown.
+	lastLoss  int32
+	lossKnown bool
+}
+
+// DisruptedAfter reports whether, after a span, its process had the span's
+// task taken from it or recorded an error of it.
+func (g *Graph) DisruptedAfter(span int32) bool {
+	shape := g.Shape(span)
+	history := &g.places[shape.Place]
+	if !history.lossKnown {
+		history.lastLoss, history.lossKnown = None, true
+		for _, assign := range slices.Backward(shape.Process.Assigns) {
+			if g.AssignmentAt(assign).Host(shape.Task) != shape.Process {
+				history.lastLoss = assign
+				break
+			}
+		}
+	}
+	return history.lastLoss > span || anyBetween(history.errors, span, g.Spans.Len())
+}
+
+// UpsetBetween reports whether a root's process recorded an assign, or an error
+// of the root's task, between the root and a later span.
+func (g *Graph) UpsetBetween(root, later int32) bool {
+	shape := g.Shape(root)
+	return anyBetween(shape.Process.Assigns, root, later) || anyBetween(g.places[shape.Place].errors, root, later)
+}
+
+func anyBetween(spans []int32, after, before int32) bool {
+	next, _ := slices.BinarySearch(spans, after)
+	return next < len(spans) && spans[next] < before
+}

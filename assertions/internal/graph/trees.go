@@ -1,0 +1,88 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/internal/contract"
+)
+
+// sumTrees gives each emit the summary of its tree, visiting each anchor twice
+// however much trees overlap.
+func (g *Graph) sumTrees() {
+	if g.Lacking(evidence.LacksReceipts) {
+		g.lastAck = slices.Repeat([]int32{None}, int(g.realEmits))
+	}
+	for position := range g.realCopies {
+		g.addCopyToTree(position)
+	}
+	for _, span := range g.LeavesLast {
+		for c, live := range g.AnchoredCopies(span) {
+			if above := g.EmitOf(c); live && above != nil && above.InTree {
+				g.EmitAt(span).InTree = true
+			}
+		}
+	}
+	for _, span := range slices.Backward(g.LeavesLast) {
+		for c, live := range g.AnchoredCopies(span) {
+			if live && c.emit != None {
+				g.addSubtree(c.emit, g.node[span])
+			}
+		}
+	}
+}
+
+func (g *Graph) addCopyToTree(position int32) {
+	c := g.copies.At(position)
+	e := g.EmitOf(c)
+	e.HasFailure = e.HasFailure || c.Dropped
+	if c.Answer != None && g.Span(c.Answer).Op == evidence.Ack {
+		e.Receipt = contract.Add(e.Receipt, g.Span(c.Answer).ID)
+		if g.lastAck != nil {
+			g.noteAck(c.emit, c.Answer)
+		}
+		return
+	}
+	e.HasFailure = e.HasFailure || c.Answer != None
+	if e.Unacked == None {
+		e.Unacked = position
+	}
+}
+
+func (g *Graph) addSubtree(to, from int32) {
+	above, below := g.emits.At(to), g.emits.At(from)
+	above.Receipt = contract.Add(above.Receipt, below.Receipt)
+	above.HasFailure = above.HasFailure || below.HasFailure
+	if above.Unacked == None {
+		above.Unacked = below.Unacked
+	}
+	if g.lastAck != nil && g.lastAck[from] != None {
+		g.noteAck(to, g.lastAck[from])
+	}
+}
+
+func (g *Graph) noteAck(emit, ack int32) {
+	if last := g.lastAck[emit]; last == None || g.Span(ack).End > g.Span(last).End {
+		g.lastAck[emit] = ack
+	}
+}
+
+// LastAck returns the ack span that ends last in a root's tree, or None. One
+// with no time counts as last. Only an engine that lacks receipts has them.
+func (g *Graph) LastAck(root *Emit) int32 { return g.lastAck[g.node[root.Span]] }
+
+// RootAbove returns the root that a span descends from by its parents, or None.
+func (g *Graph) RootAbove(span int32) int32 {
+	for span != None {
+		if g.Span(span).Op == evidence.Emit {
+			if g.EmitAt(span).IsRoot {
+				return span
+			} else if g.Shape(span).Anchors == 0 {
+				return None
+			}
+		}
+		// Parent never leads to a skipped span, and without those there is no circle.
+		_, span = g.Parent(span)
+	}
+	return None
+}

@@ -1,0 +1,39 @@
+package rules
+
+import "github.com/stormproof/stormproof/assertions/internal/evidence"
+
+var answerOnce = Rule{
+	ID: "answer-once", Unit: "answer",
+	Text: "no bolt acked or failed a copy twice",
+	check: func(p *pass) {
+		for i, shape := range p.Each(evidence.Ack, evidence.Fail) {
+			p.Checked++
+			if first := p.CopyAt(i).Answer; first != i {
+				p.report(present, func() Finding {
+					if p.Span(first).ParentID != p.Span(i).ParentID {
+						return found(spans(i, first), "%s answered a copy twice, because it was handed that copy twice", p.at(i))
+					}
+					return found(spans(i, first), "%s answered one copy twice: %s, and then %s", p.at(i), p.Shape(first).Name, shape.Name).by(Bolt)
+				})
+			}
+		}
+	},
+}
+
+var anchorOrder = Rule{
+	ID: "anchor-order", Unit: "anchor",
+	Text: "no bolt anchored a tuple to an input that it had answered",
+	check: func(p *pass) {
+		for e := range p.Emits() {
+			for c, live := range p.AnchoredCopies(e.Span) {
+				if p.Checked++; !live {
+					p.report(present, func() Finding {
+						return found(spans(e.Span, c.Answer, c.Transfer),
+							"%s anchored an emit to an input after its %s of that input, so the acker could not track the new tuple; emit first, then answer",
+							p.at(e.Span), p.Shape(c.Answer).Name).by(Bolt)
+					})
+				}
+			}
+		}
+	},
+}

@@ -1,0 +1,51 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+)
+
+// basis is what a finding rests on.
+type basis struct {
+	// complete is set if the finding holds only when no evidence is missing.
+	complete bool
+	// A finding on an absent span also needs each process that could have
+	// recorded it to be whole: any process, or those listed.
+	anyProcess bool
+	recorders  [2]*evidence.Process
+	noTime     bool
+}
+
+var (
+	// present rests on spans that are there.
+	present = basis{}
+	// dagger is for the checks that the contract marks †.
+	dagger = basis{complete: true}
+	// absentFromAny rests on a span that any process could have recorded.
+	absentFromAny = basis{complete: true, anyProcess: true}
+	// untimed is for a check that needs a time which cannot be trusted.
+	untimed = basis{noTime: true}
+)
+
+// absentFrom rests on a span that only these could have recorded. Either may be nil.
+func absentFrom(one, other *evidence.Process) basis {
+	return basis{complete: true, recorders: [2]*evidence.Process{one, other}}
+}
+
+// doubt says why a finding on this basis is unknown, or "" if it is a violation.
+func (p *pass) doubt(on basis) string {
+	switch {
+	case on.noTime:
+		return "a time that it needs is absent, or was adjusted by Jaeger"
+	case on.complete && !p.Complete():
+		return "evidence is missing"
+	case on.anyProcess && !p.allWhole, !allWhole(on.recorders[:]):
+		return "the span that would settle it may have died with a crashed process"
+	}
+	return ""
+}
+
+func allWhole(processes []*evidence.Process) bool {
+	return !slices.ContainsFunc(processes, func(p *evidence.Process) bool { return p != nil && p.State != evidence.Whole })
+}

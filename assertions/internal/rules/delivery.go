@@ -1,0 +1,120 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+)
+
+var noLoss = Rule{
+	ID: "no-loss", Unit: "copy",
+	Text: "none was lost: each reached its task",
+	check: func(p *pass) {
+		// lastArrived is the last emit span of each channel whose copy was transferred.
+		lastArrived := slices.Repeat([]int32{none}, int(p.Channels))
+		for c := range p.Copies() {
+			if c.Transfer != none {
+				lastArrived[p.LegOf(c).Channel] = p.EmitOf(c).Span
+			}
+		}
+		for c := range p.Copies() {
+			switch {
+			case c.Transfer != none:
+				p.Checked++
+			case c.Dropped:
+				p.Checked++
+				p.Text = "none vanished: each reached its task, or its drop was recorded"
+			default:
+				p.checkMissingCopy(c, lastArrived[p.LegOf(c).Channel])
+			}
+		}
+	},
+}
+
+func (p *pass) checkMissingCopy(c *graph.Copy, lastArrived int32) {
+	leg, emit := p.LegOf(c), p.EmitOf(c).Span
+	// Without a host the channel is not known: the later copy may have gone elsewhere.
+	overtaken := leg.Host != nil && lastArrived > emit
+	if p.Lacking(evidence.LacksDrops) || leg.Route.Process.State == evidence.Lost && !overtaken {
+		p.Excused++
+		return
+	}
+	p.Checked++
+	on := absentFrom(leg.Route.Process, leg.Host)
+	if overtaken {
+		on = dagger
+	} else if p.Lacking(evidence.LacksRouting) {
+		on = absentFromAny
+	}
+	p.report(on, func() Finding {
+		const lost = "%s has no record of arriving or of being dropped"
+		if overtaken {
+			return found(spans(emit, lastArrived), lost+", though a later copy on the same way arrived", p.copyOf(c))
+		}
+		return found(spans(emit), lost, p.copyOf(c))
+	})
+}
+
+var noDuplicate = Rule{
+	ID: "no-duplicate", Unit: "transfer",
+	Text: "no copy was handed to its bolt twice",
+	check: func(p *pass) {
+		for i := range p.Each(evidence.Transfer) {
+			p.Checked++
+			if first := p.CopyAt(i).Transfer; first != i {
+				p.report(present, func() Finding {
+					if _, emit := p.Parent(i); emit != none {
+						return found(spans(i, first, emit), "one copy from %s was handed to %s, and again to %s", p.at(emit), p.at(first), p.at(i))
+					}
+					return found(spans(i, first), "one copy was handed to %s, and again to %s", p.at(first), p.at(i))
+				})
+			}
+		}
+	},
+}
+
+var integrity = Rule{
+	ID: "integrity", Unit: "transfer",
+	Text: "the values arrived as they were sent",
+	check: func(p *pass) {
+		for i := range p.Each(evidence.Transfer) {
+			if _, emit := p.Parent(i); p.is(emit, evidence.Emit) {
+				p.Checked++
+				if sent, received := p.Span(emit).Value, p.Span(i).Value; sent != received {
+					p.report(present, func() Finding {
+						return found(spans(i, emit), "the values changed on their way from %s to %s: digest %016x became %016x", p.at(emit), p.at(i), sent, received)
+					})
+				}
+			}
+		}
+	},
+}
+
+var order = Rule{
+	ID: "order", Unit: "transfer",
+	Text: "from task to task, copies arrived in the order of their emits",
+	check: func(p *pass) {
+		type arrival struct{ transfer, emit int32 }
+		newest := map[[2]int32]*arrival{}
+		for i, shape := range p.Each(evidence.Transfer) {
+			_, emit := p.Parent(i)
+			if !p.is(emit, evidence.Emit) {
+				continue
+			}
+			p.Checked++
+			way := [2]int32{p.Shape(emit).Place, shape.Place}
+			switch last := newest[way]; {
+			case last == nil:
+				newest[way] = &arrival{i, emit}
+			case emit > last.emit:
+				*last = arrival{i, emit}
+			case p.Before(emit, last.emit) && p.Before(last.transfer, i):
+				p.report(present, func() Finding {
+					return found(spans(i, emit, last.transfer, last.emit), "a copy from %s reached %s after one of %s, which was emitted later",
+						p.at(emit), p.at(i), p.tuple(last.emit))
+				})
+			}
+		}
+	},
+}

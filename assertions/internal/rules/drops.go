@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+)
+
+var soundDrop = Rule{
+	ID: "sound-drop", Unit: "drop",
+	Text: "each had a true reason",
+	check: func(p *pass) {
+		if p.Count(evidence.Drop) == 0 {
+			return
+		}
+		if p.Lacking(evidence.LacksRouting) {
+			p.Text = "none gives a false reason, as far as that shows without hosts"
+		}
+		// newest is the last emit span of each channel that its host has transferred so far.
+		newest := slices.Repeat([]int32{none}, int(p.Channels))
+		for i, shape := range p.Each(evidence.Transfer, evidence.Drop) {
+			c := p.CopyAt(i)
+			switch leg := p.LegOf(c); {
+			case leg == nil:
+			case shape.Op == evidence.Drop:
+				p.Checked++
+				if problem := p.dropProblem(i, c, newest[leg.Channel]); problem != nil {
+					p.report(dagger, func() Finding {
+						return found(spans(i, p.EmitOf(c).Span), "%s dropped %s for the reason %q, but %s", p.recorder(i), p.copyOf(c), shape.Word, problem())
+					})
+				}
+			case shape.Process == leg.Host:
+				newest[leg.Channel] = max(newest[leg.Channel], p.EmitOf(c).Span)
+			}
+		}
+	},
+}
+
+// dropProblem returns the wording of what is wrong with drop span i, or nil.
+func (p *pass) dropProblem(i int32, c *graph.Copy, newestArrived int32) func() string {
+	says := func(text string) func() string { return func() string { return text } }
+	leg, drop := p.LegOf(c), p.Shape(i)
+	recorder, sender, host := drop.Process, leg.Route.Process, leg.Host
+	switch {
+	case drop.Word == evidence.Stopped && recorder.EndedCleanly():
+		return func() string { return fmt.Sprintf("it stopped %s, with nothing in flight", recorder.Ended) }
+	case drop.Word == evidence.Link && recorder != sender:
+		return says("only the sender can give a copy up for a broken link")
+	case p.Lacking(evidence.LacksRouting):
+		return nil
+	case recorder != sender && recorder != host:
+		return says("it neither sent the copy nor was to receive it")
+	case drop.Word == evidence.Link && host == sender:
+		return says("the copy had no link to cross")
+	case drop.Word == evidence.Moved && host != nil && p.AssignmentAt(i).Host(leg.Target) == host:
+		return func() string { return "the task had not moved: its assignment still gave it to " + p.worker(host) }
+	case host == sender && c.Transfer != none:
+		return says("the copy never left that worker and was also handed to the bolt")
+	case recorder == host && newestArrived > p.EmitOf(c).Span:
+		return says("it had already handed over a later copy on the same way")
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/internal/contract"
+)
+
+var wellFormed = Rule{
+	ID: "well-formed", Unit: "span",
+	Text: "each has the attributes that the proof needs",
+	check: func(p *pass) {
+		p.Checked = int(p.Spans.Len())
+		for _, flaw := range p.Flaws {
+			p.report(present, func() Finding {
+				return found(spans(flaw.Span), "%s %s", p.named(flaw.Span), flaw.Problem).by(Recorder)
+			})
+		}
+		if p.Topology != nil {
+			return
+		}
+		for i, shape := range p.Each(evidence.Settle) {
+			if shape.Word.NeedsReceipt() && !shape.HasReceipt {
+				p.report(dagger, func() Finding {
+					return found(spans(i), "%s has no %s, and no start says whether the engine records any", p.named(i), contract.AttrReceipt)
+				})
+			}
+		}
+	},
+}
+
+var noStray = Rule{
+	ID: "no-stray", Unit: "step",
+	Text: "each has a recorded cause: nothing came from nowhere",
+	check: func(p *pass) {
+		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Drop, evidence.Ack, evidence.Fail, evidence.Settle, evidence.GiveUp) {
+			ref, parent := p.Parent(i)
+			switch shape.Op {
+			case evidence.Emit:
+				for ref, anchor := range p.Anchors(i) {
+					p.checkCause(i, "anchor", ref, anchor, "transfer", p.is(anchor, evidence.Transfer))
+				}
+			case evidence.Transfer, evidence.Drop:
+				p.checkCause(i, "parent", ref, parent, "emit", p.is(parent, evidence.Emit))
+			case evidence.Ack, evidence.Fail:
+				p.checkCause(i, "parent", ref, parent, "transfer", p.is(parent, evidence.Transfer))
+			default:
+				p.checkCause(i, "parent", ref, parent, "spout's emit with a message id", p.EmitAt(i).IsRoot)
+			}
+		}
+	},
+}
+
+func (p *pass) is(span int32, op evidence.Op) bool { return span != none && p.Span(span).Op == op }
+
+// checkCause checks one parent or anchor of span i, which fits if it is the kind of span wanted.
+func (p *pass) checkCause(i int32, role string, ref evidence.Ref, cause int32, wanted string, fits bool) {
+	p.Checked++
+	shape := p.Shape(i)
+	stray := func(on basis, problem func() string) {
+		p.report(on, func() Finding { return found(spans(i, cause), "%s %s", p.named(i), problem()) })
+	}
+	switch {
+	case !ref.Exists():
+		stray(present, func() string { return "has no parent, where it should have the " + wanted + " that caused it" })
+	case cause == none:
+		stray(absentFromAny, func() string {
+			return fmt.Sprintf("has no recorded cause: the %s that it names as its %s, span %s, is not in the export", wanted, role, ref.SpanID())
+		})
+	case !fits:
+		stray(present, func() string { return fmt.Sprintf("has as its %s %s, which is no %s", role, p.named(cause), wanted) })
+	case shape.Op == evidence.Transfer || shape.Op == evidence.Drop:
+		if p.LegOf(p.CopyAt(i)) == nil {
+			stray(present, func() string {
+				return fmt.Sprintf("is for a tuple that %s addressed only to tasks %v", p.at(cause), p.Shape(cause).Targets)
+			})
+		}
+	case p.Shape(cause).Place != shape.Place:
+		stray(present, func() string { return fmt.Sprintf("is not where its %s is, %s", role, p.named(cause)) })
+	case p.Before(i, cause):
+		stray(present, func() string { return fmt.Sprintf("comes before its %s, %s", role, p.named(cause)) })
+	}
+}

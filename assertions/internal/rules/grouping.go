@@ -1,0 +1,93 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/flat"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+)
+
+var grouping = Rule{
+	ID: "grouping", Unit: "copy", NeedsTopology: true,
+	Text: "each went to a task that its grouping allows",
+	check: func(p *pass) {
+		p.checkKeys()
+		localTasks := map[*graph.Leg]int{}
+		for c := range p.Copies() {
+			leg := p.LegOf(c)
+			if leg.Subscription == nil {
+				continue
+			}
+			switch tasks := leg.Subscription.Bolt.Tasks; leg.Subscription.Grouping {
+			case evidence.Global:
+				if p.Checked++; leg.Target != tasks[0] {
+					p.report(present, func() Finding {
+						return found(spans(p.EmitOf(c).Span), "%s is under a global grouping, so it belongs to the lowest task, %d", p.copyOf(c), tasks[0])
+					})
+				}
+			case evidence.LocalOrShuffle:
+				local, known := localTasks[leg]
+				if !known {
+					local = localTaskPassedOver(leg)
+					localTasks[leg] = local
+				}
+				if p.Checked++; local >= 0 {
+					p.report(dagger, func() Finding {
+						return found(spans(p.EmitOf(c).Span), "%s left its worker under local_or_shuffle, though %s was right there", p.copyOf(c), p.task(tasks[local]))
+					})
+				}
+			}
+		}
+	},
+}
+
+// localTaskPassedOver returns the position among the bolt's tasks of one that
+// the sender has although the target is elsewhere, or -1.
+func localTaskPassedOver(leg *graph.Leg) int {
+	isLocal := func(task int64) bool { return leg.Route.Assignment.Host(task) == leg.Route.Process }
+	if isLocal(leg.Target) {
+		return -1
+	}
+	return slices.IndexFunc(leg.Subscription.Bolt.Tasks, isLocal)
+}
+
+// keyHistory has a transfer for each of the first two tasks that a key reached.
+type keyHistory struct {
+	first, second int32
+	reported      bool
+}
+
+// checkKeys reports a key once, since the spans cannot say which of its tasks is the right one.
+func (p *pass) checkKeys() {
+	var keys flat.Set[[2]int32]
+	var histories flat.List[keyHistory]
+	for i, shape := range p.Each(evidence.Transfer) {
+		leg := p.LegOf(p.CopyAt(i))
+		if leg == nil || !leg.Subscription.IsKeyed() {
+			continue
+		}
+		p.Checked++
+		number, isNew := keys.Add([2]int32{leg.Subscription.Number, p.Span(i).Text})
+		if isNew {
+			histories.Append(keyHistory{first: i, second: none})
+		}
+		switch h := histories.At(number); {
+		case h.reported, p.Shape(h.first).Task == shape.Task, h.second != none && p.Shape(h.second).Task == shape.Task:
+		case leg.Subscription.Grouping == evidence.Fields:
+			h.reported = true
+			p.report(present, func() Finding {
+				return found(spans(i, h.first), "key %s reached %s, and also %s with %s; a fields grouping keeps a key on one task",
+					quoted(p.TextOf(i)), p.at(i), p.at(h.first), p.tuple(h.first))
+			})
+		case h.second == none:
+			h.second = i
+		default:
+			h.reported = true
+			p.report(present, func() Finding {
+				return found(spans(i, h.first, h.second), "key %s reached %s, and also %s and %s; a partial_key grouping keeps a key on two tasks",
+					quoted(p.TextOf(i)), p.at(i), p.at(h.first), p.at(h.second))
+			})
+		}
+	}
+}

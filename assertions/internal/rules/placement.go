@@ -1,0 +1,44 @@
+package rules
+
+import "github.com/stormproof/stormproof/assertions/internal/evidence"
+
+var placement = Rule{
+	ID: "placement", Unit: "step",
+	Text: "each ran on its task's worker; local within a worker, TCP between",
+	check: func(p *pass) {
+		// rightUnder spares a look-up for each span of a shape that was found in its place.
+		rightUnder := make([]*evidence.Assignment, len(p.Shapes))
+		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail) {
+			p.Checked++
+			assignment, known := p.AssignmentAt(i), &rightUnder[p.Span(i).Shape]
+			if assignment != nil && assignment == *known || assignment.Host(shape.Task) == shape.Process {
+				*known = assignment
+			} else {
+				p.report(dagger, func() Finding {
+					return found(spans(i), "%s recorded this %s for %s, a task that its assignment at the time gave to %s",
+						p.recorder(i), shape.Name, p.task(shape.Task), p.worker(assignment.Host(shape.Task)))
+				})
+			}
+			if shape.Op == evidence.Transfer {
+				p.checkTransport(i, shape)
+			}
+		}
+	},
+}
+
+func (p *pass) checkTransport(i int32, transfer *evidence.Shape) {
+	_, emit := p.Parent(i)
+	if !p.is(emit, evidence.Emit) {
+		return
+	}
+	if (transfer.Word == evidence.Local) != (p.Shape(emit).Process == transfer.Process) {
+		p.report(present, func() Finding {
+			return found(spans(i, emit), "a copy went from %s to %s, yet its transport is recorded as %s", p.at(emit), p.at(i), transfer.Word)
+		})
+	}
+	if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Host != transfer.Process && !p.Lacking(evidence.LacksRouting) {
+		p.report(dagger, func() Finding {
+			return found(spans(i, emit), "a copy from %s reached %s, but the sender's assignment gave that task to %s", p.at(emit), p.at(i), p.worker(leg.Host))
+		})
+	}
+}

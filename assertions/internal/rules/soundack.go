@@ -1,0 +1,99 @@
+package rules
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/internal/contract"
+)
+
+var soundAck = Rule{
+	ID: "sound-ack", Unit: "acked root",
+	Text: "the spout heard \"acked\" only after every copy in the tree was acked",
+	check: func(p *pass) {
+		byClocks := p.Lacking(evidence.LacksReceipts)
+		if byClocks {
+			p.Text = fmt.Sprintf("every copy in the tree was acked, by the clocks at most %v after the spout heard so", p.maxSkew)
+		}
+		for i, shape := range p.Each(evidence.Settle) {
+			root := p.EmitAt(i)
+			if shape.Word != evidence.Acked || !root.IsRoot {
+				continue
+			}
+			p.Checked++
+			switch matches := p.Span(i).Value == root.Receipt; {
+			case byClocks:
+				p.checkAckTimes(i, root)
+			case !shape.HasReceipt:
+				p.report(dagger, func() Finding { return p.heardAcked(i, none, "its settle has no receipt to check") })
+			case matches && !root.FullyAcked():
+				p.reportUnacked(present, i, root)
+			case !root.FullyAcked():
+				p.reportUnacked(absentFromAny, i, root)
+			case !matches:
+				p.report(dagger, func() Finding { return p.wrongReceipt(i, root) })
+			}
+		}
+	},
+}
+
+func (p *pass) heardAcked(settle, witness int32, format string, args ...any) Finding {
+	return found(spans(settle, p.EmitAt(settle).Span, witness), "%s was told that the tree was acked, but %s", p.at(settle), fmt.Sprintf(format, args...))
+}
+
+func (p *pass) reportUnacked(on basis, settle int32, root *graph.Emit) {
+	p.report(on, func() Finding {
+		switch c := p.Copy(root.Unacked); {
+		case c.Answer != none:
+			return p.heardAcked(settle, c.Answer, "the bolt failed %s", p.copyOf(c))
+		case c.Transfer != none:
+			return p.heardAcked(settle, c.Transfer, "%s has no ack", p.copyOf(c))
+		default:
+			return p.heardAcked(settle, none, "%s has no record of arriving", p.copyOf(c))
+		}
+	})
+}
+
+// wrongReceipt names what the acker left out, if one ack or one subtree makes up the difference.
+func (p *pass) wrongReceipt(settle int32, root *graph.Emit) Finding {
+	receipt := p.Span(settle).Value
+	shortfall := contract.Add(root.Receipt, contract.Modulus-contract.Reduce(receipt))
+	const notCounted = "the acker had not counted %s: it did not wait for the whole tree"
+	for c := range p.Copies() {
+		if p.is(c.Answer, evidence.Ack) && contract.Reduce(p.Span(c.Answer).ID) == shortfall {
+			return p.heardAcked(settle, c.Answer, notCounted, "the ack of "+p.at(c.Answer))
+		}
+	}
+	for e := range p.Emits() {
+		if shortfall != 0 && e.Receipt == shortfall {
+			return p.heardAcked(settle, e.Span, notCounted, "the acks below a tuple that "+p.at(e.Span)+" emitted")
+		}
+	}
+	return p.heardAcked(settle, none, "the acks that the acker had counted are not those of the tree: its receipt is %016x, and theirs is %016x", receipt, root.Receipt)
+}
+
+// checkAckTimes stands in for the receipt. It alone compares two processes' clocks.
+func (p *pass) checkAckTimes(settle int32, root *graph.Emit) {
+	if !root.FullyAcked() {
+		p.reportUnacked(absentFromAny, settle, root)
+	}
+	ack := p.LastAck(root)
+	if ack == none {
+		return
+	}
+	if late, timed := p.between(settle, ack); !timed {
+		p.report(untimed, func() Finding { return p.heardAcked(settle, ack, "whether that was after its acks cannot be told") })
+	} else if late > p.maxSkew {
+		p.report(present, func() Finding {
+			return p.heardAcked(settle, ack, "%s acked only %v later, more than the %v that --max-skew allows for clocks", p.at(ack), late, p.maxSkew)
+		})
+	}
+}
+
+// between returns the time from one span's event to another's, if both times can be trusted.
+func (p *pass) between(from, to int32) (_ time.Duration, timed bool) {
+	a, b := p.Span(from).End, p.Span(to).End
+	return time.Duration(b - a), a != evidence.NoTime && b != evidence.NoTime
+}

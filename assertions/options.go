@@ -1,0 +1,75 @@
+package assertions
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stormproof/stormproof/assertions/internal/rules"
+)
+
+const defaultMaxSkew = 50 * time.Millisecond
+
+// Options change how runs are judged. The zero Options are the defaults.
+type Options struct {
+	// Strict makes every warning fail the run, except those in Allow.
+	Strict bool
+	// Deny lists warnings that fail the run.
+	Deny []string
+	// Allow lists rules that only warn, and warnings that Strict spares.
+	Allow []string
+	// Crashed lists worker names or process ids. It vouches that such a
+	// process, if it has no stop, crashed and wrote no more than is here.
+	Crashed []string
+	// MaxSkew is how far clocks may differ in an engine that lacks receipts.
+	// Zero is 50 ms.
+	MaxSkew time.Duration
+	// Stdin is what the path "-" reads. Nil is os.Stdin.
+	Stdin io.Reader
+}
+
+func (o Options) check() error {
+	if o.MaxSkew < 0 {
+		return fmt.Errorf("--max-skew %v is negative", o.MaxSkew)
+	}
+	if slices.Contains(o.Crashed, "") {
+		return errors.New("--crashed needs a worker name or a process id")
+	}
+	for _, id := range o.Deny {
+		if slices.Contains(o.Allow, id) {
+			return fmt.Errorf("%q is given to both --deny and --allow", id)
+		}
+	}
+	return cmp.Or(checkIDs("--deny", o.Deny, "warnings", rules.Warnings), checkIDs("--allow", o.Allow, "rules", rules.Rules))
+}
+
+// checkIDs accepts any rule or warning, and lists the usual ones when it has no better hint.
+func checkIDs(flag string, given []string, usualName string, usual []rules.Rule) error {
+	known := ids(slices.Concat(rules.Rules, rules.Warnings))
+	for _, id := range given {
+		if !slices.Contains(known, id) {
+			hint := cmp.Or(didYouMean(id, known), fmt.Sprintf("; the %s are %s", usualName, strings.Join(ids(usual), ", ")))
+			return fmt.Errorf("%s %q: no such rule or warning%s", flag, id, hint)
+		}
+	}
+	return nil
+}
+
+func ids(list []rules.Rule) (ids []string) {
+	for _, rule := range list {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
+
+func (o Options) allows(id string) bool { return slices.Contains(o.Allow, id) }
+
+func (o Options) denies(id string) bool {
+	return slices.Contains(o.Deny, id) || o.Strict && !o.allows(id)
+}
+
+func (o Options) maxSkew() time.Duration { return cmp.Or(o.MaxSkew, defaultMaxSkew) }

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/report"
+	"github.com/stormproof/stormproof/internal/suggest"
+)
+
+var formats = map[string]func(io.Writer, *assertions.Result) error{
+	"text": report.Text,
+	"json": report.JSON,
+}
+
+// call is what the command line asks for.
+type call struct {
+	paths   []string
+	format  string
+	options assertions.Options
+}
+
+func (c *call) flags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("verify", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	flags.StringVar(&c.format, "format", "text", "write the result as `text|json`")
+	flags.BoolVar(&c.options.Strict, "strict", false, "fail on any warning")
+	flags.StringSliceVar(&c.options.Deny, "deny", nil, "fail on the warning `ID` (repeatable)")
+	flags.StringSliceVar(&c.options.Allow, "allow", nil, "only warn of the rule `ID`, or spare that warning from --strict (repeatable)")
+	flags.StringArrayVar(&c.options.Crashed, "crashed", nil, "vouch that the worker or process `NAME` crashed (repeatable)")
+	flags.DurationVar(&c.options.MaxSkew, "max-skew", 50*time.Millisecond, "let clocks differ by `D` in an engine without receipts")
+	return flags
+}
+
+func help() string {
+	return `Usage: verify [flags] PATH...
+
+Rebuilds the tuple trees of a run from its spans, and proves that delivery and
+acks kept the rules or shows the tuple that broke them. A PATH is a journal, a
+file of OTLP JSON, a folder to search through, or - for standard input.
+
+Flags:
+` + new(call).flags().FlagUsages() + `
+Exit status: 0 pass, 1 fail, 3 inconclusive, 2 wrong call or unreadable input.
+`
+}
+
+func parse(args []string) (call, error) {
+	var c call
+	flags := c.flags()
+	if err := flags.Parse(args); err != nil {
+		return c, explain(err, flags)
+	}
+	c.format = strings.ToLower(c.format)
+	if known := slices.Sorted(maps.Keys(formats)); !slices.Contains(known, c.format) {
+		if nearest := suggest.Nearest(c.format, known); nearest != "" {
+			return c, fmt.Errorf("--format %q: no such format; did you mean %q?", c.format, nearest)
+		}
+		return c, fmt.Errorf("--format %q: no such format; use %s", c.format, strings.Join(known, " or "))
+	}
+	if c.options.MaxSkew == 0 {
+		c.options.MaxSkew = time.Nanosecond // to Options, zero means the default
+	}
+	if c.paths = flags.Args(); len(c.paths) == 0 {
+		return c, errors.New("name a run's folder, a trace file, or - for standard input; see verify --help")
+	}
+	return c, nil
+}
+
+// explain adds to pflag's error what the user could type.
+func explain(err error, flags *pflag.FlagSet) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		flags.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		typed := unknown.GetSpecifiedName()
+		if shorthands := unknown.GetSpecifiedShortnames(); shorthands != "" {
+			typed = shorthands
+		}
+		if nearest := suggest.Nearest(typed, names); nearest != "" {
+			return fmt.Errorf("%w; did you mean --%s?", err, nearest)
+		}
+		return fmt.Errorf("%w; see verify --help", err)
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Name == "max-skew" {
+		return fmt.Errorf("--max-skew %q: not a duration; write it like 50ms or 2s", invalid.GetValue())
+	}
+	return err
+}

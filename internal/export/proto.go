@@ -1,0 +1,166 @@
+package export
+
+// This file follows opentelemetry/proto/trace/v1/trace.proto. Each function
+// reads one message, and reports whether it was sound.
+
+func (s *scratch) protoTraces(data []byte) error {
+	f := fields{rest: data}
+	for f.next() {
+		// Passing over other fields here would let one wrong byte hide a batch.
+		f.require(f.tag == resourceSpansTag && s.protoResourceSpans(f.data))
+	}
+	if f.broken {
+		return errWire
+	}
+	return nil
+}
+
+func (s *scratch) protoResourceSpans(data []byte) bool {
+	// Two passes, since the resource may follow its spans.
+	s.beginResource()
+	f := fields{rest: data}
+	for f.next() {
+		if f.tag == 1<<3|delimited {
+			f.require(s.protoResource(f.data))
+		}
+	}
+	if f.broken {
+		return false
+	}
+	s.endResource()
+	for f.rest = data; f.next(); {
+		if f.tag == 2<<3|delimited {
+			f.require(s.protoScopeSpans(f.data))
+		}
+	}
+	return !f.broken
+}
+
+func (s *scratch) protoResource(data []byte) bool {
+	f := fields{rest: data}
+	for f.next() {
+		if f.tag == 1<<3|delimited {
+			f.require(s.protoAttribute(f.data, extend(&s.resource.Attributes), 0))
+		}
+	}
+	return !f.broken
+}
+
+func (s *scratch) protoScopeSpans(data []byte) bool {
+	f := fields{rest: data}
+	for f.next() {
+		if f.tag == 2<<3|delimited {
+			f.require(s.protoSpan(f.data))
+		}
+	}
+	return !f.broken
+}
+
+func (s *scratch) protoSpan(data []byte) bool {
+	span := s.beginSpan()
+	f := fields{rest: data}
+	for f.next() {
+		switch f.tag {
+		case 1<<3 | delimited:
+			span.Trace = f.traceID()
+		case 2<<3 | delimited:
+			span.ID = f.spanID()
+		case 4<<3 | delimited:
+			span.Parent = f.spanID()
+		case 8<<3 | fixed64:
+			span.End = int64(f.number)
+		case 9<<3 | delimited:
+			f.require(s.protoAttribute(f.data, extend(&span.Attributes), 0))
+		case 13<<3 | delimited:
+			f.require(protoLink(f.data, extend(&span.Links)))
+		}
+	}
+	if !f.broken {
+		s.visit(span)
+	}
+	return !f.broken
+}
+
+func protoLink(data []byte, link *Ref) bool {
+	f := fields{rest: data}
+	for f.next() {
+		switch f.tag {
+		case 1<<3 | delimited:
+			link.Trace = f.traceID()
+		case 2<<3 | delimited:
+			link.ID = f.spanID()
+		}
+	}
+	return !f.broken
+}
+
+func (s *scratch) protoAttribute(data []byte, attribute *Attribute, depth int) bool {
+	f := fields{rest: data}
+	for f.next() {
+		switch f.tag {
+		case 1<<3 | delimited:
+			attribute.Key = f.data
+		case 2<<3 | delimited:
+			f.require(s.protoValue(f.data, &attribute.Value, depth))
+		}
+	}
+	return !f.broken
+}
+
+func (s *scratch) protoValue(data []byte, value *Value, depth int) bool {
+	f := fields{rest: data}
+	for depth < maxNesting && f.next() {
+		switch f.tag {
+		case 1<<3 | delimited:
+			value.Kind, value.Text = String, f.data
+		case 2<<3 | varint:
+			value.Kind, value.Number = Bool, int64(min(f.number, 1))
+		case 3<<3 | varint:
+			value.Kind, value.Number = Int, int64(f.number)
+		case 4<<3 | fixed64:
+			value.Kind, value.Number = Double, int64(f.number)
+		case 5<<3 | delimited:
+			f.require(s.protoArray(f.data, value, depth+1))
+		case 6<<3 | delimited:
+			f.require(s.protoMap(f.data, value, depth+1))
+		case 7<<3 | delimited:
+			value.Kind, value.Text = Bytes, f.data
+		}
+	}
+	return !f.broken
+}
+
+func (s *scratch) protoArray(data []byte, value *Value, depth int) bool {
+	value.Kind, value.Items = Array, s.takeItems(countElements(data))
+	f := fields{rest: data}
+	for i := 0; f.next(); {
+		if f.tag == 1<<3|delimited {
+			f.require(s.protoValue(f.data, &value.Items[i], depth))
+			i++
+		}
+	}
+	return !f.broken
+}
+
+func (s *scratch) protoMap(data []byte, value *Value, depth int) bool {
+	value.Kind, value.Items = Map, s.takeItems(2*countElements(data))
+	f := fields{rest: data}
+	for i := 0; f.next(); {
+		if f.tag == 1<<3|delimited {
+			var entry Attribute
+			f.require(s.protoAttribute(f.data, &entry, depth))
+			value.Items[i], value.Items[i+1] = Value{Kind: String, Text: entry.Key}, entry.Value
+			i += 2
+		}
+	}
+	return !f.broken
+}
+
+func countElements(data []byte) (n int) {
+	for f := (fields{rest: data}); f.next(); {
+		if f.tag == 1<<3|delimited {
+			n++
+		}
+	}
+	return n
+}

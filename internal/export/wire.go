@@ -1,0 +1,97 @@
+package export
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+var errWire = errors.New("it is not valid OTLP protobuf")
+
+// Wire types, to be joined with a field number as in `1<<3 | delimited`.
+const (
+	varint    = uint64(protowire.VarintType)
+	fixed64   = uint64(protowire.Fixed64Type)
+	delimited = uint64(protowire.BytesType)
+	fixed32   = uint64(protowire.Fixed32Type)
+)
+
+// fields steps through a protobuf message.
+type fields struct {
+	rest []byte
+	// tag is the current field's number and wire type. Its value is in data if
+	// it is delimited, and else in number.
+	tag    uint64
+	data   []byte
+	number uint64
+	broken bool
+}
+
+// next moves to the next field, and reports whether there is one.
+func (f *fields) next() bool {
+	rest := f.rest
+	if len(rest) == 0 {
+		return false
+	}
+	// Nearly every field has a one-byte tag and a one-byte length.
+	if len(rest) >= 2 && rest[0]&0x87 == byte(delimited) && rest[0] >= 8 && rest[1] < 0x80 {
+		if end := 2 + int(rest[1]); end <= len(rest) {
+			f.tag, f.data, f.rest = uint64(rest[0]), rest[2:end], rest[end:]
+			return true
+		}
+	}
+	return f.nextOfAnySize()
+}
+
+func (f *fields) nextOfAnySize() bool {
+	tag, n := protowire.ConsumeVarint(f.rest)
+	if n < 0 || tag < 8 {
+		return f.fail()
+	}
+	rest := f.rest[n:]
+	switch tag & 7 {
+	case varint:
+		f.number, n = protowire.ConsumeVarint(rest)
+	case fixed64:
+		f.number, n = protowire.ConsumeFixed64(rest)
+	case delimited:
+		f.data, n = protowire.ConsumeBytes(rest)
+	case fixed32:
+		_, n = protowire.ConsumeFixed32(rest)
+	default:
+		n = -1
+	}
+	if n < 0 {
+		return f.fail()
+	}
+	f.tag, f.rest = tag, rest[n:]
+	return true
+}
+
+// fail marks the message as broken and ends it.
+func (f *fields) fail() bool {
+	f.rest, f.broken = nil, true
+	return false
+}
+
+// require fails the message unless a part of it was read well.
+func (f *fields) require(ok bool) {
+	if !ok {
+		f.fail()
+	}
+}
+
+func (f *fields) traceID() (id [16]byte) {
+	f.require(len(f.data) == len(id) || len(f.data) == 0)
+	copy(id[:], f.data)
+	return id
+}
+
+func (f *fields) spanID() uint64 {
+	if len(f.data) == 8 {
+		return binary.BigEndian.Uint64(f.data)
+	}
+	f.require(len(f.data) == 0)
+	return 0
+}

@@ -1,0 +1,120 @@
+// Package report writes the verifier's result for people and for programs.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/plain"
+)
+
+// Text writes a result for a reader who does not know the contract. The
+// verdict comes last, where a terminal leaves it in view.
+func Text(w io.Writer, r *assertions.Result) error {
+	var p page
+	for _, note := range r.Notes {
+		p.line("Note: %s", note)
+	}
+	for _, run := range r.Runs {
+		if p.Len() > 0 {
+			p.WriteByte('\n')
+		}
+		p.run(run)
+	}
+	if len(r.Runs) > 1 {
+		count := map[assertions.Verdict]int{}
+		for _, run := range r.Runs {
+			count[run.Verdict]++
+		}
+		p.heading("%s over %d runs: %d pass, %d fail, %d inconclusive.", strings.ToUpper(string(r.Verdict)), len(r.Runs),
+			count[assertions.Pass], count[assertions.Fail], count[assertions.Inconclusive])
+	}
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func (p *page) run(run assertions.Run) {
+	p.overview(run)
+	p.tasks(run)
+	if run.Verdict == assertions.Pass {
+		p.proved(run)
+	}
+	p.warnings(run)
+	p.undecided(run)
+	p.missing(run)
+	p.violations(run)
+	p.verdict(run)
+}
+
+func (p *page) overview(run assertions.Run) {
+	var names []string
+	for _, process := range run.Processes {
+		name := processName(run, process.Worker, process.ID)
+		if process.State == "lost" {
+			name += " (crashed)"
+		}
+		names = append(names, name)
+	}
+	title := "Run " + cmp.Or(run.ID, "without a name")
+	if run.Topology != "" {
+		title += " of " + run.Topology
+	}
+	p.paragraph("", fmt.Sprintf("%s: %s from %s.", title, plain.Count(run.Spans, "span"), plain.List(names)))
+
+	t := run.Totals
+	story := fmt.Sprintf("%s emitted, as %s (one for each receiving task).", plain.Count(t.Emits, "tuple"), plain.Count(t.Copies, "copy"))
+	if t.Roots > 0 {
+		story += fmt.Sprintf(" %s tracked, in %s (a spout's attempts)%s.", plain.Count(t.Messages, "message"), plain.Count(t.Roots, "root"), outcomes(t))
+	}
+	p.paragraph("", story)
+}
+
+func outcomes(t assertions.Totals) string {
+	var parts []string
+	for _, outcome := range []struct {
+		n    int
+		word string
+	}{{t.Acked, "acked"}, {t.Failed, "failed"}, {t.TimedOut, "timed out"}, {t.Abandoned, "abandoned"}} {
+		if outcome.n > 0 {
+			parts = append(parts, plain.Number(outcome.n)+" "+outcome.word)
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return ": " + strings.Join(parts, ", ")
+}
+
+// processName is the worker's name, unless it has none or was started twice.
+func processName(run assertions.Run, worker, id string) string {
+	for _, other := range run.Processes {
+		if other.Worker == worker && other.ID != id && worker != "" {
+			return fmt.Sprintf("%s (%s)", worker, id)
+		}
+	}
+	return cmp.Or(worker, id, "an unnamed process")
+}
+
+const tasksShown = 40
+
+func (p *page) tasks(run assertions.Run) {
+	if len(run.Tasks) == 0 {
+		return
+	}
+	rows := [][]string{{"component", "task", "worker", "emits", "copies", "local", "tcp", "acks", "fails"}}
+	for _, t := range run.Tasks[:min(len(run.Tasks), tasksShown)] {
+		row := []string{cmp.Or(t.Component, "?"), fmt.Sprint(t.Task), processName(run, t.Worker, t.Process)}
+		for _, n := range []int{t.Emits, t.Copies, t.Local, t.TCP, t.Acks, t.Fails} {
+			row = append(row, plain.Number(n))
+		}
+		rows = append(rows, row)
+	}
+	p.WriteByte('\n')
+	p.table("lrlrrrrrr", rows)
+	if more := len(run.Tasks) - tasksShown; more > 0 {
+		p.line("  … and %s; verify --format json has them all", plain.Count(more, "more row"))
+	}
+}

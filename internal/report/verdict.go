@@ -1,0 +1,97 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/plain"
+)
+
+var weakened = map[string]string{
+	"receipts": "the order of acks and outcomes rests on clocks",
+	"drops":    "a lost copy cannot be told from a dropped one",
+	"routing":  "whether a copy reached the right worker is not checked",
+}
+
+// verdict writes the verdict, and beside it whatever limits its meaning.
+func (p *page) verdict(run assertions.Run) {
+	p.WriteByte('\n')
+	p.line("%s: %s", strings.ToUpper(string(run.Verdict)), reason(run))
+	if run.Aborted {
+		p.line("  The run was aborted with work in flight; the verdict covers only what happened until then.")
+	}
+	for _, lack := range run.Lacks {
+		p.line("  The engine lacks %s, so %s.", lack, cmp.Or(weakened[lack], "it says; no check here depends on that"))
+	}
+	if len(run.Faults) > 0 {
+		p.paragraph("  ", fmt.Sprintf("Injected %s: %s.", plain.Plural(len(run.Faults), "fault"), plain.List(run.Faults)))
+	} else if run.Totals.Drops > 0 {
+		p.line("  The run has %s, though no fault was injected.", plain.Count(run.Totals.Drops, "drop"))
+	}
+}
+
+func reason(run assertions.Run) string {
+	switch run.Verdict {
+	case assertions.Pass:
+		held, warned := len(withVerdict(run, assertions.Pass)), ""
+		if len(run.Warnings) > 0 {
+			warned = ", with " + plain.Count(len(run.Warnings), "warning")
+		}
+		return fmt.Sprintf("the spans prove %s over %s%s.%s", plain.Count(held, "rule"), plain.Count(run.Totals.Emits, "tuple"), warned, unchecked(run))
+	case assertions.Fail:
+		return failure(run)
+	}
+	if len(run.Missing) > 0 {
+		return "nothing is shown to be broken, but evidence is missing, so nothing is proved."
+	}
+	return fmt.Sprintf("nothing is shown to be broken, but the spans cannot decide %s.", plain.List(ruleIDs(withVerdict(run, assertions.Unknown))))
+}
+
+// unchecked counts the rules that had nothing to check, and names those that were allowed.
+func unchecked(run assertions.Run) (text string) {
+	warned := map[string]bool{}
+	for _, warning := range run.Warnings {
+		warned[warning.ID] = true
+	}
+	var allowed []string
+	idle := 0
+	for _, rule := range withVerdict(run, assertions.NotChecked) {
+		if warned[rule.ID] {
+			allowed = append(allowed, rule.ID)
+		} else {
+			idle++
+		}
+	}
+	if idle > 0 {
+		text += fmt.Sprintf(" %d more had nothing to check.", idle)
+	}
+	if len(allowed) > 0 {
+		text += fmt.Sprintf(" Allowed, not proved: %s.", plain.List(allowed))
+	}
+	return text
+}
+
+func failure(run assertions.Run) string {
+	var reasons, denied []string
+	if broken := withVerdict(run, assertions.Fail); len(broken) > 0 {
+		reasons = append(reasons, "the run broke "+plain.List(ruleIDs(broken)))
+	}
+	for _, warning := range run.Warnings {
+		if warning.Denied {
+			denied = append(denied, warning.ID)
+		}
+	}
+	if len(denied) > 0 {
+		reasons = append(reasons, fmt.Sprintf("the run has the denied %s %s", plain.Plural(len(denied), "warning"), plain.List(denied)))
+	}
+	return strings.Join(reasons, "; ") + "."
+}
+
+func ruleIDs(rules []assertions.Rule) (ids []string) {
+	for _, rule := range rules {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
