@@ -64,10 +64,7 @@ func (s *sdkSink) add(e *event, shape *shape, end, seq int64) Span {
 	for i, link := range e.links {
 		links[i].SpanContext = spanContext(link, false)
 	}
-	ctx := context.Background()
-	if e.parent.ID != 0 {
-		ctx = trace.ContextWithSpanContext(ctx, spanContext(e.parent, shape.remote))
-	}
+	ctx := trace.ContextWithSpanContext(context.Background(), spanContext(e.parent, shape.remote))
 	_, span := s.tracers[shape.service].Start(ctx, shape.name,
 		trace.WithTimestamp(time.Unix(0, e.startTime(end))),
 		trace.WithSpanKind(shape.kind),

@@ -3,28 +3,28 @@ package tracing
 // Emit records an emit, before any copy is queued. An anchored emit is a child
 // of its first anchor and links to the others; any other starts a new trace.
 func (r *Recorder) Emit(e Emit) Span {
-	var room [6]attr
-	attrs := append(room[:0], attr{key: keyTargets, numbers: e.Targets}, attr{key: keyDigest, number: int64(e.Digest)})
+	// Not append, which would move the caller's slices to the heap.
+	attrs, n := [6]attr{{key: keyTargets, numbers: e.Targets}, {key: keyDigest, number: int64(e.Digest)}}, 2
 	var parent Span
 	var links []Span
 	if len(e.Anchors) > 0 {
 		parent, links = e.Anchors[0], e.Anchors[1:]
-		attrs = append(attrs, attr{key: keyAnchors, number: int64(len(e.Anchors))})
+		attrs[n], n = attr{key: keyAnchors, number: int64(len(e.Anchors))}, n+1
 	} else if e.Previous.ID != 0 {
 		links = []Span{e.Previous}
 	}
 	if e.MessageID != "" {
-		attrs = append(attrs, attr{key: keyMessageID, text: distinct(e.MessageID)})
+		attrs[n], n = attr{key: keyMessageID, text: distinct(e.MessageID)}, n+1
 	}
 	if e.Attempt != 0 {
-		attrs = append(attrs, attr{key: keyAttempt, number: int64(e.Attempt)})
+		attrs[n], n = attr{key: keyAttempt, number: int64(e.Attempt)}, n+1
 	}
 	if len(e.Values) > 0 {
-		attrs = append(attrs, attr{key: keyValues, text: readable(borrow(e.Values))})
+		attrs[n], n = attr{key: keyValues, text: readable(borrow(e.Values))}, n+1
 	}
 	return r.record(&event{
 		variant: variant{op: opEmit, task: e.Task, label: e.Stream},
-		parent:  parent, links: links, attrs: attrs,
+		parent:  parent, links: links, attrs: attrs[:n],
 	})
 }
 
