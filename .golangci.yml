@@ -1,0 +1,10 @@
+version: "2"
+run:
+  build-tags: [ci]
+linters:
+  default: standard
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
