@@ -1,0 +1,50 @@
+package components
+
+import "github.com/stormproof/stormproof/runtime"
+
+// outlet is where a built-in emits: its stream and, in turn, that stream's direct subscribers.
+type outlet struct {
+	stream string
+	direct []int
+	turn   int
+	plain  bool // Emit will do, which is cheaper than Send
+}
+
+// Open is also the Open of the bolts that embed an outlet.
+func (o *outlet) Open(task *runtime.Task) error {
+	o.direct = task.DirectTasks(o.stream)
+	o.plain = o.stream == runtime.DefaultStream && len(o.direct) == 0
+	if len(o.direct) > 0 {
+		o.turn = task.Index() % len(o.direct)
+	}
+	return nil
+}
+
+func (o *outlet) nextDirect() int {
+	if len(o.direct) == 0 {
+		return 0
+	}
+	task := o.direct[o.turn]
+	o.turn = (o.turn + 1) % len(o.direct)
+	return task
+}
+
+func (o *outlet) emitMessage(out *runtime.SpoutCollector, id string, values ...any) error {
+	if o.plain {
+		return out.Emit(id, values...)
+	}
+	_, err := out.Send(runtime.Message{ID: id, Stream: o.stream, Values: values, Task: o.nextDirect()})
+	return err
+}
+
+func (o *outlet) emit(out *runtime.Collector, anchor *runtime.Tuple, values ...any) error {
+	if o.plain {
+		return out.Emit(anchor, values...)
+	}
+	return o.emitJoined(out, []*runtime.Tuple{anchor}, values)
+}
+
+func (o *outlet) emitJoined(out *runtime.Collector, anchors []*runtime.Tuple, values []any) error {
+	_, err := out.Send(runtime.Output{Anchors: anchors, Stream: o.stream, Values: values, Task: o.nextDirect()})
+	return err
+}

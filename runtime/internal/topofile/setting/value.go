@@ -1,0 +1,104 @@
+package setting
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Value is a place in a document. The file may have left it out.
+type Value struct {
+	document *Document
+	path     []string
+	node     *yaml.Node // nil if left out; never an alias
+	line     int        // of the nearest thing that is in the file
+}
+
+// Given reports whether the file has this value.
+func (v Value) Given() bool { return v.node != nil }
+
+// Key returns the last key on the way to this value.
+func (v Value) Key() string { return v.path[len(v.path)-1] }
+
+// Refuse records a mistake in this value, unless an earlier one is known.
+func (v Value) Refuse(format string, args ...any) {
+	if d := v.document; d.err == nil {
+		d.err = mistake(d.file, v.line, v.path, fmt.Sprintf(format, args...))
+	}
+}
+
+// At follows keys and list positions, as far as the file has them.
+func (v Value) At(path ...string) Value {
+	for _, key := range path {
+		var children []Value
+		if v.is(yaml.MappingNode) {
+			children = v.Entries()
+		}
+		if _, err := strconv.Atoi(key); err == nil {
+			children = append(children, v.List()...)
+		}
+		if i := slices.IndexFunc(children, func(child Value) bool { return child.Key() == key }); i >= 0 {
+			v = children[i]
+		} else {
+			v = v.child(key, nil, v.line)
+		}
+	}
+	return v
+}
+
+// List returns a list's items. Any other value is a list of one.
+func (v Value) List() []Value {
+	if v.empty() {
+		return nil
+	}
+	if !v.is(yaml.SequenceNode) {
+		return []Value{v.child("0", v.node, v.line)}
+	}
+	items := make([]Value, len(v.node.Content))
+	for i, node := range v.node.Content {
+		items[i] = v.child(strconv.Itoa(i), node, node.Line)
+	}
+	return items
+}
+
+func (v Value) child(key string, node *yaml.Node, line int) Value {
+	return Value{document: v.document, path: append(slices.Clip(v.path), key), node: resolve(node), line: line}
+}
+
+func (v Value) is(kind yaml.Kind) bool { return v.node != nil && v.node.Kind == kind }
+
+func (v Value) empty() bool { return v.node == nil || isNull(v.node) }
+
+// refuseType says what the value should have been, and what it is.
+func (v Value) refuseType(want string) {
+	switch {
+	case v.is(yaml.MappingNode):
+		v.Refuse("expected %s, found a map", want)
+	case v.is(yaml.SequenceNode):
+		v.Refuse("expected %s, found a list", want)
+	case v.node.Value == "":
+		v.Refuse("expected %s, found nothing", want)
+	default:
+		v.Refuse("expected %s, found %s", want, excerpt(v.node.Value))
+	}
+}
+
+// excerpt keeps a message short when a whole file of prose is read as one value.
+func excerpt(text string) string {
+	const longest = 60
+	if runes := []rune(text); len(runes) > longest {
+		text = string(runes[:longest]) + "…"
+	}
+	return strconv.Quote(text)
+}
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node != nil && node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
