@@ -1,0 +1,6 @@
+// Command worker runs topologies: see `worker --help`.
+package main
+
+import "github.com/stormproof/stormproof/runtime/cli"
+
+func main() { cli.Main() }

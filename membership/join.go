@@ -1,0 +1,141 @@
+package membership
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const joinRetry = 100 * time.Millisecond
+
+// Join finds a run through any of the seeds, and returns a member that has
+// recorded its start. If this member has no run, it adopts that member's.
+//
+// Seeds may be started later than their joiners, so Join tries until ctx ends.
+// A seed with another topology or run is an error at once.
+func (g *Group) Join(ctx context.Context, seeds []string) (Member, error) {
+	cause := errors.New("no answer")
+	for {
+		refused := 0
+		var refusal error
+		for _, seed := range seeds {
+			err := g.meet(ctx, seed)
+			if member, ok := g.adoptRun(); ok {
+				if member.State == Ended {
+					return member, fmt.Errorf("cannot join %s: run %q has ended", seed, member.Run)
+				}
+				g.missEach(seeds)
+				return member, nil
+			}
+			var refusedBy refusalError
+			switch {
+			case errors.As(err, &refusedBy):
+				refused, refusal = refused+1, fmt.Errorf("cannot join %s: %w", seed, err)
+			case err == nil:
+				cause = errors.New("no worker there has founded a run")
+			case ctx.Err() == nil:
+				cause = lastCause(err)
+			}
+		}
+		if refused == len(seeds) {
+			return Member{}, refusal
+		}
+		select {
+		case <-time.After(joinRetry):
+		case <-ctx.Done():
+			if refusal != nil {
+				return Member{}, refusal
+			}
+			return Member{}, fmt.Errorf("cannot join %s: nobody answers (%w)", strings.Join(seeds, ", "), cause)
+		}
+	}
+}
+
+type refusalError struct{ error }
+
+// meet exchanges member lists with whoever is at addr.
+func (g *Group) meet(ctx context.Context, addr string) error {
+	done := make(chan error, 1)
+	go func() {
+		_, err := g.list.Join([]string{addr})
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case err := <-done:
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		// Memberlist passes a refusal on only as text.
+		if err != nil && g.refusal != nil && strings.Contains(err.Error(), g.refusal.Error()) {
+			return refusalError{g.refusal}
+		}
+		return err
+	}
+}
+
+// adoptRun takes the run of the oldest member that is past joining.
+func (g *Group) adoptRun() (Member, bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	others := slices.SortedFunc(maps.Values(g.others), byAge)
+	i := slices.IndexFunc(others, func(m Member) bool { return m.State != Joining })
+	if i < 0 {
+		return Member{}, false
+	}
+	g.self.Run = others[i].Run
+	g.self.Born = max(g.self.Born, others[len(others)-1].Born+1)
+	return others[i], true
+}
+
+// missEach has rejoin visit the seeds, which may be in another part of the run.
+func (g *Group) missEach(seeds []string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, seed := range seeds {
+		g.missing[seed] = true
+	}
+}
+
+// rejoin keeps calling on members that went missing. Memberlist alone never
+// heals a partition once both sides have given the other up.
+func (g *Group) rejoin() {
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		<-g.closed
+		cancel()
+	}()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(rejoinInterval):
+		}
+		g.mu.Lock()
+		addrs := slices.Collect(maps.Keys(g.missing))
+		g.mu.Unlock()
+		var calls sync.WaitGroup
+		for _, addr := range addrs {
+			calls.Go(func() { g.revisit(ctx, addr) })
+		}
+		calls.Wait()
+	}
+}
+
+func (g *Group) revisit(ctx context.Context, addr string) {
+	err := g.meet(ctx, addr)
+	if err == nil {
+		// The first exchange only tells each side that it was taken for dead.
+		err = g.meet(ctx, addr)
+	}
+	if err == nil || errors.As(err, new(refusalError)) {
+		g.mu.Lock()
+		delete(g.missing, addr)
+		g.mu.Unlock()
+	}
+}

@@ -1,0 +1,53 @@
+// Package cli is the worker command line: `up`, which starts and verifies a whole
+// run, and `run`, which is one worker.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/stormproof/stormproof/internal/printable"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+)
+
+const (
+	exitAborted   = 1
+	exitWrongCall = 2
+)
+
+const usage = `Usage:
+  worker up FILE [flags]    start workers on this machine, run the topology, and verify the run
+  worker run FILE [flags]   be one worker of a run
+
+"worker up --help" and "worker run --help" list the flags.
+`
+
+// Main runs the command that os.Args names, and exits with its status.
+func Main() {
+	status, err := dispatch(os.Args[1:])
+	if err != nil && !errors.Is(err, errHelp) {
+		complain(err)
+		status = exitWrongCall
+	}
+	os.Exit(status)
+}
+
+func dispatch(args []string) (status int, err error) {
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, usage)
+		return exitWrongCall, nil
+	}
+	switch args[0] {
+	case "up":
+		return up(args[1:])
+	case "run":
+		return run(args[1:])
+	case "help", "-h", "-help", "--help":
+		fmt.Print(usage)
+		return 0, nil
+	}
+	return 0, errors.New(layout.Unknown("command", args[0], []string{"up", "run"}))
+}
+
+func complain(err error) { fmt.Fprintln(os.Stderr, "worker:", printable.Line(err.Error())) }

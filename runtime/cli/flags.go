@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/stormproof/stormproof/internal/ship"
+	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+)
+
+var errHelp = pflag.ErrHelp
+
+// command is a subcommand's flags, among them those that both have.
+type command struct {
+	*pflag.FlagSet
+	about string
+
+	out, otlp, recorder string
+	drainTime           time.Duration
+}
+
+func newCommand(name, about string) *command {
+	c := &command{FlagSet: pflag.NewFlagSet("worker "+name, pflag.ContinueOnError), about: about}
+	c.SetOutput(io.Discard)
+	c.SortFlags = false
+	return c
+}
+
+func (c *command) addCommonFlags() {
+	c.StringVar(&c.out, "out", "", "the `folder` for traces, logs and checkpoints (default runs/<run id>)")
+	c.StringVar(&c.otlp, "otlp", "", "also send the spans to this Collector or Jaeger `URL` (http, https, grpc or grpcs)")
+	c.StringVar(&c.recorder, "recorder", engine.RecordJournal, "`how` spans are recorded: journal, sdk or none")
+	c.DurationVar(&c.drainTime, "drain-timeout", 0, "abort a drain that takes longer (default 1m, or twice the topology's timeout)")
+}
+
+// parse returns the topology file's path.
+func (c *command) parse(args []string) (string, error) {
+	err := c.Parse(args)
+	var unknown *pflag.NotExistError
+	switch {
+	case errors.Is(err, errHelp):
+		fmt.Printf("Usage: %s FILE [flags]\n\n%s\n\nFlags:\n%s", c.Name(), c.about, c.FlagUsagesWrapped(110))
+		return "", err
+	case errors.As(err, &unknown):
+		var names []string
+		c.VisitAll(func(f *pflag.Flag) {
+			if !f.Hidden {
+				names = append(names, "--"+f.Name)
+			}
+		})
+		word := "--" + unknown.GetSpecifiedName()
+		if letters := unknown.GetSpecifiedShortnames(); letters != "" {
+			word = "-" + letters
+		}
+		return "", errors.New(layout.Unknown("flag", word, names))
+	case err != nil:
+		return "", err
+	case c.NArg() != 1:
+		return "", fmt.Errorf("%s takes one topology file, and got %d; see --help", c.Name(), c.NArg())
+	}
+	c.Visit(func(f *pflag.Flag) {
+		if kind := f.Value.Type(); (kind == "int" || kind == "duration") && f.Value.String()[0] == '-' {
+			err = fmt.Errorf("--%s must not be negative, but is %s", f.Name, f.Value)
+		}
+	})
+	if recorders := []string{engine.RecordJournal, engine.RecordSDK, engine.RecordNothing}; !slices.Contains(recorders, c.recorder) {
+		err = errors.New(layout.Unknown("--recorder", c.recorder, recorders))
+	}
+	return c.Arg(0), err
+}
+
+// endpoint returns where to ship spans, or nil.
+func (c *command) endpoint() (*ship.Endpoint, error) {
+	if c.recorder != engine.RecordNothing {
+		return ship.Configure(c.otlp)
+	}
+	if c.otlp != "" {
+		return nil, errors.New("--recorder none leaves no spans for --otlp to send")
+	}
+	return nil, nil
+}

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/stormproof/stormproof/internal/printable"
+	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/launcher"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/topofile"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+const aboutRun = `Is one worker. Without --join it founds a run; with it, it joins that member's run.
+SIGTERM or Ctrl-C makes it leave, and the last worker to leave drains the run.
+A second Ctrl-C aborts the run.
+
+Exit status: 0 the run ended or the worker left, 1 aborted, 2 it could not start.`
+
+func run(args []string) (status int, err error) {
+	var config engine.Config
+	c := newCommand("run", aboutRun)
+	c.StringVar(&config.Name, "name", "", "the worker's `name` (default w<process id>)")
+	c.StringVar(&config.Bind, "bind", "127.0.0.1:0", "the `HOST:PORT` for gossip; port 0 is any free one")
+	c.StringVar(&config.Advertise, "advertise", "", "the `HOST[:PORT]` at which others reach --bind, if that differs")
+	c.IntVar(&config.LinkPort, "tuple-port", 0, "the `port` for tuples, on the host of --bind (default: any free one)")
+	c.StringArrayVar(&config.Join, "join", nil, "a member's `HOST:PORT`; may be repeated")
+	c.DurationVar(&config.JoinTime, "join-timeout", engine.DefaultJoinTime, "how long to wait for an answer to --join")
+	c.IntVar(&config.MinWorkers, "min-workers", 1, "wait for so many workers before the first assignment")
+	c.StringVar(&config.Run, "run", "", "the run's `id` (default: the members', or a new one)")
+	c.addCommonFlags()
+	c.StringVar(&config.Process, launcher.TetherFlag, "", "")
+	_ = c.MarkHidden(launcher.TetherFlag) // it exists
+	path, err := c.parse(args)
+	if err != nil {
+		return 0, err
+	}
+	for _, seed := range config.Join {
+		if _, _, err := net.SplitHostPort(seed); err != nil {
+			return 0, fmt.Errorf("--join %q: want HOST:PORT", seed)
+		}
+	}
+	config.Out, config.Recorder, config.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
+
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if config.Process != "" {
+		return runTethered(path, config, signals)
+	}
+	file, err := topofile.Load(path)
+	if err != nil {
+		return 0, err
+	}
+	if config.OTLP, err = c.endpoint(); err != nil {
+		return 0, err
+	}
+	w, err := start(file, config, signals)
+	if err != nil {
+		return 0, err
+	}
+	fmt.Fprintln(os.Stderr, printable.Line(fmt.Sprintf("Worker %s of run %s writes into %s. Others can --join %s",
+		w.Process(), w.Run(), w.Dir(), w.Addr())))
+	outcome := w.Wait()
+	if outcome.Unshipped != nil {
+		complain(outcome.Unshipped)
+	}
+	switch outcome.Reason {
+	case tracing.Aborted:
+		complain(fmt.Errorf("the run was aborted: %s", outcome.Cause))
+	case tracing.Left:
+		fmt.Fprintln(os.Stderr, "The worker left the run.")
+	default:
+		fmt.Fprintf(os.Stderr, "The run %s.\n", outcome.Reason)
+	}
+	return exitStatus(w), nil
+}
+
+// runTethered is a worker of `worker up`, which speaks for it and ships its spans.
+func runTethered(path string, config engine.Config, signals <-chan os.Signal) (int, error) {
+	tether, err := launcher.Attach()
+	if err != nil {
+		return 0, err
+	}
+	file, err := topofile.Parse(path, tether.Topology)
+	if err != nil {
+		return 0, err
+	}
+	w, err := start(file, config, signals)
+	if err != nil {
+		return 0, err
+	}
+	tether.Serve(w)
+	return exitStatus(w), nil
+}
+
+func start(file *topofile.File, config engine.Config, signals <-chan os.Signal) (*engine.Worker, error) {
+	joining, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	w, err := engine.Start(joining, (*engine.Plan)(file.Plan), config)
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		<-signals
+		w.Leave()
+		for s := range signals {
+			if s == syscall.SIGINT {
+				w.Abort("it was interrupted")
+			}
+		}
+	}()
+	return w, nil
+}
+
+func exitStatus(w *engine.Worker) int {
+	if w.Wait().Reason == tracing.Aborted {
+		return exitAborted
+	}
+	return 0
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/report"
+	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/launcher"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/topofile"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+// maxWorkers keeps a slip of the finger from filling the machine with processes.
+const maxWorkers = 256
+
+const aboutUp = `Starts worker processes on loopback, waits for the run to end, and verifies it.
+The first Ctrl-C drains the run, and the second aborts it.
+
+Exit status: 0 pass, 1 fail or aborted, 2 wrong call, 3 inconclusive.`
+
+func up(args []string) (status int, err error) {
+	var config launcher.Config
+	c := newCommand("up", aboutUp)
+	c.IntVar(&config.Workers, "workers", 0, "how many workers to start (default: the file's)")
+	c.DurationVar(&config.Duration, "duration", 0, "drain the run after this long, such as 30s")
+	strict := c.Bool("strict", false, "fail on any warning")
+	noVerify := c.Bool("no-verify", false, "run without verifying")
+	c.addCommonFlags()
+	if config.Path, err = c.parse(args); err != nil {
+		return 0, err
+	}
+	file, err := topofile.Load(config.Path)
+	if err != nil {
+		return 0, err
+	}
+	if !c.Changed("workers") {
+		config.Workers = file.Workers
+	}
+	config.Source, config.Layout = file.Source, (*engine.Plan)(file.Plan).Layout()
+	config.Out, config.Recorder, config.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
+	if config.Workers < 1 || config.Workers > maxWorkers {
+		return 0, fmt.Errorf("workers must be from 1 to %d, not %d", maxWorkers, config.Workers)
+	}
+	if config.Workers < config.Layout.Quorum {
+		return 0, fmt.Errorf("%s: a quorum of %d can never be met with workers: %d", config.Path, config.Layout.Quorum, config.Workers)
+	}
+	if config.OTLP, err = c.endpoint(); err != nil {
+		return 0, err
+	}
+
+	result, err := launcher.Launch(config)
+	if err != nil {
+		return 0, err
+	}
+	if !*noVerify && c.recorder != engine.RecordNothing {
+		if status, err = verify(result.Dir, *strict); err != nil {
+			return 0, err
+		}
+	}
+	if result.Reason == tracing.Aborted {
+		return exitAborted, nil
+	}
+	return status, nil
+}
+
+func verify(dir rundir.Dir, strict bool) (status int, err error) {
+	result, err := assertions.Verify([]string{dir.Traces()}, assertions.Options{Strict: strict})
+	if err != nil {
+		return 0, err
+	}
+	fmt.Fprintln(os.Stderr)
+	return result.Verdict.ExitCode(), report.Text(os.Stdout, result)
+}

@@ -1,0 +1,82 @@
+package runtime
+
+import (
+	"context"
+	"io"
+
+	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+)
+
+// Plan is a checked topology, ready for [Start]. Later changes to the
+// [Topology] do not affect it.
+type Plan engine.Plan
+
+// Compile checks the topology and numbers its tasks. An error names the
+// component and the setting that is wrong.
+func (t *Topology) Compile() (*Plan, error) {
+	var specs []layout.Spec
+	makers := map[string]func() engine.Code{}
+	for _, spout := range t.spouts {
+		if spout.New == nil {
+			return nil, &layout.Error{Path: []string{"spouts", spout.Name}, Message: "New must not be nil"}
+		}
+		makers[spout.Name] = func() engine.Code { return spoutCode(spout.New()) }
+		specs = append(specs, layout.Spec{
+			Name: spout.Name, Parallelism: spout.Parallelism, Fields: spout.Fields, Streams: spout.Streams,
+			Spout: true, Durable: spout.Durable, OwnReplay: spout.OwnReplay,
+		})
+	}
+	for _, bolt := range t.bolts {
+		if bolt.New == nil {
+			return nil, &layout.Error{Path: []string{"bolts", bolt.Name}, Message: "New must not be nil"}
+		}
+		makers[bolt.Name] = func() engine.Code { return boltCode(bolt.New()) }
+		spec := layout.Spec{
+			Name: bolt.Name, Parallelism: bolt.Parallelism, Fields: bolt.Fields, Streams: bolt.Streams, Tick: bolt.Tick,
+		}
+		for _, in := range bolt.Inputs {
+			spec.Inputs = append(spec.Inputs, layout.Input{
+				From: in.From, Stream: in.Stream, Grouping: string(in.Grouping), Fields: in.Fields, Choose: in.Choose,
+			})
+		}
+		specs = append(specs, spec)
+	}
+	checked, err := layout.Build(layout.Settings{
+		Name: t.Name, Timeout: t.Timeout, MaxPending: t.MaxPending, MaxAttempts: t.MaxAttempts,
+		OnError: string(t.OnError), Quorum: t.Quorum, RecordValues: t.RecordValues,
+	}, specs)
+	if err != nil {
+		return nil, err
+	}
+	return (*Plan)(engine.NewPlan(checked, makers)), nil
+}
+
+func spoutCode(spout Spout) engine.Code {
+	code := lifeCycle(spout)
+	code.Next = func(ctx context.Context, out *engine.SpoutCollector) error {
+		return spout.Next(ctx, (*SpoutCollector)(out))
+	}
+	if listener, ok := spout.(AckListener); ok {
+		code.Ack, code.Fail = listener.Ack, listener.Fail
+	}
+	return code
+}
+
+func boltCode(bolt Bolt) engine.Code {
+	code := lifeCycle(bolt)
+	code.Execute = func(in *engine.Tuple, out *engine.Collector) error {
+		return bolt.Execute((*Tuple)(in), (*Collector)(out))
+	}
+	return code
+}
+
+func lifeCycle(component any) (code engine.Code) {
+	if opener, ok := component.(Opener); ok {
+		code.Open = func(task *engine.Task) error { return opener.Open((*Task)(task)) }
+	}
+	if closer, ok := component.(io.Closer); ok {
+		code.Close = closer.Close
+	}
+	return code
+}

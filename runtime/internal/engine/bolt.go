@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"errors"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/values"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+// startBolt is called under lockAll.
+func (w *Worker) startBolt(s *slot) {
+	s.inbox = &inbox{wake: make(chan struct{}, 1)}
+	first := w.newCollector(s)
+	first.task.spawn(func() {
+		for c := first; c != nil; {
+			c = c.run()
+		}
+	})
+}
+
+// run hands tuples to a new bolt until the task stops. If the bolt is to be
+// restarted, it returns the collector for the next one.
+func (c *Collector) run() *Collector {
+	code, opened := c.task.open()
+	if !opened {
+		return nil
+	}
+	defer c.task.close(code)
+	var ticks <-chan time.Time
+	if period := c.task.slot.component.Tick; period > 0 {
+		ticker := time.NewTicker(period)
+		defer ticker.Stop()
+		ticks = ticker.C
+	}
+	for in := c.next(ticks); in != nil; in = c.next(ticks) {
+		err := c.execute(code, in)
+		if in.IsTick() {
+			tickIsDue(ticks) // one that fell due meanwhile would starve the tuples
+		}
+		if err == nil || errors.Is(err, ErrStopped) || c.task.ctx.Err() != nil {
+			continue
+		}
+		if successor := c.handleError(in, err); successor != nil {
+			return successor
+		}
+	}
+	return nil
+}
+
+func (c *Collector) execute(code Code, in *Tuple) (err error) {
+	defer catch(&err)
+	return code.Execute(in, c)
+}
+
+func tickIsDue(ticks <-chan time.Time) bool {
+	select {
+	case <-ticks:
+		return true
+	default:
+		return false
+	}
+}
+
+// next waits for the bolt's next tuple. It returns nil once the task has stopped.
+func (c *Collector) next(ticks <-chan time.Time) *Tuple {
+	s := c.task.slot
+	for tickDue := ticks != nil && tickIsDue(ticks); ; {
+		var in *Tuple
+		var payload []byte
+		s.mu.Lock()
+		revoked, resumed := c.revoked, c.task.worker.resumed
+		if running := !revoked && resumed == nil; running && tickDue {
+			in = c.newTick()
+		} else if running {
+			in, payload = c.transfer()
+		}
+		c.executing = in != nil
+		s.mu.Unlock()
+		if payload != nil {
+			in.values = decodeValues(payload)
+		}
+		if in != nil || revoked {
+			return in
+		}
+		select {
+		case <-c.inbox.wake:
+		case <-ticks:
+			tickDue = true
+		case <-resumed:
+		case <-c.task.ctx.Done():
+		}
+	}
+}
+
+// transfer takes the oldest queued copy, if there is one, and records it.
+func (c *Collector) transfer() (*Tuple, []byte) {
+	a := c.inbox.take()
+	if a == nil {
+		return nil, nil
+	}
+	w, s := c.task.worker, c.task.slot
+	stream := w.layout.Streams[a.Stream]
+	event := tracing.Transfer{Emit: a.Emit, Source: a.Source, Task: s.id, Local: a.from == nil, Digest: xxhash.Sum64(a.Payload)}
+	if key := stream.SubscriptionOf(s.component).Key; key != nil {
+		c.text = values.AppendKey(c.text[:0], a.Payload, key)
+		event.Key = c.text
+	}
+	in := &Tuple{
+		owner: c, stream: stream, source: a.Source, transfer: w.recorder.Transfer(event),
+		anchor: acker.Anchor{Edge: a.Edge, Trees: a.Trees},
+	}
+	c.inbox.credit(a)
+	c.hold(in)
+	s.progress.Transferred++
+	return in, a.Payload
+}
+
+// handleError does what on_error says. It returns a successor if that is a restart.
+func (c *Collector) handleError(in *Tuple, err error) (successor *Collector) {
+	w, s := c.task.worker, c.task.slot
+	if w.layout.OnError == layout.StopRun {
+		c.task.abort(err)
+		return nil
+	}
+	c.task.report(err)
+	s.mu.Lock()
+	var trees []acker.Tree
+	if !c.revoked {
+		trees = c.forfeit(trees, in, err.Error())
+		if w.layout.OnError == layout.RestartTask {
+			for c.held.later != &c.held {
+				trees = c.forfeit(trees, c.held.later, "the task was restarted")
+			}
+			c.revoke()
+			successor = w.newCollector(s)
+		}
+	}
+	s.mu.Unlock()
+	w.failTrees(trees, acker.Fail)
+	return successor
+}
+
+// forfeit fails a tuple on the bolt's behalf, and appends the trees to be told.
+func (c *Collector) forfeit(trees []acker.Tree, in *Tuple, reason string) []acker.Tree {
+	if in.IsTick() || in.state != unanswered {
+		return trees
+	}
+	c.task.worker.recorder.Fail(c.task.ID(), in.transfer, reason)
+	c.release(in, forfeited)
+	return append(trees, in.anchor.Trees...)
+}

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+// Collector is one bolt's hold on its task. runtime.Collector explains its methods.
+type Collector struct {
+	emitter
+	inbox *inbox
+
+	// Guarded by the slot's lock.
+	executing bool
+	held      Tuple // the head of a ring of unanswered tuples, oldest first
+	emits     uint64
+	// Scratch for the emit in progress.
+	parents []tracing.Span
+	live    []*acker.Anchor
+}
+
+// newCollector is called under the slot's lock.
+func (w *Worker) newCollector(s *slot) *Collector {
+	c := &Collector{emitter: w.newEmitter(s), inbox: s.inbox, executing: true} // Open counts as work
+	c.held.earlier, c.held.later = &c.held, &c.held
+	s.bolt = c
+	return c
+}
+
+func (c *Collector) revoke() {
+	c.revoked = true
+	c.task.cancel()
+}
+
+func (c *Collector) idle(now int64) bool {
+	c.forgetExpired(now)
+	return !c.executing && c.held.later == &c.held && c.inbox.empty()
+}
+
+func (c *Collector) hold(in *Tuple) {
+	c.forgetExpired(in.transfer.End)
+	in.earlier, in.later = c.held.earlier, &c.held
+	in.earlier.later, c.held.earlier = in, in
+}
+
+// forgetExpired stops a tuple that is older than the timeout from keeping the
+// run, and its own memory, alive. The bolt may still answer it.
+func (c *Collector) forgetExpired(now int64) {
+	timeout := int64(c.task.worker.layout.Timeout)
+	for timeout > 0 && c.held.later != &c.held && now-c.held.later.transfer.End > timeout {
+		c.release(c.held.later, unanswered)
+	}
+}
+
+func (c *Collector) release(in *Tuple, state tupleState) {
+	in.state = state
+	if in.later != nil {
+		in.earlier.later, in.later.earlier = in.later, in.earlier
+		in.earlier, in.later = nil, nil
+	}
+}
+
+// Emit sends a tuple. If chosen is not nil, it gets the targets.
+func (c *Collector) Emit(anchors []*Tuple, o Output, chosen *[]int) error {
+	out, err := c.prepare(o)
+	if err == nil {
+		err = c.lockRunning()
+	}
+	if err != nil {
+		return c.refuse(err)
+	}
+	owed, err := c.emit(anchors, &out, chosen)
+	c.task.slot.mu.Unlock()
+	if err != nil {
+		return c.refuse(err)
+	}
+	c.pay(owed)
+	return nil
+}
+
+func (c *Collector) emit(anchors []*Tuple, out *outgoing, chosen *[]int) (debt, error) {
+	trees, err := c.gather(anchors)
+	if err != nil {
+		return debt{}, err
+	}
+	edges, err := c.route(out, trees)
+	if err != nil {
+		return debt{}, err
+	}
+	emit := c.record(out, tracing.Emit{Anchors: c.parents})
+	return c.dispatch(out, emit, acker.Join(c.live, edges), chosen), nil
+}
+
+// gather finds an emit's distinct anchors, and which are live. It returns the
+// most trees that the tuple can be in.
+func (c *Collector) gather(anchors []*Tuple) (trees int, err error) {
+	clear(c.live)
+	c.emits, c.parents, c.live = c.emits+1, c.parents[:0], c.live[:0]
+	anyForfeited := false
+	for _, in := range anchors {
+		switch {
+		case in == nil || in.IsTick():
+		case in.owner != c:
+			return 0, errors.New("an anchor was not handed to this bolt")
+		case in.state == forfeited:
+			anyForfeited = true
+		case in.lastEmit != c.emits:
+			in.lastEmit, c.parents = c.emits, append(c.parents, in.transfer)
+			if in.state == unanswered {
+				c.live, trees = append(c.live, &in.anchor), trees+len(in.anchor.Trees)
+			}
+		}
+	}
+	if anyForfeited && len(c.parents) == 0 {
+		return 0, ErrStopped
+	}
+	return trees, nil
+}
+
+// Ack acks a tuple.
+func (c *Collector) Ack(in *Tuple) {
+	if !c.lockToAnswer(in) {
+		return
+	}
+	w := c.task.worker
+	ack := w.recorder.Ack(c.task.ID(), in.transfer)
+	if c.unlockAnswered(in) {
+		// An answered tuple takes no more children, so its edges stand still.
+		for tree := range in.anchor.Trees {
+			w.answer(in.anchor.Ack(tree, ack.ID))
+		}
+	}
+}
+
+// Fail fails a tuple.
+func (c *Collector) Fail(in *Tuple, reason string) {
+	if !c.lockToAnswer(in) {
+		return
+	}
+	if reason == "" {
+		reason = "no reason was given"
+	}
+	w := c.task.worker
+	w.recorder.Fail(c.task.ID(), in.transfer, reason)
+	if c.unlockAnswered(in) {
+		w.failTrees(in.anchor.Trees, acker.Fail)
+	}
+}
+
+// lockToAnswer takes the slot's lock if an answer to in is to be recorded.
+func (c *Collector) lockToAnswer(in *Tuple) bool {
+	if in == nil || in.IsTick() {
+		return false
+	}
+	if in.owner != c {
+		c.task.log.Error().Msg("ignored an answer to a tuple that was not handed to this bolt")
+		return false
+	}
+	c.task.slot.mu.Lock()
+	if c.revoked || in.state == forfeited {
+		c.task.slot.mu.Unlock()
+		return false
+	}
+	return true
+}
+
+// unlockAnswered reports whether the answer just recorded was the tuple's first.
+func (c *Collector) unlockAnswered(in *Tuple) (first bool) {
+	first = in.state == unanswered
+	c.release(in, answered)
+	c.task.slot.mu.Unlock()
+	return first
+}

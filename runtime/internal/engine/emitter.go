@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/credit"
+	"github.com/stormproof/stormproof/runtime/internal/grouping"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/link"
+	"github.com/stormproof/stormproof/runtime/internal/values"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+// Output is what a task asks to emit.
+type Output struct {
+	Stream string
+	Values []any
+	Task   int
+}
+
+// outgoing is a checked Output. Its values are encoded once, so that neither the
+// sender nor any receiver can change what another receiver sees.
+type outgoing struct {
+	stream  *layout.Stream
+	payload []byte
+	direct  int
+}
+
+// emitter is the sending half of a spout or a bolt.
+type emitter struct {
+	task *Task
+
+	// Guarded by the slot's lock.
+	revoked  bool
+	choosers [][]grouping.Chooser // by position in Outputs and in Subscriptions
+	isLocal  func(task int) bool
+	// Scratch for the emit in progress.
+	targets []int
+	inCycle []bool
+	edges   []uint64
+	text    []byte
+}
+
+func (w *Worker) newEmitter(s *slot) emitter {
+	e := emitter{task: w.newTask(s), isLocal: w.isLocal}
+	for _, stream := range s.component.Outputs {
+		var choosers []grouping.Chooser
+		for _, sub := range stream.Subscriptions {
+			choosers = append(choosers, grouping.New(grouping.Subscription{
+				Kind: sub.Grouping, Tasks: sub.To.Tasks, Fields: sub.Key, Choose: sub.Choose,
+			}))
+		}
+		e.choosers = append(e.choosers, choosers)
+	}
+	return e
+}
+
+func (e *emitter) prepare(o Output) (out outgoing, err error) {
+	component := e.task.slot.component
+	out = outgoing{stream: component.Output(o.Stream), direct: o.Task}
+	switch stream := out.stream; {
+	case stream == nil:
+		name := strings.Clone(o.Stream) // keeps o, with its values, off the heap
+		if name == "" {
+			name = layout.DefaultStream
+		}
+		return out, errors.New(layout.Unknown("stream", name, component.OutputNames()))
+	case len(o.Values) != len(stream.Fields):
+		return out, fmt.Errorf("%d values for stream %q, whose fields are %q", len(o.Values), stream.Name, stream.Fields)
+	case o.Task == 0 && len(stream.DirectTasks) > 0:
+		return out, fmt.Errorf("stream %q has direct subscribers, so an emit must name one of tasks %v", stream.Name, stream.DirectTasks)
+	case o.Task != 0 && !slices.Contains(stream.DirectTasks, o.Task):
+		return out, fmt.Errorf("task %d is no direct subscriber of stream %q", o.Task, stream.Name)
+	}
+	out.payload, err = values.Append(make([]byte, 0, 24), o.Values)
+	return out, err
+}
+
+// refuse names the task in an emit's error, and logs it in case the task does not.
+func (e *emitter) refuse(err error) error {
+	if errors.Is(err, ErrStopped) {
+		return err
+	}
+	e.task.log.Error().Err(err).Msg("emit refused")
+	return fmt.Errorf("%s cannot emit: %w", e.task.Component(), err)
+}
+
+// lockRunning takes the slot's lock at a moment when the task may emit.
+func (e *emitter) lockRunning() error {
+	for {
+		e.task.slot.mu.Lock()
+		revoked, resumed := e.revoked, e.task.worker.resumed
+		if !revoked && resumed == nil {
+			return nil
+		}
+		e.task.slot.mu.Unlock()
+		if revoked {
+			return ErrStopped
+		}
+		select {
+		case <-resumed:
+		case <-e.task.ctx.Done():
+		}
+	}
+}
+
+// route chooses the targets of a tuple in so many trees, and an edge for each
+// copy. It returns the XOR of the edges.
+func (e *emitter) route(out *outgoing, trees int) (edges uint64, err error) {
+	if size := link.Size(out.payload, trees); size > link.MaxCopySize {
+		return 0, fmt.Errorf("a tuple of %d bytes is over the limit of %d", size, link.MaxCopySize)
+	}
+	e.targets, e.inCycle, e.edges = e.targets[:0], e.inCycle[:0], e.edges[:0]
+	for i, chooser := range e.choosers[out.stream.Index-out.stream.From.Outputs[0].Index] {
+		if e.targets, err = chooser.Choose(e.targets, out.payload, out.direct, e.isLocal); err != nil {
+			return 0, err
+		}
+		for len(e.edges) < len(e.targets) {
+			edge := rand.Uint64() | 1<<rand.UintN(64) // never zero
+			e.inCycle, e.edges = append(e.inCycle, out.stream.Subscriptions[i].InCycle), append(e.edges, edge)
+			edges ^= edge
+		}
+	}
+	return edges, nil
+}
+
+// record completes and records the emit that was just routed.
+func (e *emitter) record(out *outgoing, event tracing.Emit) tracing.Span {
+	event.Task, event.Stream, event.Targets = e.task.ID(), out.stream.Name, e.targets
+	event.Digest = xxhash.Sum64(out.payload)
+	if e.task.worker.layout.RecordValues {
+		e.text = values.AppendJSON(e.text[:0], out.payload)
+		event.Values = e.text
+	}
+	e.task.slot.progress.Emitted++
+	return e.task.worker.recorder.Emit(event)
+}
+
+// debt is what an emit must do about full windows, once it holds no lock.
+type debt struct {
+	windows []*credit.Window
+	flooded int // a task in a cycle that is past credit.CycleLimit
+}
+
+// dispatch queues the copies of the emit that was just recorded.
+func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree, chosen *[]int) (owed debt) {
+	w := e.task.worker
+	peers := w.routes.Load().peers
+	c := link.Copy{Source: e.task.ID(), Stream: out.stream.Index, Emit: emit, Trees: trees, Payload: out.payload}
+	for i, target := range e.targets {
+		c.Target, c.Edge = target, e.edges[i]
+		var window *credit.Window
+		var load int64
+		if peer := peers[target]; peer != nil {
+			window, load = peer.Send(&c)
+		} else {
+			inbox := w.slots[target].inbox
+			window, load = &inbox.window, inbox.window.Charge(c.Cost())
+			inbox.push(arrival{Copy: c})
+		}
+		switch {
+		case e.inCycle[i] && load > credit.CycleLimit:
+			owed.flooded = target
+		case !e.inCycle[i] && load > credit.Size: // so no wait is circular
+			owed.windows = append(owed.windows, window)
+		}
+	}
+	if chosen != nil {
+		*chosen = slices.Clone(e.targets)
+	}
+	return owed
+}
+
+func (e *emitter) pay(owed debt) {
+	if owed.flooded != 0 {
+		e.task.abort(fmt.Errorf("a cycle grows without bound: more than %d copies, or as many KiB, wait for %s task %d",
+			credit.CycleLimit, e.task.worker.layout.ComponentOf(owed.flooded).Name, owed.flooded))
+	}
+	for _, window := range owed.windows {
+		window.Wait(e.task.ctx)
+	}
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"container/heap"
+	"fmt"
+	"time"
+
+	"github.com/stormproof/stormproof/runtime/internal/link"
+)
+
+const (
+	firstBackoff   = 10 * time.Millisecond
+	longestBackoff = time.Second
+	// weatherPoll is how often a timeout's cause is looked into, until it is known.
+	weatherPoll = 25 * time.Millisecond
+)
+
+func backoff(attempts int) time.Duration {
+	return min(firstBackoff<<min(attempts-1, 10), longestBackoff)
+}
+
+// replayQueue is a heap of the messages that are owed a replay, by due time.
+type replayQueue []*message
+
+func (q replayQueue) Len() int { return len(q) }
+func (q replayQueue) Less(i, j int) bool {
+	return q[i].due < q[j].due || q[i].due == q[j].due && q[i].root.End < q[j].root.End
+}
+func (q replayQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *replayQueue) Push(m any)   { *q = append(*q, m.(*message)) }
+
+func (q *replayQueue) Pop() any {
+	last := len(*q) - 1
+	m := (*q)[last]
+	(*q)[last], *q = nil, (*q)[:last]
+	return m
+}
+
+// retry decides what becomes of a message whose root settled but was not acked.
+func (c *SpoutCollector) retry(m *message, delay time.Duration) {
+	switch {
+	case c.task.slot.component.OwnReplay:
+		m.out, c.failed[m.id] = outgoing{}, m
+		c.conclude(m, false)
+	case !c.giveUpIfSpent(m):
+		c.owe(m, delay)
+	}
+}
+
+func (c *SpoutCollector) owe(m *message, delay time.Duration) {
+	m.due = c.task.worker.recorder.Now() + int64(delay)
+	heap.Push(&c.owed, m)
+	nudge(c.wakeReplay)
+}
+
+func (c *SpoutCollector) giveUpIfSpent(m *message) bool {
+	limit := c.task.worker.layout.MaxAttempts
+	if limit == 0 || m.failures < limit {
+		return false
+	}
+	c.giveUp(m, fmt.Sprintf("it failed or timed out on max_attempts (%d) attempts", limit))
+	c.conclude(m, false)
+	return true
+}
+
+func (c *SpoutCollector) giveUp(m *message, reason string) {
+	c.task.worker.recorder.GiveUp(c.task.ID(), m.root, reason)
+	c.ledger.close(m)
+	c.gaveUp.Do(func() {
+		c.task.log.Warn().Str("message_id", m.id).Str("reason", reason).Msg("gave up a message; the spans name any others")
+	})
+}
+
+// GiveUp closes a failed message of a spout that does its own replays.
+func (c *SpoutCollector) GiveUp(id, reason string) {
+	c.task.slot.mu.Lock()
+	defer c.task.slot.mu.Unlock()
+	if m := c.failed[id]; m != nil && !c.revoked {
+		delete(c.failed, id)
+		if reason == "" {
+			reason = "the spout gave no reason"
+		}
+		c.giveUp(m, reason)
+		c.task.worker.recorder.Flush()
+	}
+}
+
+// replay emits owed messages as they fall due, until the task stops.
+func (c *SpoutCollector) replay() {
+	for c.lockRunning() == nil {
+		var owed debt
+		var alarm <-chan time.Time
+		waiting := len(c.owed) == 0
+		if !waiting {
+			if wait := time.Duration(c.owed[0].due - c.task.worker.recorder.Now()); wait > 0 {
+				waiting, alarm = true, time.After(wait)
+			} else {
+				owed = c.replayOne(heap.Pop(&c.owed).(*message))
+			}
+		}
+		c.task.slot.mu.Unlock()
+		c.pay(owed)
+		if waiting {
+			select {
+			case <-alarm:
+			case <-c.wakeReplay:
+			case <-c.task.ctx.Done():
+			}
+		}
+	}
+}
+
+func (c *SpoutCollector) replayOne(m *message) debt {
+	if m.timedOutAt != 0 && c.task.worker.layout.MaxAttempts > 0 {
+		// A timeout counts against the message only if every worker was in touch throughout.
+		now := c.task.worker.recorder.Now()
+		switch c.task.worker.mesh.Weather(time.Duration(now-m.root.End), time.Duration(now-m.timedOutAt)) {
+		case link.Unsure:
+			c.owe(m, weatherPoll)
+			return debt{}
+		case link.Calm:
+			m.failures++
+		}
+		if m.timedOutAt = 0; c.giveUpIfSpent(m) {
+			return debt{}
+		}
+	}
+	edges, err := c.route(&m.out, 1)
+	if err != nil { // only a custom grouping can change its mind
+		c.giveUp(m, err.Error())
+		c.conclude(m, false)
+		return debt{}
+	}
+	return c.attempt(m, edges, nil)
+}

@@ -1,0 +1,210 @@
+package engine
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+// message is what a spout emitted under one id, through all of its attempts.
+type message struct {
+	id       string
+	out      outgoing
+	attempts int
+	failures int // the attempts that count against max_attempts
+	root     tracing.Span
+	waiting  acker.Root
+	trees    [1]acker.Tree // of the first attempt, to save an allocation
+
+	due        int64 // of the replay
+	timedOutAt int64 // while it is not known whether an outage was to blame
+
+	ledgerEntry
+}
+
+// Emit sends a spout's tuple, tracked unless id is empty. If chosen is not nil,
+// it gets the targets.
+func (c *SpoutCollector) Emit(id string, o Output, chosen *[]int) error {
+	out, err := c.prepare(o)
+	if err == nil {
+		err = c.lockWithRoom(id)
+	}
+	if err != nil {
+		return c.refuse(err)
+	}
+	var owed debt
+	if id == "" {
+		owed, err = c.emitUntracked(&out, chosen)
+	} else {
+		owed, err = c.emitMessage(id, out, chosen)
+	}
+	c.task.slot.mu.Unlock()
+	if err != nil {
+		return c.refuse(err)
+	}
+	c.emits.Add(1)
+	c.pay(owed)
+	return nil
+}
+
+func (c *SpoutCollector) full() bool {
+	limit := c.task.worker.layout.MaxPending
+	return limit > 0 && c.inFlight >= limit
+}
+
+// lockWithRoom takes the slot's lock at a moment when a tuple may be emitted.
+func (c *SpoutCollector) lockWithRoom(id string) error {
+	for {
+		if err := c.lockRunning(); err != nil {
+			return err
+		}
+		if c.task.worker.draining && c.failed[id] == nil {
+			c.task.slot.mu.Unlock()
+			return ErrStopped
+		}
+		if id == "" || !c.full() {
+			return nil
+		}
+		if c.room == nil {
+			c.room = make(chan struct{})
+		}
+		room, interrupted := c.room, c.active.Done()
+		if c.task.worker.draining {
+			interrupted = c.task.ctx.Done()
+		}
+		c.task.slot.mu.Unlock()
+		select {
+		case <-room:
+		case <-interrupted:
+		}
+	}
+}
+
+func (c *SpoutCollector) emitUntracked(out *outgoing, chosen *[]int) (debt, error) {
+	if _, err := c.route(out, 0); err != nil {
+		return debt{}, err
+	}
+	return c.dispatch(out, c.record(out, tracing.Emit{}), nil, chosen), nil
+}
+
+func (c *SpoutCollector) emitMessage(id string, out outgoing, chosen *[]int) (debt, error) {
+	edges, err := c.route(&out, 1)
+	if err != nil {
+		return debt{}, err
+	}
+	m := c.failed[id]
+	if m != nil {
+		delete(c.failed, id)
+	} else {
+		m = &message{id: id}
+		c.ledger.open(m)
+	}
+	m.out = out
+	c.inFlight++
+	return c.attempt(m, edges, chosen), nil
+}
+
+// attempt emits a root for a message that was just routed.
+func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) debt {
+	trees := m.trees[:]
+	if m.attempts++; m.attempts > 1 {
+		trees = make([]acker.Tree, 1) // copies of the first attempt may still be about
+		c.task.slot.progress.Replayed++
+	}
+	m.root = c.record(&m.out, tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root})
+	m.waiting = acker.Root{ID: rand.Uint64(), Edges: edges, Message: m}
+	if timeout := int64(c.task.worker.layout.Timeout); timeout > 0 {
+		m.waiting.Deadline = m.root.End + min(timeout, math.MaxInt64-m.root.End)
+	}
+	trees[0] = acker.Tree{Spout: c.task.ID(), Root: m.waiting.ID, Weight: 1}
+	c.roots.Add(&m.waiting)
+	owed := c.dispatch(&m.out, m.root, trees, chosen)
+	if len(c.targets) == 0 {
+		c.apply(acker.Answer{Kind: acker.Ack, Root: m.waiting.ID}) // nobody subscribes
+	}
+	return owed
+}
+
+// hear takes answers for the slot's spout, if it is running here.
+func (s *slot) hear(answers ...acker.Answer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.spout != nil {
+		for _, answer := range answers {
+			s.spout.apply(answer)
+		}
+	}
+}
+
+func (c *SpoutCollector) apply(answer acker.Answer) {
+	root := c.roots.Apply(answer)
+	if root == nil {
+		return
+	}
+	if answer.Kind == acker.Ack {
+		c.task.slot.progress.Acked++
+		m := c.settle(root, tracing.Acked)
+		c.ledger.close(m)
+		c.conclude(m, true)
+		return
+	}
+	m := c.settle(root, tracing.Failed)
+	if answer.Kind == acker.Fail {
+		m.failures++
+	}
+	c.retry(m, backoff(m.attempts))
+}
+
+func (c *SpoutCollector) settle(root *acker.Root, how tracing.Outcome) *message {
+	m := root.Message.(*message)
+	c.task.worker.recorder.Settle(c.task.ID(), m.root, how, root.Receipt)
+	return m
+}
+
+// conclude takes a message out of flight, and queues the news for the spout.
+func (c *SpoutCollector) conclude(m *message, acked bool) {
+	c.inFlight--
+	if c.listening {
+		c.news = append(c.news, outcome{id: m.id, acked: acked})
+	}
+	if c.room != nil {
+		close(c.room)
+		c.room = nil
+	}
+	nudge(c.wake)
+}
+
+// abandon settles every root at once, and replays it unless the task has stopped.
+func (c *SpoutCollector) abandon() {
+	for root := c.roots.Expire(math.MaxInt64); root != nil; root = c.roots.Expire(math.MaxInt64) {
+		if m := c.settle(root, tracing.Abandoned); !c.revoked {
+			c.retry(m, 0)
+		}
+	}
+}
+
+func (c *SpoutCollector) watchDeadlines() {
+	w, s := c.task.worker, c.task.slot
+	for wait := w.layout.Timeout; ; {
+		select {
+		case <-time.After(wait):
+		case <-c.task.ctx.Done():
+			return
+		}
+		s.mu.Lock()
+		now := w.recorder.Now()
+		for root := c.roots.Expire(now); root != nil; root = c.roots.Expire(now) {
+			m := c.settle(root, tracing.TimedOut)
+			m.timedOutAt = now
+			c.retry(m, backoff(m.attempts))
+		}
+		wait = w.layout.Timeout // no later root can be due sooner
+		if deadline, waiting := c.roots.NextDeadline(); waiting {
+			wait = time.Duration(deadline - now)
+		}
+		s.mu.Unlock()
+	}
+}

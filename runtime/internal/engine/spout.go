@@ -1,0 +1,239 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+)
+
+// A spout that has nothing to emit is asked again after a pause that doubles
+// between these.
+const (
+	shortestRest = time.Millisecond
+	longestRest  = 64 * time.Millisecond
+)
+
+// SpoutCollector is one spout's hold on its task, with the acker for its roots.
+// The acker, the timeouts and the replays are off the spout's goroutine, so they
+// go on even if Next never returns. runtime.SpoutCollector explains the methods.
+type SpoutCollector struct {
+	emitter
+	active     context.Context // ends on a drain, or with the task
+	deactivate context.CancelFunc
+	wake       chan struct{} // for the spout's goroutine
+	wakeReplay chan struct{}
+	closed     chan struct{} // once the spout is closed and its checkpoint saved
+	emits      atomic.Uint64 // of the spout itself, not of replays
+	gaveUp     sync.Once     // for the log
+
+	// Guarded by the slot's lock.
+	phase     spoutPhase
+	exhausted bool
+	listening bool
+	news      []outcome
+	roots     *acker.Table
+	inFlight  int           // messages that have a root, or are owed one
+	room      chan struct{} // closed when inFlight falls; nil if nobody waits
+	owed      replayQueue
+	failed    map[string]*message // under OwnReplay, those that the spout may replay
+	ledger    ledger
+}
+
+type spoutPhase uint8
+
+const (
+	working spoutPhase = iota // opening, or hearing outcomes
+	inNext
+	resting
+)
+
+type outcome struct {
+	id    string
+	acked bool
+}
+
+// startSpout is called under the slot's lock. The new spout is not opened before
+// predecessor, if there is one, has closed.
+func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
+	c := &SpoutCollector{
+		emitter: w.newEmitter(s), roots: acker.NewTable(), failed: map[string]*message{},
+		wake: make(chan struct{}, 1), wakeReplay: make(chan struct{}, 1), closed: make(chan struct{}),
+		listening: true,
+	}
+	c.ledger.init()
+	c.active, c.deactivate = context.WithCancel(c.task.ctx)
+	if w.draining {
+		c.deactivate()
+	}
+	s.spout = c
+	c.task.spawn(func() {
+		defer close(c.closed)
+		if predecessor != nil {
+			<-predecessor.closed
+			c.rest(longestRest)
+		}
+		c.run()
+	})
+	w.tasks.Go(c.replay)
+	if w.layout.Timeout > 0 {
+		w.tasks.Go(c.watchDeadlines)
+	}
+}
+
+func (c *SpoutCollector) revoke() {
+	c.revoked = true
+	c.abandon()
+	c.task.cancel()
+}
+
+func (c *SpoutCollector) activity() control.Activity {
+	switch {
+	case c.inFlight > 0 || c.phase == working:
+		return control.Busy
+	case c.phase == resting && c.exhausted && len(c.news) == 0:
+		return control.Exhausted
+	case c.task.worker.draining && (c.phase == inNext || len(c.news) == 0):
+		return control.Drained
+	}
+	return control.Busy
+}
+
+func (c *SpoutCollector) run() {
+	if c.task.slot.component.Durable {
+		saved, err := c.keepCheckpoint()
+		if err != nil {
+			c.task.abort(err)
+			return
+		}
+		defer func() { <-saved }()
+	}
+	code, opened := c.task.open()
+	if !opened {
+		return
+	}
+	defer c.task.close(code)
+	var news []outcome
+	for pause := time.Duration(0); ; {
+		var phase spoutPhase
+		if phase, news = c.nextStep(code, news[:0]); phase == resting {
+			return
+		} else if phase == working {
+			c.tell(code, news)
+		} else if c.callNext(code) {
+			pause = 0
+		} else {
+			pause = min(max(2*pause, shortestRest), longestRest)
+			c.rest(pause)
+		}
+	}
+}
+
+// nextStep waits until there are outcomes to tell or Next may be called. It
+// returns resting once the task has stopped and all outcomes are told.
+func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []outcome) {
+	w, s := c.task.worker, c.task.slot
+	for {
+		s.mu.Lock()
+		c.listening = code.Ack != nil
+		revoked, resumed := c.revoked, w.resumed
+		switch {
+		case len(c.news) > 0:
+			c.phase, c.news, spare = working, spare, c.news
+		case revoked || resumed != nil || w.draining || c.exhausted || c.full():
+			c.phase = resting
+		default:
+			c.phase = inNext
+		}
+		phase := c.phase
+		s.mu.Unlock()
+		if phase != resting || revoked {
+			return phase, spare
+		}
+		select {
+		case <-c.wake:
+		case <-resumed:
+		case <-c.task.ctx.Done():
+		}
+	}
+}
+
+func (c *SpoutCollector) tell(code Code, news []outcome) {
+	if code.Ack == nil {
+		return
+	}
+	c.task.worker.recorder.Flush()
+	for _, heard := range news {
+		listener := code.Ack
+		if !heard.acked {
+			listener = code.Fail
+			c.setExhausted(false) // it may want to emit again
+		}
+		if err := guard(func() error { listener(heard.id); return nil }); err != nil {
+			c.handlePanic(err)
+		}
+	}
+}
+
+// callNext reports whether the call emitted anything, or found the spout exhausted.
+func (c *SpoutCollector) callNext(code Code) bool {
+	emitted := c.emits.Load()
+	err := guard(func() error { return code.Next(c.active, c) })
+	var panicked *panicError
+	switch {
+	case err == nil:
+	case errors.As(err, &panicked):
+		c.handlePanic(err)
+	case c.active.Err() != nil:
+		// A spout that was interrupted may have skipped messages, so it has not run out.
+	case errors.Is(err, ErrExhausted):
+		c.setExhausted(true)
+		return true
+	default:
+		c.task.abort(err)
+	}
+	return c.emits.Load() != emitted
+}
+
+func (c *SpoutCollector) setExhausted(exhausted bool) {
+	c.task.slot.mu.Lock()
+	defer c.task.slot.mu.Unlock()
+	c.exhausted = exhausted
+}
+
+func (c *SpoutCollector) rest(pause time.Duration) {
+	select {
+	case <-time.After(pause):
+	case <-c.wake:
+	case <-c.active.Done():
+	}
+}
+
+func (c *SpoutCollector) handlePanic(err error) {
+	w, s := c.task.worker, c.task.slot
+	if c.task.ctx.Err() != nil {
+		c.task.logError(err)
+		return
+	}
+	if w.layout.OnError == layout.StopRun {
+		c.task.abort(err)
+		return
+	}
+	if w.layout.OnError == layout.FailTuple {
+		c.task.report(err)
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Under the lock, so that no root comes between the error and the abandoning.
+	c.task.report(err)
+	if !c.revoked {
+		c.revoke()
+		w.startSpout(s, c)
+	}
+}

@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/rs/zerolog"
+)
+
+// Task is one life of a task's code. runtime.Task explains its methods.
+type Task struct {
+	worker     *Worker
+	slot       *slot
+	ctx        context.Context
+	cancel     context.CancelFunc
+	log        zerolog.Logger
+	checkpoint string
+}
+
+func (w *Worker) newTask(s *slot) *Task {
+	t := &Task{worker: w, slot: s, log: w.log.With().Str("component", s.component.Name).Int("task", s.id).Logger()}
+	t.ctx, t.cancel = context.WithCancel(context.Background())
+	return t
+}
+
+func (t *Task) ID() int                  { return t.slot.id }
+func (t *Task) Component() string        { return t.slot.component.Name }
+func (t *Task) Index() int               { return t.slot.id - t.slot.component.Tasks[0] }
+func (t *Task) Parallelism() int         { return len(t.slot.component.Tasks) }
+func (t *Task) Context() context.Context { return t.ctx }
+func (t *Task) Logger() *zerolog.Logger  { return &t.log }
+func (t *Task) Checkpoint() string       { return t.checkpoint }
+
+func (t *Task) DirectTasks(stream string) []int {
+	if output := t.slot.component.Output(stream); output != nil {
+		return slices.Clone(output.DirectTasks)
+	}
+	return nil
+}
+
+type panicError struct {
+	value any
+	stack []byte
+}
+
+func (e *panicError) Error() string { return fmt.Sprint("panic: ", e.value) }
+
+// catch, deferred around a task's own code, turns its panic into an error.
+func catch(err *error) {
+	if value := recover(); value != nil {
+		*err = &panicError{value: value, stack: debug.Stack()}
+	}
+}
+
+func guard(code func() error) (err error) {
+	defer catch(&err)
+	return code()
+}
+
+// spawn runs the task's code in a goroutine of its own.
+func (t *Task) spawn(run func()) {
+	t.worker.tasks.Go(func() {
+		returned := false
+		defer func() {
+			if !returned {
+				t.abort(errors.New("its goroutine was ended by runtime.Goexit"))
+			}
+		}()
+		run()
+		returned = true
+	})
+}
+
+// open makes the task's code and opens it, or else aborts the run.
+func (t *Task) open() (code Code, opened bool) {
+	err := guard(func() error {
+		if code = t.worker.makers[t.Component()](); code.Open == nil {
+			return nil
+		}
+		return code.Open(t)
+	})
+	if err != nil && t.ctx.Err() == nil {
+		t.abort(fmt.Errorf("cannot open: %w", err))
+	}
+	return code, err == nil
+}
+
+func (t *Task) close(code Code) {
+	if code.Close != nil {
+		if err := guard(code.Close); err != nil {
+			t.logError(fmt.Errorf("cannot close: %w", err))
+		}
+	}
+}
+
+// report records that the task's code went wrong.
+func (t *Task) report(err error) {
+	t.worker.recorder.Error(t.ID(), err.Error())
+	t.logError(err)
+}
+
+func (t *Task) logError(err error) {
+	event := t.log.Error().Err(err)
+	var panicked *panicError
+	if errors.As(err, &panicked) {
+		event.Bytes("stack", panicked.stack)
+	}
+	event.Msg("task error")
+}
+
+// abort reports err and ends the run. The caller holds no slot's lock.
+func (t *Task) abort(err error) {
+	t.report(err)
+	t.worker.Abort(fmt.Sprintf("%s task %d on %s: %v", t.Component(), t.ID(), t.worker.config.Name, err))
+}

@@ -1,0 +1,217 @@
+package engine
+
+import (
+	"cmp"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/stormproof/stormproof/internal/ship"
+	"github.com/stormproof/stormproof/membership"
+	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/link"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+const (
+	// closeTime is how long a stopping worker waits for its tasks' code to return.
+	closeTime = 2 * time.Second
+	// rumourTime is how long it waits for a link to bring news of the run's end,
+	// with the reason, once gossip has. A latecomer has no link.
+	rumourTime = time.Second
+	// ShipPatience is how long it waits for an OTLP endpoint that takes nothing.
+	ShipPatience = 5 * time.Second
+)
+
+// Worker is one process of a run.
+type Worker struct {
+	config  Config
+	layout  *layout.Layout
+	makers  map[string]func() Code
+	process string
+	run     string
+	dir     rundir.Dir
+
+	log       zerolog.Logger
+	logFile   *logFile
+	gossipLog gossipLog
+	recorder  *tracing.Recorder
+	shipper   *ship.Shipper
+	group     *membership.Group
+	mesh      *link.Mesh
+
+	steering sync.Mutex
+	machine  *control.Machine
+	members  []control.Member
+	// endRumoured is when gossip first said that the run has ended.
+	endRumoured time.Time
+
+	// arrivals is read-locked while copies from a link are queued.
+	arrivals sync.RWMutex
+	slots    []*slot // by task id
+	// These change only under lockAll, so one slot's lock or arrivals holds them still.
+	routes            atomic.Pointer[routes]
+	frozen, suspended bool
+	resumed           chan struct{} // nil unless frozen or suspended; closed when neither
+	draining, stopped bool
+
+	tasks    sync.WaitGroup // the goroutines of all tasks, past and present
+	assigned chan struct{}
+	stopping chan control.End
+	done     chan struct{}
+	outcome  Outcome
+}
+
+// Outcome is how a worker ended.
+type Outcome struct {
+	control.End
+	// Unshipped says which spans did not reach the OTLP endpoint.
+	Unshipped error
+}
+
+func newWorker(plan *Plan, config Config) *Worker {
+	w := &Worker{
+		config: config, layout: plan.layout, makers: plan.makers,
+		process:  cmp.Or(config.Process, rundir.NewProcess(config.Name)),
+		slots:    make([]*slot, plan.layout.TaskCount()+1),
+		assigned: make(chan struct{}), stopping: make(chan control.End, 1), done: make(chan struct{}),
+	}
+	for id := range w.slots {
+		w.slots[id] = &slot{id: id, component: w.layout.ComponentOf(id)}
+	}
+	return w
+}
+
+// Addr returns the address that other workers can join.
+func (w *Worker) Addr() string { return w.group.Self().Addr }
+
+// Run returns the run's id.
+func (w *Worker) Run() string { return w.run }
+
+// Process returns this process's id.
+func (w *Worker) Process() string { return w.process }
+
+// Dir returns the folder that the worker writes.
+func (w *Worker) Dir() rundir.Dir { return w.dir }
+
+// Assigned is closed once the worker has adopted an assignment.
+func (w *Worker) Assigned() <-chan struct{} { return w.assigned }
+
+// Done is closed once the worker has stopped and closed its files.
+func (w *Worker) Done() <-chan struct{} { return w.done }
+
+// Wait returns when Done is closed.
+func (w *Worker) Wait() Outcome {
+	<-w.done
+	return w.outcome
+}
+
+// Drain ends the run, on all workers, once the work in flight is done.
+func (w *Worker) Drain() { w.steer(w.machine.Drain) }
+
+// Abort ends the run, on all workers, now.
+func (w *Worker) Abort(cause string) {
+	w.steer(func(time.Time) { w.machine.Abort(cause) })
+}
+
+// Learn tells the worker that others have ended the run.
+func (w *Worker) Learn(end control.End) {
+	w.steer(func(time.Time) { w.machine.Learn(end) })
+}
+
+// Leave hands the worker's tasks to the others and stops it. The last worker to
+// leave drains the run.
+func (w *Worker) Leave() {
+	w.steer(func(now time.Time) {
+		w.group.SetState(membership.Leaving)
+		w.machine.Leave(now)
+		w.seeMembers(now)
+	})
+}
+
+// steer takes a step with the machine, unless the worker has stopped.
+func (w *Worker) steer(step func(now time.Time)) {
+	w.steering.Lock()
+	defer w.steering.Unlock()
+	if !w.stopped {
+		step(time.Now())
+	}
+}
+
+// live feeds the machine until it stops the worker.
+func (w *Worker) live() {
+	defer close(w.done)
+	ticks := time.NewTicker(control.TickInterval)
+	defer ticks.Stop()
+	for {
+		select {
+		case <-w.group.Changes():
+			w.steer(w.seeMembers)
+		case <-ticks.C:
+			w.mesh.Pulse()
+			w.steer(w.tick)
+		case end := <-w.stopping:
+			w.finish(end)
+			return
+		}
+	}
+}
+
+func (w *Worker) tick(now time.Time) {
+	if w.suspended {
+		w.mesh.NoteOutage()
+	}
+	if w.endRumoured.IsZero() {
+		w.machine.Tick(now)
+	} else if now.Sub(w.endRumoured) > rumourTime {
+		steered{w}.Stop(control.End{Reason: tracing.Left})
+	}
+}
+
+func (w *Worker) finish(end control.End) {
+	w.outcome.End = end
+	if end.Reason != tracing.Left {
+		w.group.SetState(membership.Ended)
+	}
+	w.mesh.Close()
+	closed := make(chan struct{})
+	go func() {
+		w.tasks.Wait()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closeTime):
+		w.log.Warn().Msg("a task's code has not returned; stopping without it")
+	}
+	if err := w.recorder.Stop(end.Reason); err != nil {
+		w.die(err)
+	}
+	w.group.Close()
+	if w.shipper != nil {
+		if w.outcome.Unshipped = w.shipper.Close(ShipPatience); w.outcome.Unshipped != nil {
+			w.log.Warn().Err(w.outcome.Unshipped).Msg("spans were not shipped")
+		}
+	}
+	event := w.log.Info().Str("reason", string(end.Reason))
+	if end.Cause != "" {
+		event.Str("cause", end.Cause)
+	}
+	event.Msg("stopped")
+	w.logFile.close()
+}
+
+// closeWhatOpened undoes a Start that failed.
+func (w *Worker) closeWhatOpened() {
+	if w.group != nil {
+		w.group.SetState(membership.Leaving)
+		w.group.Close()
+	}
+	if w.logFile != nil {
+		w.logFile.close()
+	}
+}

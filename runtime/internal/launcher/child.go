@@ -1,0 +1,97 @@
+package launcher
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
+)
+
+// child is one worker process. Only the launcher's own goroutine touches it.
+type child struct {
+	name    string
+	process string
+	cmd     *exec.Cmd
+	orders  chan order
+	last    report
+	exited  bool
+}
+
+// event is a child's report or, without one, its exit.
+type event struct {
+	child  *child
+	report *report
+}
+
+func (l *launch) spawn(name string, seeds []string) error {
+	executable, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	process := rundir.NewProcess(name)
+	args := []string{
+		"run", "--" + TetherFlag + "=" + process, "--name=" + name, "--run=" + l.run, "--out=" + string(l.dir),
+		"--recorder=" + l.Recorder, "--drain-timeout=" + l.DrainTime.String(),
+	}
+	if !l.assigned {
+		args = append(args, "--min-workers="+strconv.Itoa(l.Workers))
+	}
+	for _, seed := range seeds {
+		args = append(args, "--join="+seed)
+	}
+	// A child is never sent more orders than this, so a stuck one cannot block the launcher.
+	c := &child{name: name, process: process, cmd: exec.Command(executable, append(args, "--", l.Path)...), orders: make(chan order, 1024)}
+	reports, theirs, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = theirs.Close() }()
+	c.cmd.Stdout, c.cmd.Stderr, c.cmd.ExtraFiles = os.Stdout, os.Stderr, []*os.File{theirs}
+	c.cmd.SysProcAttr = childAttributes()
+	orders, err := c.cmd.StdinPipe()
+	if err == nil {
+		err = c.cmd.Start()
+	}
+	if err != nil {
+		_ = reports.Close()
+		return fmt.Errorf("cannot start worker %s: %w", name, err)
+	}
+	l.children = append(l.children, c)
+	l.evidence.follow(process)
+	c.send(order{Topology: l.Source})
+
+	go func() {
+		for o := range c.orders {
+			_ = json.NewEncoder(orders).Encode(o) // its exit is an event of its own
+		}
+	}()
+	go func() {
+		for decoder := json.NewDecoder(reports); ; {
+			var r report
+			if decoder.Decode(&r) != nil {
+				break
+			}
+			l.events <- event{c, &r}
+		}
+		_ = reports.Close()
+		_ = c.cmd.Wait() // cmd.ProcessState tells how it went
+		l.events <- event{child: c}
+	}()
+	return nil
+}
+
+func (c *child) send(o order) {
+	if !c.exited {
+		c.orders <- o
+	}
+}
+
+func (c *child) signal(s syscall.Signal) {
+	if !c.exited {
+		_ = c.cmd.Process.Signal(s) // it may have exited just now
+	}
+}

@@ -1,0 +1,166 @@
+package layout
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/stormproof/stormproof/internal/suggest"
+)
+
+// MaxTasks bounds a topology, since every worker keeps a slot for every task.
+const MaxTasks = 10_000
+
+// Build checks a topology. Its error is an [*Error].
+func Build(settings Settings, specs []Spec) (*Layout, error) {
+	if settings.OnError == "" {
+		settings.OnError = FailTuple
+	}
+	if err := settings.check(); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(specs, func(s Spec) bool { return s.Spout }) {
+		return nil, place{"spouts"}.errorf("a topology needs at least one spout")
+	}
+	l := &Layout{Settings: settings, byTask: []*Component{nil}}
+	byName := func(a, b Spec) int { return strings.Compare(a.Name, b.Name) }
+	for _, spec := range slices.SortedStableFunc(slices.Values(specs), byName) {
+		if err := l.addComponent(spec); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range l.Components {
+		if err := l.subscribe(c); err != nil {
+			return nil, err
+		}
+	}
+	l.markCycles()
+	return l, nil
+}
+
+func (s Settings) check() error {
+	if err := checkName(place{"name"}, s.Name); err != nil {
+		return err
+	}
+	if s.Timeout != 0 && s.Timeout < time.Millisecond {
+		return place{"timeout"}.errorf("must be 0 for none, or at least 1ms, not %q", s.Timeout)
+	}
+	for _, number := range []struct {
+		key   string
+		value int
+	}{{"max_pending", s.MaxPending}, {"max_attempts", s.MaxAttempts}, {"quorum", s.Quorum}} {
+		if number.value < 0 {
+			return place{number.key}.errorf("must be 0 or more, not %d", number.value)
+		}
+	}
+	if modes := []string{FailTuple, RestartTask, StopRun}; !slices.Contains(modes, s.OnError) {
+		return place{"on_error"}.unknown("mode", s.OnError, modes)
+	}
+	return nil
+}
+
+func (l *Layout) addComponent(spec Spec) error {
+	c := &Component{Spec: spec}
+	at := c.place()
+	if err := checkName(at, c.Name); err != nil {
+		return err
+	}
+	switch {
+	case len(l.Components) > 0 && l.Components[len(l.Components)-1].Name == c.Name:
+		return at.errorf("repeated name %q: another component has it", c.Name)
+	case c.Parallelism < 0:
+		return at.in("parallelism").errorf("must be 1 or more, not %d", c.Parallelism)
+	case max(c.Parallelism, 1) > MaxTasks-l.TaskCount():
+		return at.in("parallelism").errorf("%d makes more than %d tasks in all", c.Parallelism, MaxTasks)
+	case c.Tick < 0:
+		return at.in("tick").errorf("must not be negative, but is %q", c.Tick)
+	}
+	for range max(c.Parallelism, 1) {
+		c.Tasks = append(c.Tasks, len(l.byTask))
+		l.byTask = append(l.byTask, c)
+	}
+	l.Components = append(l.Components, c)
+
+	if c.Fields != nil {
+		if err := l.addStream(at.in("fields"), c, DefaultStream, c.Fields); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Streams)) {
+		if err := l.addStream(at.in("streams", name), c, name, c.Streams[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Layout) addStream(at place, from *Component, name string, fields []string) error {
+	if err := checkName(at, name); err != nil {
+		return err
+	}
+	if from.Output(name) != nil {
+		return at.errorf("repeated stream %q: fields already declares it", name)
+	}
+	for i, field := range fields {
+		if err := checkName(at.item(i), field); err != nil {
+			return err
+		}
+		if slices.Contains(fields[:i], field) {
+			return at.item(i).errorf("repeated field %q", field)
+		}
+	}
+	stream := &Stream{Index: len(l.Streams), Name: name, From: from, Fields: slices.Clone(fields)}
+	l.Streams = append(l.Streams, stream)
+	from.Outputs = append(from.Outputs, stream)
+	return nil
+}
+
+func checkName(at place, name string) error {
+	switch {
+	case name == "":
+		return at.errorf("a name must not be empty")
+	case !utf8.ValidString(name):
+		return at.errorf("the name %q is not UTF-8", name)
+	}
+	return nil
+}
+
+// place is an [Error.Path].
+type place []string
+
+func (c *Component) place() place {
+	if c.Spout {
+		return place{"spouts", c.Name}
+	}
+	return place{"bolts", c.Name}
+}
+
+func (p place) in(keys ...string) place { return slices.Concat(p, keys) }
+func (p place) item(i int) place        { return p.in(strconv.Itoa(i)) }
+
+func (p place) errorf(format string, args ...any) error {
+	return &Error{Path: p, Message: fmt.Sprintf(format, args...)}
+}
+
+func (p place) unknown(what, word string, known []string) error {
+	return p.errorf("%s", Unknown(what, word, known))
+}
+
+// Unknown says that word is no known `what`, and offers the nearest or all of them.
+func Unknown(what, word string, known []string) string {
+	if nearest := suggest.Nearest(word, known); nearest != "" {
+		return fmt.Sprintf("unknown %s %q; did you mean %q?", what, word, nearest)
+	}
+	if len(known) == 0 {
+		return fmt.Sprintf("unknown %s %q; none is declared", what, word)
+	}
+	quoted := make([]string, len(known))
+	for i, name := range known {
+		quoted[i] = strconv.Quote(name)
+	}
+	return fmt.Sprintf("unknown %s %q; use one of %s", what, word, strings.Join(quoted, ", "))
+}

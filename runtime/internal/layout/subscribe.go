@@ -1,0 +1,113 @@
+package layout
+
+import "slices"
+
+var groupings = []string{
+	"shuffle", "fields", "all", "global", "none", "direct", "local_or_shuffle", "partial_key", "custom",
+}
+
+func (l *Layout) subscribe(bolt *Component) error {
+	if !bolt.Spout && len(bolt.Inputs) == 0 && bolt.Tick == 0 {
+		return bolt.place().in("inputs").errorf("bolt %q has no inputs, so it would never run", bolt.Name)
+	}
+	bolt.Inputs = slices.Clone(bolt.Inputs)
+	for i := range bolt.Inputs {
+		in, at := &bolt.Inputs[i], bolt.place().in("inputs").item(i)
+		if in.Stream == "" {
+			in.Stream = DefaultStream
+		}
+		if in.Grouping == "" {
+			in.Grouping = "shuffle"
+		}
+		in.Fields = slices.Clone(in.Fields)
+		stream, err := l.findStream(at, *in)
+		if err != nil {
+			return err
+		}
+		if stream.SubscriptionOf(bolt) != nil {
+			return at.errorf("repeated subscription to stream %q of %q", in.Stream, in.From)
+		}
+		key, err := findKey(at, *in, stream)
+		if err != nil {
+			return err
+		}
+		stream.Subscriptions = append(stream.Subscriptions, Subscription{Input: *in, To: bolt, Key: key})
+		if in.Grouping == "direct" {
+			stream.DirectTasks = append(stream.DirectTasks, bolt.Tasks...)
+		}
+	}
+	return nil
+}
+
+func (l *Layout) findStream(at place, in Input) (*Stream, error) {
+	var names []string
+	for _, c := range l.Components {
+		if c.Name != in.From {
+			names = append(names, c.Name)
+			continue
+		}
+		if len(c.Outputs) == 0 {
+			return nil, at.in("stream").errorf("unknown stream %q: %q declares no fields or streams", in.Stream, c.Name)
+		}
+		if stream := c.Output(in.Stream); stream != nil {
+			return stream, nil
+		}
+		return nil, at.in("stream").unknown("stream", in.Stream, c.OutputNames())
+	}
+	return nil, at.in("from").unknown("component", in.From, names)
+}
+
+func findKey(at place, in Input, stream *Stream) ([]int, error) {
+	keyed := in.Grouping == "fields" || in.Grouping == "partial_key"
+	switch {
+	case !slices.Contains(groupings, in.Grouping):
+		return nil, at.in("grouping").unknown("grouping", in.Grouping, groupings)
+	case keyed && len(in.Fields) == 0:
+		return nil, at.in("fields").errorf("grouping %q needs the fields of its key", in.Grouping)
+	case !keyed && len(in.Fields) > 0:
+		return nil, at.in("fields").errorf(`grouping %q takes no fields; did you mean grouping "fields"?`, in.Grouping)
+	case (in.Grouping == "custom") != (in.Choose != nil):
+		return nil, at.in("grouping").errorf(`grouping "custom", and no other, needs a Choose function`)
+	}
+	var key []int
+	for i, field := range in.Fields {
+		position := slices.Index(stream.Fields, field)
+		if position < 0 {
+			return nil, at.in("fields").item(i).unknown("field", field, stream.Fields)
+		}
+		if slices.Contains(key, position) {
+			return nil, at.in("fields").item(i).errorf("repeated field %q", field)
+		}
+		key = append(key, position)
+	}
+	return key, nil
+}
+
+func (l *Layout) markCycles() {
+	for _, c := range l.Components {
+		reached := c.downstream()
+		for from := range reached {
+			for _, stream := range from.Outputs {
+				if subscription := stream.SubscriptionOf(c); subscription != nil {
+					subscription.InCycle = true
+				}
+			}
+		}
+	}
+}
+
+// downstream returns c and every component that its tuples can lead to.
+func (c *Component) downstream() map[*Component]bool {
+	reached := map[*Component]bool{c: true}
+	for queue := []*Component{c}; len(queue) > 0; queue = queue[1:] {
+		for _, stream := range queue[0].Outputs {
+			for _, subscription := range stream.Subscriptions {
+				if !reached[subscription.To] {
+					reached[subscription.To] = true
+					queue = append(queue, subscription.To)
+				}
+			}
+		}
+	}
+	return reached
+}

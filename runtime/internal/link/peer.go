@@ -1,0 +1,166 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+
+	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/credit"
+)
+
+// Peer is the link to one other process, across any number of connections.
+// Sending never blocks.
+type Peer struct {
+	mesh        *Mesh
+	process     string
+	wake        chan struct{}
+	unaccounted atomic.Int64 // copies neither confirmed nor reported lost
+	assigned    atomic.Bool
+	lastHeard   atomic.Int64
+	// answersHeard counts the peer's answers, so that repeats can be skipped.
+	answersHeard atomic.Uint64
+
+	mu           sync.Mutex
+	contact      Contact
+	interrupt    context.CancelFunc // ends the present wait for a connection
+	offered      net.Conn           // accepted, and not yet in use
+	generation   uint64
+	session      *Session
+	announcement []byte
+	frames       []byte // copies and control messages, not yet written
+	targets      map[int]*target
+	answers      []acker.Answer // not known to have arrived
+	firstAnswer  uint64         // the number of answers[0]
+}
+
+// target is what is outstanding for one of the peer's tasks.
+type target struct {
+	window      credit.Window
+	unconfirmed []unconfirmed // oldest first
+}
+
+type unconfirmed struct {
+	copy Copy
+	cost int64
+}
+
+func newPeer(m *Mesh, process string) *Peer {
+	p := &Peer{
+		mesh: m, process: process, wake: make(chan struct{}, 1),
+		interrupt: func() {}, announcement: m.announcement, targets: map[int]*target{},
+	}
+	p.lastHeard.Store(m.health.now())
+	return p
+}
+
+// Send queues a copy. It returns the target's window and the load on it.
+func (p *Peer) Send(c *Copy) (*credit.Window, int64) {
+	kept := unconfirmed{copy: *c, cost: c.Cost()}
+	kept.copy.Payload = nil
+	p.mu.Lock()
+	t := p.targets[c.Target]
+	if t == nil {
+		t = &target{}
+		p.targets[c.Target] = t
+	}
+	t.unconfirmed = append(t.unconfirmed, kept)
+	p.unaccounted.Add(1)
+	load := t.window.Charge(kept.cost)
+	p.frames = appendCopy(p.frames, c)
+	p.mu.Unlock()
+	nudge(p.wake)
+	return &t.window, load
+}
+
+// Answer queues an answer for one of the peer's roots.
+func (p *Peer) Answer(answer acker.Answer) {
+	p.mu.Lock()
+	p.answers = append(p.answers, answer)
+	p.mu.Unlock()
+	nudge(p.wake)
+}
+
+// Tell sends a control message if the link is up. It may be lost.
+func (p *Peer) Tell(message []byte) {
+	p.mu.Lock()
+	if p.session != nil {
+		p.frames = appendControl(p.frames, message)
+	}
+	p.mu.Unlock()
+	nudge(p.wake)
+}
+
+func (p *Peer) announce(message []byte) {
+	p.mu.Lock()
+	p.announcement = message
+	if p.session != nil {
+		p.session.announced = false
+	}
+	p.mu.Unlock()
+	nudge(p.wake)
+}
+
+func (p *Peer) confirm(task, count int) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	t := p.targets[task]
+	if t == nil || count > len(t.unconfirmed) {
+		return fmt.Errorf("credit for %d copies that task %d was never sent", count, task)
+	}
+	var cost int64
+	for i := range t.unconfirmed[:count] {
+		cost += t.unconfirmed[i].cost
+	}
+	t.unconfirmed = dropFirst(t.unconfirmed, count)
+	t.window.Release(cost)
+	p.unaccounted.Add(-int64(count))
+	return nil
+}
+
+// forgetAnswers drops the answers numbered below end. The caller holds p.mu.
+func (p *Peer) forgetAnswers(end uint64) {
+	if end > p.firstAnswer {
+		count := min(end-p.firstAnswer, uint64(len(p.answers)))
+		p.answers = dropFirst(p.answers, int(count))
+		p.firstAnswer += count
+	}
+}
+
+// dropFirst removes a queue's first n items, keeping its array when that is cheap.
+func dropFirst[T any](queue []T, n int) []T {
+	if len(queue) > 4*n {
+		return queue[n:]
+	}
+	return queue[:copy(queue, queue[n:])]
+}
+
+const always, unlessAssigned = false, true
+
+// loseUnconfirmed gives up every outstanding copy, written or not.
+func (p *Peer) loseUnconfirmed(spareIfAssigned bool) {
+	var lost []Copy
+	costs := map[*target]int64{}
+	p.mu.Lock()
+	if spareIfAssigned && p.contact.Assigned {
+		p.mu.Unlock()
+		return
+	}
+	for _, t := range p.targets {
+		for _, u := range t.unconfirmed {
+			lost, costs[t] = append(lost, u.copy), costs[t]+u.cost
+		}
+		t.unconfirmed = nil
+	}
+	p.frames = nil
+	p.mu.Unlock()
+	if len(lost) > 0 {
+		p.mesh.handler.Lost(lost)
+	}
+	for t, cost := range costs {
+		t.window.Release(cost)
+	}
+	p.unaccounted.Add(-int64(len(lost)))
+}

@@ -1,0 +1,123 @@
+package link
+
+import (
+	"net"
+	"time"
+
+	"github.com/stormproof/stormproof/runtime/internal/credit"
+)
+
+// keptBuffer is the largest write buffer that is used again.
+const keptBuffer = 1 << 20
+
+// Session is one connection to a peer. Credits belong to it: after a break the
+// sender has given those copies up, and must not hear of them.
+type Session struct {
+	peer *Peer
+	conn net.Conn
+
+	// Guarded by peer.mu.
+	announced  bool
+	nextAnswer uint64      // the number of the first answer not yet written
+	credits    map[int]int // copies taken since the last write, by task
+	creditCost int64
+}
+
+// Credit confirms the oldest unconfirmed copy for c's target, whose transfer or
+// drop has been recorded.
+func (s *Session) Credit(c *Copy) {
+	s.peer.mu.Lock()
+	s.credits[c.Target]++
+	s.creditCost += c.Cost()
+	urgent := s.creditCost >= credit.Size/4
+	s.peer.mu.Unlock()
+	if urgent { // otherwise it rides with the next answer or heartbeat
+		nudge(s.peer.wake)
+	}
+}
+
+// serve uses conn until it breaks or the mesh closes.
+func (p *Peer) serve(conn net.Conn) error {
+	s := &Session{peer: p, conn: conn, credits: map[int]int{}}
+	p.mu.Lock()
+	p.session = s
+	if p.offered != nil {
+		p.cutLocked() // overtaken while connecting
+	}
+	p.mu.Unlock()
+
+	var readErr error
+	readEnded := make(chan struct{})
+	go func() {
+		defer close(readEnded)
+		readErr = s.read()
+		_ = conn.Close()
+	}()
+	err := s.write(readEnded)
+	if err != nil {
+		// The reader may still have the peer's last words before it.
+		time.AfterFunc(farewellTime, func() { _ = conn.Close() })
+	}
+	<-readEnded
+
+	p.mu.Lock()
+	p.session = nil
+	p.mu.Unlock()
+	return readErr
+}
+
+func (s *Session) write(readEnded <-chan struct{}) error {
+	heartbeat := time.NewTicker(heartbeatInterval)
+	defer heartbeat.Stop()
+	var head, frames []byte
+	for closing := false; ; {
+		head, frames = s.collect(head[:0], frames[:0])
+		s.peer.mesh.handler.Flush()
+		if _, err := (&net.Buffers{head, frames}).WriteTo(s.conn); err != nil {
+			return err
+		}
+		if closing {
+			// Closing outright could reset the connection before the peer has read it all.
+			if half, ok := s.conn.(interface{ CloseWrite() error }); ok {
+				return half.CloseWrite()
+			}
+			return net.ErrClosed
+		}
+		if cap(frames) > keptBuffer {
+			frames = nil
+		}
+		select {
+		case <-s.peer.wake:
+		case <-heartbeat.C:
+		case <-s.peer.mesh.ctx.Done():
+			closing = true
+		case <-readEnded:
+			return nil
+		}
+	}
+}
+
+// collect takes all that is waiting to be written. The peer gets spare in
+// exchange for its frames.
+func (s *Session) collect(head, spare []byte) (_, frames []byte) {
+	p := s.peer
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !s.announced && p.announcement != nil {
+		head, s.announced = appendControl(head, p.announcement), true
+	}
+	head = appendHeard(head, p.answersHeard.Load())
+	for task, count := range s.credits {
+		head = appendCredit(head, task, count)
+	}
+	clear(s.credits)
+	s.creditCost = 0
+
+	s.nextAnswer = max(s.nextAnswer, p.firstAnswer)
+	unsent := p.answers[s.nextAnswer-p.firstAnswer:]
+	head = appendAnswers(head, s.nextAnswer, unsent)
+	s.nextAnswer += uint64(len(unsent))
+
+	frames, p.frames = p.frames, spare
+	return head, frames
+}

@@ -1,0 +1,125 @@
+// Package rundir knows the folder that a run writes.
+package rundir
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Dir is a run's folder. Any number of the run's processes may share it.
+type Dir string
+
+// Default is the folder of a run for which the user named none.
+func Default(run string) Dir { return Dir(filepath.Join("runs", run)) }
+
+// Traces is the folder of the journals.
+func (d Dir) Traces() string { return filepath.Join(string(d), "traces") }
+
+// Journal is where a process records its spans.
+func (d Dir) Journal(process string) string { return filepath.Join(d.Traces(), process+".otlp") }
+
+// Log is where all processes of one worker name log.
+func (d Dir) Log(worker string) string { return filepath.Join(string(d), "logs", worker+".log") }
+
+// Checkpoint is where a durable spout's task notes its progress.
+func (d Dir) Checkpoint(task int) string {
+	return filepath.Join(string(d), "state", "task-"+strconv.Itoa(task)+".checkpoint")
+}
+
+func (d Dir) marker() string { return filepath.Join(string(d), "run-id") }
+
+var subfolders = []string{"traces", "logs", "state"}
+
+// ClaimNew is Claim for a folder that must hold nothing of any run.
+func (d Dir) ClaimNew(run string) error {
+	for _, name := range subfolders {
+		if entries, _ := os.ReadDir(filepath.Join(string(d), name)); len(entries) > 0 {
+			return fmt.Errorf("%s already holds a run; choose another folder with --out", d)
+		}
+	}
+	return d.Claim(run)
+}
+
+// Claim makes the folder, and refuses it if it belongs to another run, whose
+// checkpoints and logs would be taken for this one's.
+func (d Dir) Claim(run string) error {
+	owner, err := d.mark(run)
+	if err == nil && owner != run {
+		return fmt.Errorf("%s already holds a run, %q; choose another folder with --out", d, owner)
+	}
+	for _, name := range subfolders {
+		if err == nil {
+			err = os.MkdirAll(filepath.Join(string(d), name), 0o777)
+		}
+	}
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the run to %s: %w", d, err)
+	}
+	return nil
+}
+
+// mark names the folder's run, unless it has one, and returns the one it has.
+func (d Dir) mark(run string) (string, error) {
+	if err := os.MkdirAll(string(d), 0o777); err != nil {
+		return "", err
+	}
+	file, err := os.OpenFile(d.marker(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		_, err = file.WriteString(run + "\n")
+		return run, errors.Join(err, file.Close())
+	}
+	if !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	// Another worker may be between creating the marker and writing it.
+	for deadline := time.Now().Add(time.Second); ; time.Sleep(time.Millisecond) {
+		owner, err := os.ReadFile(d.marker())
+		if err != nil || len(owner) > 0 || time.Now().After(deadline) {
+			return strings.TrimSpace(string(owner)), err
+		}
+	}
+}
+
+var (
+	safeName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}$`)
+	unsafe   = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+)
+
+// CheckName refuses a worker's or a run's name that cannot name a file.
+func CheckName(what, name string) error {
+	if !safeName.MatchString(name) {
+		return fmt.Errorf("%s %q must be 1 to 80 letters, digits, '_', '.' or '-', and not start with the last two", what, name)
+	}
+	return nil
+}
+
+// NewRun returns an id for a new run of a topology.
+func NewRun(topology string) string {
+	name := strings.Trim(unsafe.ReplaceAllString(topology, "-"), "-")
+	if name == "" {
+		name = "run"
+	}
+	return fmt.Sprintf("%.40s-%s-%s", name, time.Now().Format("20060102-150405"), randomHex(2))
+}
+
+// NewProcess returns an id for a new process of a worker.
+func NewProcess(worker string) string { return worker + "-" + randomHex(4) }
+
+func randomHex(size int) string {
+	b := make([]byte, size)
+	_, _ = rand.Read(b) // it never fails
+	return hex.EncodeToString(b)
+}
