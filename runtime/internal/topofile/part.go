@@ -3,6 +3,7 @@ package topofile
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
@@ -66,9 +67,9 @@ func readUse(at setting.Value, role string, definitions []components.Definition)
 	var known []string
 	for _, d := range definitions {
 		switch {
-		case d.Name == name && roleOf(d) == role:
+		case strings.EqualFold(d.Name, name) && roleOf(d) == role:
 			return d
-		case d.Name == name:
+		case strings.EqualFold(d.Name, name):
 			use.Refuse("%q is a %s; move it under %q", name, roleOf(d), roleOf(d)+"s")
 		case roleOf(d) == role:
 			known = append(known, d.Name)

@@ -70,7 +70,7 @@ bolts:
 
 // terse says the same as plain.
 const terse = `{name: café, timeout: 1.5 S, max_pending: 2e3, max_attempts: 010, on_error: STOP, record_values: Yes,
-spouts: {s: {use: sequence, with: , fields: [no, 1]}},
+spouts: {s: {use: SEQUENCE, with: , fields: [no, 1]}},
 bolts: {
   a: &log {<<: &self {<<: *self}, use: log, parallelism: "2", inputs: {from: s, grouping: PARTIAL-KEY, fields: no}},
   b: {<<: [*log], parallelism: 3}}}

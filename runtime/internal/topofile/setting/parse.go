@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
-	"sort"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -49,34 +46,4 @@ func parseAll(text []byte) (roots []*yaml.Node, err error) {
 			roots = append(roots, root)
 		}
 	}
-}
-
-var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
-
-// explain finds the line of a syntax error. The parser often gives none, or the
-// one where the enclosing block began, so this looks for the fewest lines that
-// give the same error.
-func explain(text []byte, err error) (line int, cause string) {
-	var ends []int
-	end := 0
-	for line := range bytes.Lines(text) {
-		end += len(line)
-		ends = append(ends, end)
-	}
-	index := sort.Search(len(ends)-1, func(i int) bool {
-		_, early := parseAll(text[:ends[i]])
-		return early != nil && early.Error() == err.Error()
-	})
-	lineText := text[:ends[index]]
-	if index > 0 {
-		lineText = lineText[ends[index-1]:]
-	}
-	cause = Printable(parserPrefix.ReplaceAllString(err.Error(), ""))
-	switch {
-	case strings.Contains(cause, "UTF-8") || bytes.Contains(lineText, []byte{0}):
-		cause += "; save the file as UTF-8"
-	case bytes.HasPrefix(bytes.TrimLeft(lineText, " "), []byte("\t")):
-		cause += "; indent with spaces, not tabs"
-	}
-	return index + 1, "not valid YAML: " + cause
 }
