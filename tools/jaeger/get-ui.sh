@@ -32,8 +32,11 @@ until grep -q '"status":"ready"' "$work/log"; do
 	sleep 0.1
 done
 save "" index.html
-grep -o 'static/[A-Za-z0-9/._-]*\.\(js\|css\)' "$work/ui/index.html" | while read -r file; do
-	save "$file" "$file"
+# The page names its scripts and styles, and the scripts name the pictures.
+for pattern in 'static/(js|css)/[a-z0-9.]+\.chunk\.(js|css)' 'static/media/[a-z0-9.-]+'; do
+	grep -Eohr "$pattern" "$work/ui" | sort -u | while read -r file; do
+		save "$file" "$file"
+	done
 done
 mkdir -p "$(dirname "$folder")"
 mv "$work/ui" "$folder"
