@@ -33,7 +33,7 @@ func judge(g *graph.Graph, opts Options) Run {
 func (run *Run) addRule(g *graph.Graph, rule rules.Rule, outcome rules.Outcome, allowed bool) {
 	judged := Rule{
 		ID: rule.ID, Verdict: NotChecked, Claim: outcome.Text, Unit: rule.Unit,
-		Checked: outcome.Checked, Excused: outcome.Excused, Findings: []Finding{},
+		Checked: outcome.Checked, Excused: outcome.Excused, Excuse: outcome.Excuse, Findings: []Finding{},
 	}
 	examples := slices.Concat(outcome.Proved.Examples, outcome.Unknown.Examples)
 	switch {

@@ -94,6 +94,8 @@ type Totals struct {
 type Process struct {
 	ID     string `json:"id"`
 	Worker string `json:"worker"`
+	// Name is how findings refer to it: Worker, unless that was started twice or is not known.
+	Name string `json:"name"`
 	// State is "whole", "lost" (it crashed, and all its spans are here) or "incomplete".
 	State string `json:"state"`
 	// Stop is "finished", "drained", "aborted" or "left", if the process stopped.
@@ -125,9 +127,10 @@ type Rule struct {
 	// Unit is what Checked and Excused count, in the singular.
 	Unit    string `json:"unit"`
 	Checked int    `json:"checked"`
-	// Excused counts what the rule leaves out, such as a crashed worker's last copies.
-	Excused    int `json:"excused"`
-	Violations int `json:"violations"`
+	// Excused counts what the rule leaves out, and Excuse says why.
+	Excused    int    `json:"excused"`
+	Excuse     string `json:"excuse,omitempty"`
+	Violations int    `json:"violations"`
 	// Unknown counts the findings that the evidence cannot decide.
 	Unknown int `json:"unknown"`
 	// Findings are the first few violations, and then the first few unknowns.

@@ -18,7 +18,7 @@ func summarise(g *graph.Graph) Run {
 		run.Topology = g.Topology.Name
 	}
 	for _, p := range g.Processes {
-		run.Processes = append(run.Processes, Process{ID: p.ID, Worker: p.Worker, State: string(p.State), Stop: string(p.Ended), Spans: p.Spans})
+		run.Processes = append(run.Processes, Process{ID: p.ID, Worker: p.Worker, Name: p.Name(), State: string(p.State), Stop: string(p.Ended), Spans: p.Spans})
 		run.Aborted = run.Aborted || p.Ended == evidence.Aborted
 	}
 	for i := range g.Each(evidence.Fault) {

@@ -17,8 +17,7 @@ var errNotOTLP = errors.New(`the JSON object has no "resourceSpans"`)
 // jsonDecoder reads one OTLP JSON document, and keeps its first fault.
 type jsonDecoder struct {
 	*scratch
-	err    error
-	digits [32]byte
+	err error
 }
 
 func (s *scratch) jsonTraces(document *fastjson.Value) error {

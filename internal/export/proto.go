@@ -40,7 +40,8 @@ func (s *scratch) protoResource(data []byte) bool {
 	f := fields{rest: data}
 	for f.next() {
 		if f.tag == 1<<3|delimited {
-			f.require(s.protoAttribute(f.data, extend(&s.resource.Attributes), 0))
+			a := extend(&s.resource.Attributes)
+			f.require(s.protoKeyValue(f.data, &a.Key, &a.Value, 0))
 		}
 	}
 	return !f.broken
@@ -70,7 +71,8 @@ func (s *scratch) protoSpan(data []byte) bool {
 		case 8<<3 | fixed64:
 			span.End = int64(f.number)
 		case 9<<3 | delimited:
-			f.require(s.protoAttribute(f.data, extend(&span.Attributes), 0))
+			a := extend(&span.Attributes)
+			f.require(s.protoKeyValue(f.data, &a.Key, &a.Value, 0))
 		case 13<<3 | delimited:
 			f.require(protoLink(f.data, extend(&span.Links)))
 		}
@@ -94,14 +96,14 @@ func protoLink(data []byte, link *Ref) bool {
 	return !f.broken
 }
 
-func (s *scratch) protoAttribute(data []byte, attribute *Attribute, depth int) bool {
+func (s *scratch) protoKeyValue(data []byte, key *[]byte, value *Value, depth int) bool {
 	f := fields{rest: data}
 	for f.next() {
 		switch f.tag {
 		case 1<<3 | delimited:
-			attribute.Key = f.data
+			*key = f.data
 		case 2<<3 | delimited:
-			f.require(s.protoValue(f.data, &attribute.Value, depth))
+			f.require(s.protoValue(f.data, value, depth))
 		}
 	}
 	return !f.broken
@@ -147,9 +149,8 @@ func (s *scratch) protoMap(data []byte, value *Value, depth int) bool {
 	f := fields{rest: data}
 	for i := 0; f.next(); {
 		if f.tag == 1<<3|delimited {
-			var entry Attribute
-			f.require(s.protoAttribute(f.data, &entry, depth))
-			value.Items[i], value.Items[i+1] = Value{Kind: String, Text: entry.Key}, entry.Value
+			value.Items[i].Kind = String
+			f.require(s.protoKeyValue(f.data, &value.Items[i].Text, &value.Items[i+1], depth))
 			i += 2
 		}
 	}

@@ -72,7 +72,9 @@ type scratch struct {
 	items    []Value
 	// resourceItems is how many of items belong to the resource.
 	resourceItems int
-	visit         func(*Span)
+	// digits holds the text of a bare JSON number.
+	digits [32]byte
+	visit  func(*Span)
 }
 
 func (s *scratch) beginResource() {

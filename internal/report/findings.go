@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,11 +22,10 @@ var blame = map[string]string{
 func (p *page) proved(run assertions.Run) {
 	var rows [][]string
 	for _, rule := range withVerdict(run, assertions.Pass) {
-		claim := rule.Claim
+		rows = append(rows, []string{rule.ID, plain.Count(rule.Checked, rule.Unit) + ": " + rule.Claim})
 		if rule.Excused > 0 {
-			claim += fmt.Sprintf(" (%s more excused)", plain.Number(rule.Excused))
+			rows = append(rows, []string{"", fmt.Sprintf("not judged: %s more, %s", plain.Number(rule.Excused), rule.Excuse)})
 		}
-		rows = append(rows, []string{rule.ID, plain.Count(rule.Checked, rule.Unit) + ": " + claim})
 	}
 	p.heading("Proved:")
 	p.table("ll", rows)
@@ -81,7 +81,7 @@ func (p *page) missing(run assertions.Run) {
 
 func (p *page) violations(run assertions.Run) {
 	for _, rule := range withVerdict(run, assertions.Fail) {
-		p.heading("Broken: %s, %s.", rule.ID, plain.Count(rule.Violations, "time"))
+		p.heading("%s of the rule %s:", plain.Count(rule.Violations, "violation"), rule.ID)
 		shown := min(rule.Violations, violationsShown)
 		for _, finding := range rule.Findings[:shown] {
 			p.finding("  - ", finding)
@@ -94,8 +94,11 @@ func (p *page) violations(run assertions.Run) {
 
 func (p *page) finding(lead string, f assertions.Finding) {
 	sentence := f.Message + "."
-	if f.MessageID != "" {
+	switch word, _, _ := strings.Cut(sentence, " "); {
+	case f.MessageID != "":
 		sentence = "Message " + strconv.Quote(printable.Clip(f.MessageID, 120)) + ": " + sentence
+	case slices.Contains([]string{"a", "key", "one", "task", "the"}, word): // and never a worker's name
+		sentence = strings.ToUpper(sentence[:1]) + sentence[1:]
 	}
 	p.paragraph(lead, sentence)
 	var where string

@@ -52,7 +52,7 @@ func (p *page) run(run assertions.Run) {
 func (p *page) overview(run assertions.Run) {
 	var names []string
 	for _, process := range run.Processes {
-		name := processName(run, process.Worker, process.ID)
+		name := process.Name
 		if process.State == "lost" {
 			name += " (crashed)"
 		}
@@ -65,11 +65,10 @@ func (p *page) overview(run assertions.Run) {
 	p.paragraph("", fmt.Sprintf("%s: %s from %s.", title, plain.Count(run.Spans, "span"), plain.List(names)))
 
 	t := run.Totals
-	story := fmt.Sprintf("%s emitted, as %s (one for each receiving task).", plain.Count(t.Emits, "tuple"), plain.Count(t.Copies, "copy"))
+	p.line("%s emitted, as %s: one for each task that a tuple goes to.", plain.Count(t.Emits, "tuple"), plain.Count(t.Copies, "copy"))
 	if t.Roots > 0 {
-		story += fmt.Sprintf(" %s tracked, in %s (a spout's attempts)%s.", plain.Count(t.Messages, "message"), plain.Count(t.Roots, "root"), outcomes(t))
+		p.paragraph("", fmt.Sprintf("%s tracked, in %s (a root is one attempt)%s.", plain.Count(t.Messages, "message"), plain.Count(t.Roots, "root"), outcomes(t)))
 	}
-	p.paragraph("", story)
 }
 
 func outcomes(t assertions.Totals) string {
@@ -88,25 +87,19 @@ func outcomes(t assertions.Totals) string {
 	return ": " + strings.Join(parts, ", ")
 }
 
-// processName is the worker's name, unless it has none or was started twice.
-func processName(run assertions.Run, worker, id string) string {
-	for _, other := range run.Processes {
-		if other.Worker == worker && other.ID != id && worker != "" {
-			return fmt.Sprintf("%s (%s)", worker, id)
-		}
-	}
-	return cmp.Or(worker, id, "an unnamed process")
-}
-
 const tasksShown = 40
 
 func (p *page) tasks(run assertions.Run) {
 	if len(run.Tasks) == 0 {
 		return
 	}
+	names := map[string]string{}
+	for _, process := range run.Processes {
+		names[process.ID] = process.Name
+	}
 	rows := [][]string{{"component", "task", "worker", "emits", "copies", "local", "tcp", "acks", "fails"}}
 	for _, t := range run.Tasks[:min(len(run.Tasks), tasksShown)] {
-		row := []string{cmp.Or(t.Component, "?"), fmt.Sprint(t.Task), processName(run, t.Worker, t.Process)}
+		row := []string{cmp.Or(t.Component, "?"), fmt.Sprint(t.Task), names[t.Process]}
 		for _, n := range []int{t.Emits, t.Copies, t.Local, t.TCP, t.Acks, t.Fails} {
 			row = append(row, plain.Number(n))
 		}

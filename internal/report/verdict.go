@@ -28,7 +28,7 @@ func (p *page) verdict(run assertions.Run) {
 	if len(run.Faults) > 0 {
 		p.paragraph("  ", fmt.Sprintf("Injected %s: %s.", plain.Plural(len(run.Faults), "fault"), plain.List(run.Faults)))
 	} else if run.Totals.Drops > 0 {
-		p.line("  The run has %s, though no fault was injected.", plain.Count(run.Totals.Drops, "drop"))
+		p.line("  The run has %s, though no injected fault is on record.", plain.Count(run.Totals.Drops, "drop"))
 	}
 }
 

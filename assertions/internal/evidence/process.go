@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/stormproof/stormproof/assertions/internal/flat"
 )
@@ -45,9 +46,10 @@ type Process struct {
 	malformed, sharedSeqs, cutEmits int
 	sharesIDs                       bool
 	// reapedAt is the highest last number that a reap gives, if reaped.
-	reaped   bool
-	reapedAt int64
-	namedBy  string
+	reaped       bool
+	reapedAt     int64
+	namedBy      string
+	sharesWorker bool
 }
 
 type gap struct{ first, last int64 }
@@ -57,8 +59,19 @@ const gapsShown = 4
 // EndedCleanly reports whether the process stopped with nothing in flight.
 func (p *Process) EndedCleanly() bool { return p.Ended == Finished || p.Ended == Drained }
 
-// Name returns the worker's name, or else the process's id.
-func (p *Process) Name() string { return cmp.Or(p.Worker, p.ID, "an unnamed process") }
+// Name returns what people know the process by: the worker's name if no other
+// process has it, and else one that holds the process's id.
+func (p *Process) Name() string {
+	switch {
+	case p == nil:
+		return "no worker"
+	case p.Worker == "", p.sharesWorker && strings.HasPrefix(p.ID, p.Worker):
+		return cmp.Or(p.ID, "an unnamed process")
+	case p.sharesWorker:
+		return p.Worker + "/" + p.ID
+	}
+	return p.Worker
+}
 
 func (p *Process) advanceTo(seq int64) {
 	if seq-1 > p.lastSeq {
@@ -88,6 +101,13 @@ func (r *Run) mention(id, by string) *Process {
 
 func (r *Run) listProcesses() {
 	r.Processes = slices.SortedFunc(maps.Values(r.processes), func(a, b *Process) int { return cmp.Compare(a.ID, b.ID) })
+	starts := map[string]int{}
+	for _, p := range r.Processes {
+		starts[p.Worker]++
+	}
+	for _, p := range r.Processes {
+		p.sharesWorker = starts[p.Worker] > 1
+	}
 }
 
 // AssignmentAt returns the assignment of span i, or nil if no assign is before it.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,7 +69,7 @@ func (p *Process) wants(vouched bool) (wants []string) {
 		const unseen = "it has no stop, so more may have followed its span %d"
 		// Vouching helps only where nothing else is wrong.
 		add(!p.reaped && !vouched && len(wants) > 0, unseen, p.lastSeq)
-		add(!p.reaped && !vouched && len(wants) == 0, unseen+". If it crashed and this is all that it wrote, say so with --crashed %s", p.lastSeq, p.Name())
+		add(!p.reaped && !vouched && len(wants) == 0, unseen+". If it crashed and this is all that it wrote, say so with --crashed %s", p.lastSeq, cmp.Or(p.Worker, p.ID))
 	}
 	return wants
 }

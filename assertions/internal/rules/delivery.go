@@ -9,7 +9,7 @@ import (
 
 var noLoss = Rule{
 	ID: "no-loss", Unit: "copy",
-	Text: "none was lost: each reached its task",
+	Text: "none was lost; each reached its task",
 	check: func(p *pass) {
 		// lastArrived is the last emit span of each channel whose copy was transferred.
 		lastArrived := slices.Repeat([]int32{none}, int(p.Channels))
@@ -24,7 +24,7 @@ var noLoss = Rule{
 				p.Checked++
 			case c.Dropped:
 				p.Checked++
-				p.Text = "none vanished: each reached its task, or its drop was recorded"
+				p.Text = "none vanished; each reached its task, or its drop was recorded"
 			default:
 				p.checkMissingCopy(c, lastArrived[p.LegOf(c).Channel])
 			}
@@ -36,8 +36,12 @@ func (p *pass) checkMissingCopy(c *graph.Copy, lastArrived int32) {
 	leg, emit := p.LegOf(c), p.EmitOf(c).Span
 	// Without a host the channel is not known: the later copy may have gone elsewhere.
 	overtaken := leg.Host != nil && lastArrived > emit
-	if p.Lacking(evidence.LacksDrops) || leg.Route.Process.State == evidence.Lost && !overtaken {
-		p.Excused++
+	if p.Lacking(evidence.LacksDrops) {
+		p.excuse("which did not arrive, from an engine that cannot record drops")
+		return
+	}
+	if leg.Route.Process.State == evidence.Lost && !overtaken {
+		p.excuse("in flight when their sender crashed")
 		return
 	}
 	p.Checked++

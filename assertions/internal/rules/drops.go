@@ -55,7 +55,7 @@ func (p *pass) dropProblem(i int32, c *graph.Copy, newestArrived int32) func() s
 	case drop.Word == evidence.Link && host == sender:
 		return says("the copy had no link to cross")
 	case drop.Word == evidence.Moved && host != nil && p.AssignmentAt(i).Host(leg.Target) == host:
-		return func() string { return "the task had not moved: its assignment still gave it to " + p.worker(host) }
+		return func() string { return "the task had not moved: its assignment still gave it to " + host.Name() }
 	case host == sender && c.Transfer != none:
 		return says("the copy never left that worker and was also handed to the bolt")
 	case recorder == host && newestArrived > p.EmitOf(c).Span:

@@ -57,8 +57,8 @@ func (p *pass) fanOutProblem(route *graph.Route) string {
 			want = len(s.Bolt.Tasks)
 		}
 		if reached[s] != want {
-			return fmt.Sprintf(" to tasks %v, which gives the tuple to %s of %s; its subscription (grouping %s, tasks %v) calls for %d",
-				route.Targets, plain.Count(reached[s], "task"), s.Bolt.ID, s.Grouping, s.Bolt.Tasks, want)
+			return fmt.Sprintf(" to tasks %v, so the bolt %s (tasks %v) got %s, where its %s grouping calls for %d",
+				route.Targets, quoted(s.Bolt.ID), s.Bolt.Tasks, plain.Count(reached[s], "copy"), quoted(s.Grouping), want)
 		}
 	}
 	return ""

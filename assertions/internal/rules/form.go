@@ -32,7 +32,7 @@ var wellFormed = Rule{
 
 var noStray = Rule{
 	ID: "no-stray", Unit: "step",
-	Text: "each has a recorded cause: nothing came from nowhere",
+	Text: "each has its recorded cause; no tuple or ack came from nowhere",
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Drop, evidence.Ack, evidence.Fail, evidence.Settle, evidence.GiveUp) {
 			ref, parent := p.Parent(i)

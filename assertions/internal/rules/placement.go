@@ -6,6 +6,9 @@ var placement = Rule{
 	ID: "placement", Unit: "step",
 	Text: "each ran on its task's worker; local within a worker, TCP between",
 	check: func(p *pass) {
+		if p.Lacking(evidence.LacksRouting) {
+			p.Text = "each ran on a worker that listed its task; local within a worker, TCP between"
+		}
 		// rightUnder spares a look-up for each span of a shape that was found in its place.
 		rightUnder := make([]*evidence.Assignment, len(p.Shapes))
 		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail) {
@@ -16,7 +19,7 @@ var placement = Rule{
 			} else {
 				p.report(dagger, func() Finding {
 					return found(spans(i), "%s recorded this %s for %s, a task that its assignment at the time gave to %s",
-						p.recorder(i), shape.Name, p.task(shape.Task), p.worker(assignment.Host(shape.Task)))
+						p.recorder(i), shape.Name, p.task(shape.Task), assignment.Host(shape.Task).Name())
 				})
 			}
 			if shape.Op == evidence.Transfer {
@@ -38,7 +41,7 @@ func (p *pass) checkTransport(i int32, transfer *evidence.Shape) {
 	}
 	if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Host != transfer.Process && !p.Lacking(evidence.LacksRouting) {
 		p.report(dagger, func() Finding {
-			return found(spans(i, emit), "a copy from %s reached %s, but the sender's assignment gave that task to %s", p.at(emit), p.at(i), p.worker(leg.Host))
+			return found(spans(i, emit), "a copy from %s reached %s, but the sender's assignment gave that task to %s", p.at(emit), p.at(i), leg.Host.Name())
 		})
 	}
 }

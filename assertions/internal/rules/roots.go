@@ -15,7 +15,7 @@ var settleOnce = Rule{
 			case e.Settle != none:
 				p.Checked++
 			case process.State == evidence.Lost:
-				p.Excused++
+				p.excuse("pending when their worker crashed")
 			default:
 				p.Checked++
 				p.report(absentFrom(process, nil), func() Finding {
@@ -68,7 +68,7 @@ var maxPending = Rule{
 				p.Checked++
 				if pending[shape.Place]++; float64(pending[shape.Place]) > limit {
 					p.report(dagger, func() Finding {
-						return found(spans(i), "this emit gave %s %d tuples in flight, and max_pending is %.0f", p.at(i), pending[shape.Place], limit)
+						return found(spans(i), "with this emit, %s had %d tuples in flight, and max_pending is %.0f", p.at(i), pending[shape.Place], limit)
 					})
 				}
 			case i == root.Settle:
@@ -90,7 +90,7 @@ var atLeastOnce = Rule{
 		}
 		for _, message := range p.Messages.All() {
 			if !message.Closed && p.mayBeForgotten(message) {
-				p.Excused++
+				p.excuse("of a spout that is not durable and that moved, crashed or had an error")
 			} else if p.Checked++; !message.Closed {
 				p.report(dagger, func() Finding {
 					root := p.EmitAt(message.LastRoot)

@@ -58,6 +58,7 @@ type Outcome struct {
 	Text string
 	// Checked does not count the Excused.
 	Checked, Excused int
+	Excuse           string
 	Proved, Unknown  Tally
 }
 
@@ -86,6 +87,12 @@ func (r Rule) Apply(g *graph.Graph, maxSkew time.Duration) Outcome {
 		r.check(p)
 	}
 	return p.Outcome
+}
+
+// excuse counts something that the rule leaves out.
+func (p *pass) excuse(why string) {
+	p.Excused++
+	p.Excuse = why
 }
 
 // report counts a finding. It calls describe only for one that it keeps as an example.

@@ -23,7 +23,7 @@ var crashed = Rule{
 		for _, process := range p.Processes {
 			if process.State == evidence.Lost {
 				p.report(present, func() Finding {
-					return found(spans(process.Start), "%s died after its span %d", p.worker(process), process.Spans)
+					return found(spans(process.Start), "%s died after its span %d", process.Name(), process.Spans)
 				})
 			}
 		}
@@ -36,7 +36,7 @@ var aborted = Rule{
 	check: func(p *pass) {
 		for _, process := range p.Processes {
 			if process.Ended == evidence.Aborted {
-				p.report(present, func() Finding { return found(spans(process.Stop), "%s aborted", p.worker(process)) })
+				p.report(present, func() Finding { return found(spans(process.Stop), "%s aborted", process.Name()) })
 			}
 		}
 	},
@@ -44,7 +44,7 @@ var aborted = Rule{
 
 var movedState = Rule{
 	ID: "moved-state", Unit: "task",
-	Text: "got keyed tuples in two processes, so what it kept in memory per key is split",
+	Text: "got keyed tuples in two processes, so state kept in memory is split",
 	check: func(p *pass) {
 		seen := make([]bool, p.Places.Len())
 		// firsts has the first keyed transfer of each task in each process.

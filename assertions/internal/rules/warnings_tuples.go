@@ -55,7 +55,7 @@ var unanswered = Rule{
 
 var dropped = Rule{
 	ID: "dropped", Unit: "drop",
-	Text: "the engine gave copies up, as when a task moves, a link breaks or a worker stops",
+	Text: "copies given up because a task moved, a link broke or a worker stopped",
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Drop) {
 			p.report(present, func() Finding {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 	"github.com/stormproof/stormproof/internal/printable"
 )
@@ -28,21 +27,8 @@ func (f Finding) by(fault string) Finding {
 // quoted sets off a user's text, which may be long.
 func quoted(text string) string { return strconv.Quote(printable.Clip(text, 120)) }
 
-// worker names a process, with its id if another has the same name.
-func (p *pass) worker(process *evidence.Process) string {
-	if process == nil {
-		return "no worker"
-	}
-	for _, other := range p.Processes {
-		if other != process && other.Name() == process.Name() {
-			return fmt.Sprintf("%s (%s)", process.Name(), process.ID)
-		}
-	}
-	return process.Name()
-}
-
 // recorder names the process of a span.
-func (p *pass) recorder(span int32) string { return p.worker(p.Shape(span).Process) }
+func (p *pass) recorder(span int32) string { return p.Shape(span).Process.Name() }
 
 // task reads like "task 4 (split)".
 func (p *pass) task(task int64) string {
@@ -75,7 +61,7 @@ func (p *pass) copyOf(c *graph.Copy) string {
 	if c.Transfer != none {
 		to = p.at(c.Transfer)
 	} else if leg.Host != nil {
-		to += " on " + p.worker(leg.Host)
+		to += " on " + leg.Host.Name()
 	}
 	return fmt.Sprintf("the copy from %s to %s", p.at(emit.Span), to)
 }

@@ -1,0 +1,190 @@
+package export
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const oneSpan = `{"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"000000000000000000000000000000ab","spanId":"00000000000000cd",` +
+	`"endTimeUnixNano":"1790000000000000001","attributes":[{"key":"tuple.seq","value":{"intValue":"9007199254740993"}}]}]}]}]}`
+
+func TestJSONAsPeopleHaveIt(t *testing.T) {
+	want, _, err := readAll([]byte(oneSpan + "\n" + oneSpan))
+	if err != nil || len(want) != 2 || !strings.Contains(want[0], "9007199254740993") {
+		t.Fatalf("got %q, %v", want, err)
+	}
+	var pretty bytes.Buffer
+	if err := json.Indent(&pretty, []byte(oneSpan), "", "  "); err != nil {
+		t.Fatal(err)
+	}
+	respell := func(edits ...string) string { return strings.Repeat(strings.NewReplacer(edits...).Replace(oneSpan), 2) }
+	for name, text := range map[string]string{
+		"no line break":    oneSpan + oneSpan,
+		"pretty, CRLF":     strings.ReplaceAll(strings.Repeat(pretty.String()+"\n", 2), "\n", "\r\n"),
+		"byte order marks": strings.Repeat(byteOrderMark+oneSpan+"\n", 2),
+		"blank lines":      "\n \n" + oneSpan + "\n\n\t" + oneSpan + "\n\n",
+		"long padding":     strings.Repeat("\x00", headSize+1) + oneSpan + oneSpan,
+		"other signals":    `{"resourceLogs":[]}` + oneSpan + `{}{"resourceMetrics":[]}` + oneSpan,
+		"bare numbers":     respell(`"1790000000000000001"`, "1790000000000000001", `"9007199254740993"`, "9007199254740993"),
+		"short ids":        respell("000000000000000000000000000000ab", "AB", "00000000000000cd", "0CD"),
+		"base64 ids":       respell("000000000000000000000000000000ab", "AAAAAAAAAAAAAAAAAAAAqw==", "00000000000000cd", "AAAAAAAAAM0="),
+		"snake case":       respell("Spans", "_spans", "Id", "_id", "TimeUnixNano", "_time_unix_nano", "Value", "_value"),
+		"nulls and extras": respell(`"spanId"`, `"links":null,"parentSpanId":"","droppedLinksCount":-1,"kind":"SPAN_KIND_CONSUMER","spanId"`),
+	} {
+		if got, notes, err := readAll([]byte(text)); err != nil || len(notes) > 0 || !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, notes %q, error %v", name, got, notes, err)
+		}
+	}
+}
+
+func TestATornLastRecordIsSkippedWithANote(t *testing.T) {
+	s := newSample(t, 1, 2)
+	for form, records := range s.forms() {
+		first, last := records[0], bytes.TrimSuffix(records[1], []byte("}\n"))
+		want := fmt.Sprintf("standard input: skipped a torn last record at byte offset %d", len(first))
+		for cut := 1; cut < len(last); cut += 1 + cut/40 {
+			got, notes, err := readAll(slices.Concat(first, last[:cut]))
+			if err != nil || !slices.Equal(got, s.lines[0]) || !slices.Equal(notes, []string{want}) {
+				t.Fatalf("%s cut after %d: got %d spans, notes %q, error %v", form, cut, len(got), notes, err)
+			}
+		}
+	}
+}
+
+func TestDamageInTheMiddleGivesItsOffset(t *testing.T) {
+	s := newSample(t, 2, 3)
+	overwrite := func(record []byte, at int, with string) []byte {
+		record = slices.Clone(record)
+		copy(record[at:], with)
+		return record
+	}
+	journal, lines := s.journal, [][]byte{[]byte(oneSpan + "\n"), nil, []byte(oneSpan + "\n")}
+	edited := func(old, with string) []byte { return []byte(strings.Replace(oneSpan, old, with, 1)) }
+	for name, c := range map[string]struct {
+		records [][]byte
+		middle  []byte
+	}{
+		"a huge length":              {journal, overwrite(journal[1], 0, "\xff")},
+		"a length beyond the end":    {journal, overwrite(journal[1], 1, "\x7f")},
+		"a wrong first tag":          {journal, overwrite(journal[1], 4, "\x12")},
+		"a wrong inner length":       {journal, overwrite(journal[1], 5, "\xff\xff\x7f")},
+		"a torn record, appended to": {journal, journal[1][:20]},
+		"text between lines":         {lines, []byte("panic: oops\n")},
+		"a line cut in a string":     {lines, []byte(oneSpan[:60] + "\n")},
+		"a line cut in an array":     {lines, []byte(`{"resourceSpans":[` + "\n")},
+		"a missing comma":            {lines, edited(",", " ")},
+		"a wrong key":                {lines, edited("resourceSpans", "resourceSpams")},
+		"a wrong id":                 {lines, edited("cd", "zz")},
+		"a wrong number":             {lines, edited("993", "9.3")},
+		"a wrong type":               {lines, []byte(`{"resourceSpans":{}}`)},
+		"endless nesting":            {lines, []byte(`{"a":` + strings.Repeat("[", 1000) + strings.Repeat("]", 1000) + "}")},
+	} {
+		_, _, err := readAll(slices.Concat(c.records[0], c.middle, c.records[2]))
+		if want := fmt.Sprintf("standard input: damaged record at byte offset %d: ", len(c.records[0])); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", name, err, want)
+		}
+	}
+}
+
+func write(t *testing.T, folder string, files map[string]string) string {
+	t.Helper()
+	for name, content := range files {
+		path := filepath.Join(folder, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
+}
+
+func TestAFolderIsSearchedByContent(t *testing.T) {
+	s := newSample(t, 3, 1)
+	folder := write(t, t.TempDir(), map[string]string{
+		"traces/a.txt":      string(s.journal[0]),
+		"traces/deep/b.log": oneSpan,
+		"traces/new.otlp":   "",
+		"logs/w1.log":       `{"level":"info","message":"\"resourceSpans\": \"key\":\"tuple.seq\""}` + "\n",
+		"state/spout":       "12\n",
+		"report.html":       "<html>" + oneSpan,
+		"old.gz":            "\x1f\x8b\x08",
+	})
+	link := filepath.Join(t.TempDir(), "latest")
+	if err := os.Symlink(folder, link); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{folder, link} {
+		spans := 0
+		notes, err := Read([]string{path}, nil, func(*Span) { spans++ })
+		if err != nil || spans != len(s.lines[0])+1 || len(notes) != 1 || !strings.Contains(notes[0], "old.gz: passed over: it is compressed with gzip") {
+			t.Errorf("%s: got %d spans, notes %q, error %v", path, spans, notes, err)
+		}
+	}
+}
+
+func TestAFolderDoesNotHideADamagedFile(t *testing.T) {
+	for name, content := range map[string]string{
+		"middle.jsonl": oneSpan + "oops" + oneSpan,
+		"head.jsonl":   oneSpan[5:],
+		"head.otlp":    "junk!\x4a\x0f\x0a\x09tuple.seq\x12\x02\x18\x01",
+	} {
+		_, err := Read([]string{write(t, t.TempDir(), map[string]string{name: content})}, nil, func(*Span) {})
+		if err == nil || !strings.Contains(err.Error(), name+": damaged record") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestANamedFileMustBeATrace(t *testing.T) {
+	for content, want := range map[string]string{
+		"":                                 "it is empty",
+		" \r\n":                            "it is empty",
+		"name: subscription\n":             "not a trace file",
+		`{"level":"info"}`:                 "not a trace file",
+		"\x00\x00\x00\x09\x28\xb5\x2f\xfd": "zstd",
+		"\xff\xfe{\x00":                    "UTF-16",
+		`{"data":[{"traceID":"a"}]}`:       "Jaeger",
+		`{"result":{"resourceSpans":[]}}`:  "Jaeger",
+	} {
+		path := filepath.Join(write(t, t.TempDir(), map[string]string{"x.otlp": content}), "x.otlp")
+		if _, err := Read([]string{path}, nil, func(*Span) {}); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestReadingAllocatesNothingPerSpan(t *testing.T) {
+	for form, record := range map[string][]byte{"journal": newSample(t, 4, 1).journal[0], "json": []byte(oneSpan)} {
+		allocations := func(records int) float64 {
+			data := bytes.Repeat(record, records)
+			return testing.AllocsPerRun(3, func() {
+				if _, err := Read([]string{"-"}, bytes.NewReader(data), func(*Span) {}); err != nil {
+					t.Fatal(err)
+				}
+			})
+		}
+		if few, many := allocations(10), allocations(1000); many > few+50 {
+			t.Errorf("%s: %v allocations for 10 records, and %v for 1000", form, few, many)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, records := range newSample(f, 5, 1).forms() {
+		f.Add(records[0])
+	}
+	f.Add([]byte(oneSpan))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if _, _, err := readAll(data); err != nil && !strings.HasPrefix(err.Error(), "standard input: ") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}
