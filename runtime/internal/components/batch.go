@@ -63,7 +63,7 @@ func (b *batch) startWaiting(out *runtime.Collector) {
 }
 
 func (b *batch) flush(out *runtime.Collector) {
-	err := b.emitJoined(out, b.held, b.held[0].Values())
+	err := b.send(out, b.held, b.held[0].Values()...)
 	for _, in := range b.held {
 		if err == nil {
 			out.Ack(in)

@@ -1,13 +1,10 @@
 package components_test
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"strings"
 	"testing"
-
-	"github.com/stormproof/stormproof/runtime"
 )
 
 // through sends the numbers up to count through a bolt "b" to a log bolt "z".
@@ -94,6 +91,19 @@ bolts:
 	r.expect("c", "[3,3]", "[6,6]")
 }
 
+func TestWordCountOnNamedStreams(t *testing.T) {
+	r := newRun(t)
+	r.write("text", " a\tb\u00a0a \n\n")
+	r.start(`
+spouts: {s: {use: lines, with: {path: text, stream: lines}}}
+bolts:
+  split: {use: split, streams: {words: [w]}, inputs: {from: s, stream: lines}}
+  count: {use: count, with: {stream: counts}, inputs: {from: split, stream: words}}
+  z: {use: log, inputs: {from: count, stream: counts}}
+`).prove()
+	r.expect("z", `["a",1]`, `["b",1]`, `["a",2]`)
+}
+
 func TestLogMultipliesAndNamesTheTransfer(t *testing.T) {
 	r := newRun(t).start(strings.Replace(through(2, `use: relay`), "use: log", "use: log, with: {multiply: {modVal: 0.5, val: -10}}", 1))
 	r.prove()
@@ -114,25 +124,20 @@ func TestPanicsAreReplayed(t *testing.T) {
 
 func TestIgnoredInputsTimeOut(t *testing.T) {
 	r := newRun(t).start("timeout: 20ms\nmax_attempts: 1" + through(2, `use: relay, with: {ignore_every: 1}`))
-	if totals := r.verify().Totals; totals.TimedOut != 2 || totals.Roots != 2 {
+	if totals := r.prove("unanswered", "given-up", "overdue").Totals; totals.TimedOut != 2 || totals.Roots != 2 {
 		t.Errorf("got %+v", totals)
 	}
 	r.expect("z")
 }
 
 func TestSplitNamesAFieldThatIsNotText(t *testing.T) {
-	err := newRun(t).start("on_error: stop" + through(1, `use: split, with: {field: val}`)).worker.Wait()
-	if !errors.Is(err, runtime.ErrAborted) || !strings.Contains(err.Error(), `the field "val" holds int64`) {
-		t.Errorf("got %v", err)
-	}
+	newRun(t).start("on_error: stop" + through(1, `use: split, with: {field: val}`)).expectAbort(`the field "val" holds int64`)
 }
 
 func TestDelayEndsWithItsTask(t *testing.T) {
 	r := newRun(t).start(through(1, `use: relay, with: {delay: 1h}`) + "  seen: {use: log, inputs: {from: s}}\n")
-	r.awaitLines("seen", 1)
-	r.worker.Abort("enough")
-	if err := r.worker.Wait(); !errors.Is(err, runtime.ErrAborted) {
-		t.Errorf("got %v", err)
-	}
+	r.awaitLine("seen")
+	r.cluster.Workers[0].Abort("enough")
+	r.expectAbort("enough")
 	r.expect("z")
 }

@@ -7,7 +7,9 @@ type outlet struct {
 	stream string
 	direct []int
 	turn   int
-	plain  bool // Emit will do, which is cheaper than Send
+	// plain says that a collector's Emit will do. Components test it themselves,
+	// since values that might reach Send are put on the heap.
+	plain bool
 }
 
 // Open is also the Open of the bolts that embed an outlet.
@@ -29,22 +31,12 @@ func (o *outlet) nextDirect() int {
 	return task
 }
 
-func (o *outlet) emitMessage(out *runtime.SpoutCollector, id string, values ...any) error {
-	if o.plain {
-		return out.Emit(id, values...)
-	}
+func (o *outlet) sendMessage(out *runtime.SpoutCollector, id string, values ...any) error {
 	_, err := out.Send(runtime.Message{ID: id, Stream: o.stream, Values: values, Task: o.nextDirect()})
 	return err
 }
 
-func (o *outlet) emit(out *runtime.Collector, anchor *runtime.Tuple, values ...any) error {
-	if o.plain {
-		return out.Emit(anchor, values...)
-	}
-	return o.emitJoined(out, []*runtime.Tuple{anchor}, values)
-}
-
-func (o *outlet) emitJoined(out *runtime.Collector, anchors []*runtime.Tuple, values []any) error {
+func (o *outlet) send(out *runtime.Collector, anchors []*runtime.Tuple, values ...any) error {
 	_, err := out.Send(runtime.Output{Anchors: anchors, Stream: o.stream, Values: values, Task: o.nextDirect()})
 	return err
 }

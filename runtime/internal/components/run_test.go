@@ -6,22 +6,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
-	"time"
 
-	"github.com/stormproof/stormproof/assertions"
-	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/clustertest"
+	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 )
 
-const runID = "test"
-
 // run is a topology file on one real worker.
 type run struct {
-	t      *testing.T
-	folder string // of the topology file, and of the run
-	worker *runtime.Worker
+	t       *testing.T
+	folder  string // of the topology file
+	cluster *clustertest.Cluster
 }
 
 func newRun(t *testing.T) *run {
@@ -43,45 +40,30 @@ func (r *run) write(name, text string) string {
 	return path
 }
 
-func (r *run) out() rundir.Dir { return rundir.Dir(filepath.Join(r.folder, "out")) }
+func (r *run) start(source string, adjust ...func(*engine.Config)) *run {
+	r.t.Helper()
+	return r.startFile(r.write("topology.yaml", source), adjust...)
+}
 
-func (r *run) start(source string) *run { return r.startFile(r.write("topology.yaml", source)) }
-
-func (r *run) startFile(path string) *run {
+func (r *run) startFile(path string, adjust ...func(*engine.Config)) *run {
 	r.t.Helper()
 	file, err := topofile.Load(path)
 	r.must(err)
-	r.worker, err = runtime.Start(r.t.Context(), file.Plan, runtime.Config{Name: "w1", Run: runID, Out: string(r.out())})
-	r.must(err)
-	watchdog := time.AfterFunc(time.Minute, func() { r.worker.Abort("the test hangs") })
-	r.t.Cleanup(func() {
-		watchdog.Stop()
-		r.worker.Abort("the test is over")
-		_ = r.worker.Wait()
-	})
+	r.cluster = clustertest.Start(r.t, file.Plan, 1, adjust...)
 	return r
 }
 
-// verify waits for the run to end, and demands a pass.
-func (r *run) verify() assertions.Run {
+// prove waits for the run to end, and demands a pass with no other warnings than these.
+func (r *run) prove(tolerated ...string) clustertest.Result {
 	r.t.Helper()
-	r.must(r.worker.Wait())
-	result, err := assertions.Verify([]string{r.out().Traces()}, assertions.Options{})
-	r.must(err)
-	if result.Verdict != assertions.Pass {
-		r.t.Fatalf("%s: %+v", result.Verdict, result.Runs[0])
-	}
-	return result.Runs[0]
+	return r.cluster.Wait().MustPass(tolerated...)
 }
 
-// prove is verify with just these warnings.
-func (r *run) prove(warnings ...string) assertions.Run {
+func (r *run) expectAbort(cause string) {
 	r.t.Helper()
-	judged := r.verify()
-	if !slices.EqualFunc(judged.Warnings, warnings, func(got assertions.Warning, id string) bool { return got.ID == id }) {
-		r.t.Fatalf("got the warnings %+v, want %v", judged.Warnings, warnings)
+	if result := r.cluster.Wait(); !result.Aborted || !strings.Contains(result.Outcomes[0].Cause, cause) {
+		r.t.Errorf("the run ended %+v, want an abort for %q", result.Outcomes, cause)
 	}
-	return judged
 }
 
 type logLine struct {
@@ -95,7 +77,7 @@ type logLine struct {
 // lines returns what a log bolt has written so far.
 func (r *run) lines(component string) (lines []logLine) {
 	r.t.Helper()
-	log, err := os.ReadFile(r.out().Log("w1"))
+	log, err := os.ReadFile(r.cluster.Dir.Log("w1"))
 	r.must(err)
 	for text := range bytes.Lines(log[:bytes.LastIndexByte(log, '\n')+1]) {
 		var line logLine
@@ -119,11 +101,7 @@ func (r *run) expect(component string, want ...string) {
 	}
 }
 
-func (r *run) awaitLines(component string, count int) {
+func (r *run) awaitLine(component string) {
 	r.t.Helper()
-	for deadline := time.Now().Add(time.Minute); len(r.lines(component)) < count; time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.t.Fatalf("%s did not log %d lines", component, count)
-		}
-	}
+	clustertest.Await(r.t, "a line from "+component, func() bool { return len(r.lines(component)) > 0 })
 }

@@ -45,9 +45,9 @@ func (s *source) resume(checkpoint string, index, parallelism int) error {
 	return nil
 }
 
-// emitNext emits the task's next message once it is due. After an error, that
-// message is still the next one.
-func (s *source) emitNext(ctx context.Context, out *runtime.SpoutCollector, values ...any) error {
+// emitNext calls emit with the id of the task's next message, once that is due.
+// After an error, that message is still the next one.
+func (s *source) emitNext(ctx context.Context, emit func(id string) error) error {
 	if !s.pace.wait(ctx) {
 		return runtime.ErrStopped
 	}
@@ -55,7 +55,7 @@ func (s *source) emitNext(ctx context.Context, out *runtime.SpoutCollector, valu
 	if s.tracked {
 		id = strconv.Itoa(s.next)
 	}
-	if err := s.emitMessage(out, id, values...); err != nil {
+	if err := emit(id); err != nil {
 		return err
 	}
 	s.next += s.step

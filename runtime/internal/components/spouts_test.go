@@ -1,12 +1,10 @@
 package components_test
 
 import (
-	"errors"
-	"strings"
 	"testing"
 
-	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/checkpoint"
+	"github.com/stormproof/stormproof/runtime/internal/engine"
 )
 
 // logged is a topology of one spout, whose tasks come first, and a log bolt "z".
@@ -14,9 +12,12 @@ func logged(spout string) string {
 	return "spouts: {s: " + spout + "}\nbolts: {z: {use: log, inputs: {from: s}}}\n"
 }
 
-func (r *run) saveCheckpoint(task int, id string) {
-	r.must(r.out().Claim(runID))
-	r.must(checkpoint.File{Path: r.out().Checkpoint(task), Run: runID, Component: "s", Task: task}.Save(id))
+// firstTaskAt leaves a checkpoint for task 1 to find.
+func (r *run) firstTaskAt(id string) func(*engine.Config) {
+	return func(c *engine.Config) {
+		r.must(c.Out.Claim(c.Run))
+		r.must(checkpoint.File{Path: c.Out.Checkpoint(1), Run: c.Run, Component: "s", Task: 1}.Save(id))
+	}
 }
 
 func TestSequenceIsSharedAmongItsTasks(t *testing.T) {
@@ -37,8 +38,8 @@ func TestUntrackedSequenceHasNoRoots(t *testing.T) {
 
 func TestEndlessSequenceDrainsWhileItWaitsForItsRate(t *testing.T) {
 	r := newRun(t).start(logged(`{use: sequence, with: {rate: 0.0001}}`))
-	r.awaitLines("z", 1)
-	r.worker.Drain()
+	r.awaitLine("z")
+	r.cluster.Workers[0].Drain()
 	if stop := r.prove().Processes[0].Stop; stop != "drained" {
 		t.Errorf("the worker stopped %s", stop)
 	}
@@ -62,8 +63,7 @@ func TestSpoutsResumeAfterTheirCheckpoints(t *testing.T) {
 		t.Run(spout, func(t *testing.T) {
 			r := newRun(t)
 			r.write("text", "a\nb\nc\nd\ne\n")
-			r.saveCheckpoint(1, "3")
-			r.start(logged(spout)).prove()
+			r.start(logged(spout), r.firstTaskAt("3")).prove()
 			r.expect("z", want...)
 		})
 	}
@@ -78,10 +78,7 @@ func TestImpossibleCheckpointsAbortTheRun(t *testing.T) {
 		t.Run(c.want, func(t *testing.T) {
 			r := newRun(t)
 			r.write("text", "a\nb\n")
-			r.saveCheckpoint(1, c.checkpoint)
-			if err := r.start(logged(c.spout)).worker.Wait(); !errors.Is(err, runtime.ErrAborted) || !strings.Contains(err.Error(), c.want) {
-				t.Errorf("got %v", err)
-			}
+			r.start(logged(c.spout), r.firstTaskAt(c.checkpoint)).expectAbort(c.want)
 		})
 	}
 }
