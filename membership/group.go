@@ -107,12 +107,17 @@ func (g *Group) SetState(state State) {
 }
 
 // Close stops gossiping. A member that is [Leaving] first says goodbye, so that
-// the others need not wait to find it dead.
+// the others need not wait to find it dead. One that has [Ended] tells latecomers.
 func (g *Group) Close() {
 	close(g.closed)
 	g.rejoins.Wait()
-	if g.Self().State == Leaving {
-		_ = g.list.Leave(goodbyeTime) // whoever misses it finds out by probing
+	joining := slices.ContainsFunc(g.Members(), func(m Member) bool { return m.State == Joining })
+	// Whoever misses either broadcast finds out by probing.
+	switch state := g.Self().State; {
+	case state == Leaving:
+		_ = g.list.Leave(goodbyeTime)
+	case state == Ended && joining:
+		_ = g.list.UpdateNode(goodbyeTime)
 	}
 	_ = g.list.Shutdown()
 }

@@ -101,6 +101,7 @@ func runTethered(path string, config engine.Config, signals <-chan os.Signal) (i
 func start(file *topofile.File, config engine.Config, signals <-chan os.Signal) (*engine.Worker, error) {
 	joining, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
+	config.Variant = file.Variant
 	w, err := engine.Start(joining, (*engine.Plan)(file.Plan), config)
 	if err != nil {
 		return nil, err

@@ -71,6 +71,9 @@ func (w receiver) Control(from string, encoded []byte) (err error) {
 	if err := json.Unmarshal(encoded, &message); err != nil {
 		return err
 	}
+	if message.End != nil {
+		w.mesh.Peer(from).Dismiss()
+	}
 	w.steer(func(now time.Time) { err = w.machine.Receive(from, message, now) })
 	return err
 }

@@ -21,7 +21,7 @@ func (w *Worker) seeMembers(now time.Time) {
 		if m.State == membership.Ended && w.endRumoured.IsZero() {
 			w.endRumoured = now
 		}
-		if m.State == membership.Ready || m.State == membership.Leaving {
+		if m.State != membership.Joining {
 			host, _, _ := net.SplitHostPort(m.Addr)
 			names = append(names, m.ID)
 			members = append(members, control.Member{
@@ -30,15 +30,14 @@ func (w *Worker) seeMembers(now time.Time) {
 			})
 		}
 	}
-	if !w.endRumoured.IsZero() {
-		return
-	}
 	if !slices.Equal(members, w.members) {
 		w.log.Info().Strs("members", names).Msg("members changed")
 	}
 	w.members = members
 	w.keepLinks()
-	w.machine.See(members, now)
+	if w.endRumoured.IsZero() {
+		w.machine.See(members, now)
+	}
 }
 
 func (w *Worker) keepLinks() {

@@ -124,8 +124,12 @@ func (m *Mesh) Confirmed() bool {
 }
 
 // Close sends what is waiting, ends every link and reports unconfirmed copies as
-// lost. The handler is not called after it returns.
+// lost. It first gives links that are down a moment to come up for the last
+// announcement. The handler is not called after it returns.
 func (m *Mesh) Close() {
+	for deadline := time.Now().Add(farewellTime); !m.allInformed() && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
 	m.mu.Lock()
 	m.cancel()
 	m.mu.Unlock()
@@ -133,6 +137,12 @@ func (m *Mesh) Close() {
 	impatience := time.AfterFunc(farewellTime, func() { m.eachPeer((*Peer).cut) })
 	defer impatience.Stop()
 	m.running.Wait()
+}
+
+func (m *Mesh) allInformed() bool {
+	informed := true
+	m.eachPeer(func(p *Peer) { informed = informed && p.informed() })
+	return informed
 }
 
 func (m *Mesh) eachPeer(visit func(*Peer)) {

@@ -30,6 +30,8 @@ type Peer struct {
 	generation   uint64
 	session      *Session
 	announcement []byte
+	unannounced  bool // no connection has taken the announcement
+	dismissed    bool
 	frames       []byte // copies and control messages, not yet written
 	targets      map[int]*target
 	answers      []acker.Answer // not known to have arrived
@@ -95,12 +97,25 @@ func (p *Peer) Tell(message []byte) {
 
 func (p *Peer) announce(message []byte) {
 	p.mu.Lock()
-	p.announcement = message
+	p.announcement, p.unannounced = message, true
 	if p.session != nil {
 		p.session.announced = false
 	}
 	p.mu.Unlock()
 	nudge(p.wake)
+}
+
+// Dismiss says that the peer is stopping, so that Close need not wait for it.
+func (p *Peer) Dismiss() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dismissed = true
+}
+
+func (p *Peer) informed() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.unannounced || p.dismissed || p.contact.Addr == ""
 }
 
 func (p *Peer) confirm(task, count int) error {

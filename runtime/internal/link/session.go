@@ -104,7 +104,7 @@ func (s *Session) collect(head, spare []byte) (_, frames []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !s.announced && p.announcement != nil {
-		head, s.announced = appendControl(head, p.announcement), true
+		head, s.announced, p.unannounced = appendControl(head, p.announcement), true, false
 	}
 	head = appendHeard(head, p.answersHeard.Load())
 	for task, count := range s.credits {

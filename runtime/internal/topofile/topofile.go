@@ -30,6 +30,9 @@ type File struct {
 	Workers int
 	// Source is the file's bytes, for [Parse] in another process.
 	Source []byte
+	// Variant is what workers must agree on beyond the plan: each component's
+	// "use" and "with".
+	Variant string
 }
 
 // Load reads and checks the topology file at path.
@@ -92,5 +95,9 @@ func Parse(path string, source []byte) (*File, error) {
 	if err := document.Err(); err != nil {
 		return nil, err
 	}
-	return &File{Plan: plan, Workers: workers, Source: source}, nil
+	variant := map[string][2]string{}
+	for _, p := range parts {
+		variant[p.at.Key()] = [2]string{p.definition.Name, p.at.At("with").Canonical()}
+	}
+	return &File{Plan: plan, Workers: workers, Source: source, Variant: fmt.Sprintf("%q", variant)}, nil
 }

@@ -160,3 +160,17 @@ func TestTheDocumentedFileAndItsMistake(t *testing.T) {
 		t.Errorf("the page does not show %v", err)
 	}
 }
+
+func TestVariantFollowsOptionsAndNotTheirLayout(t *testing.T) {
+	variant := func(spout string) string {
+		file, _ := parse(t, "spouts:\n  s:\n"+spout)
+		return file.Variant
+	}
+	plain := variant("    use: sequence\n    with: {count: 5, modulo: 2}\n")
+	if got := variant("    # a comment\r\n    with:\r\n      modulo: 2\r\n      count: 5\r\n    use: sequence\r\n"); got != plain {
+		t.Errorf("the same options gave %s and %s", plain, got)
+	}
+	if variant("    use: sequence\n    with: {count: 6, modulo: 2}\n") == plain {
+		t.Error("another count gave the same variant")
+	}
+}

@@ -19,6 +19,15 @@ type Value struct {
 // Given reports whether the file has this value.
 func (v Value) Given() bool { return v.node != nil }
 
+// Canonical returns text that is the same however the value was laid out.
+func (v Value) Canonical() string {
+	var decoded any
+	if v.empty() || v.node.Decode(&decoded) != nil {
+		return ""
+	}
+	return fmt.Sprint(decoded) // which sorts maps
+}
+
 // Key returns the last key on the way to this value.
 func (v Value) Key() string { return v.path[len(v.path)-1] }
 
