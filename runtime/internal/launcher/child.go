@@ -84,6 +84,8 @@ func (l *launch) spawn(name string, seeds []string) error {
 	return nil
 }
 
+func (c *child) joined() bool { return c.last.Addr != "" }
+
 func (c *child) send(o order) {
 	if !c.exited {
 		c.orders <- o

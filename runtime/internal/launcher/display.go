@@ -1,8 +1,11 @@
 package launcher
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -21,6 +24,13 @@ type display struct {
 	terminal bool
 	began    time.Time
 	shown    time.Time
+	unread   bool // it is a pipe whose reader has gone
+}
+
+// SurviveBrokenPipe keeps the process alive when the reader of its output has
+// gone. Ctrl-C on a pipeline ends tee at once, and must still drain the run.
+func SurviveBrokenPipe() {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // children would inherit an Ignore
 }
 
 func newDisplay() *display {
@@ -34,7 +44,8 @@ func (d *display) write(line, end string) {
 	if d.terminal {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}
-	fmt.Fprint(os.Stderr, printable.Line(line), end)
+	_, err := fmt.Fprint(os.Stderr, printable.Line(line), end)
+	d.unread = errors.Is(err, syscall.EPIPE)
 }
 
 func (d *display) say(format string, args ...any) { d.write(fmt.Sprintf(format, args...), "\n") }
@@ -42,6 +53,10 @@ func (d *display) say(format string, args ...any) { d.write(fmt.Sprintf(format, 
 func (d *display) progress(p engine.Progress, workers int) {
 	line := fmt.Sprintf("%.0fs, %s: %s", time.Since(d.began).Seconds(), count(workers, "worker"), describe(p))
 	if d.terminal {
+		// A line that wraps cannot be rewritten.
+		if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 0 {
+			line = line[:min(len(line), width-1)]
+		}
 		d.write(line, "")
 	} else if time.Since(d.shown) >= logInterval {
 		d.shown = time.Now()

@@ -75,7 +75,11 @@ func Launch(config Config) (Result, error) {
 		return Result{}, err
 	}
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	SurviveBrokenPipe()
 	defer signal.Stop(signals)
 	var err error
 	if l.evidence, err = openEvidence(l); err != nil {
@@ -116,6 +120,9 @@ func (l *launch) supervise(signals <-chan os.Signal) {
 			l.killAll()
 		case <-ticks.C:
 			l.display.progress(l.progress(), len(l.alive()))
+			if l.display.unread && !l.draining {
+				l.drain()
+			}
 		}
 	}
 }
@@ -128,7 +135,7 @@ func (l *launch) alive() []*child {
 func (l *launch) start(name string) {
 	var seeds []string
 	for _, c := range l.alive() {
-		if c.last.Addr != "" {
+		if c.joined() {
 			seeds = append(seeds, c.last.Addr)
 		}
 	}
@@ -141,7 +148,7 @@ func (l *launch) start(name string) {
 }
 
 func (l *launch) hear(c *child, r report) {
-	first := c.last.Addr == ""
+	first := !c.joined()
 	c.last = r
 	if first && len(l.children) == 1 {
 		for n := 2; n <= l.Workers; n++ {
@@ -151,7 +158,9 @@ func (l *launch) hear(c *child, r report) {
 	if r.Assigned && !l.assigned {
 		l.assigned = true
 		l.display.begin()
-		if l.Duration > 0 {
+		if l.draining {
+			l.drain()
+		} else if l.Duration > 0 {
 			l.drainAlarm = time.After(l.Duration)
 		}
 	}
@@ -164,14 +173,17 @@ func (l *launch) hear(c *child, r report) {
 func (l *launch) bury(c *child) {
 	c.exited = true
 	close(c.orders)
-	if c.last.End != nil {
-		return
+	died := c.last.End == nil
+	if died {
+		l.evidence.reap(c)
 	}
-	l.evidence.reap(c)
-	if !l.assigned && l.end == nil {
+	switch {
+	case !l.assigned && l.end == nil: // the others would wait for it for ever
 		l.fail(fmt.Errorf("worker %s ended before the run began: %s", c.name, c.cmd.ProcessState))
-	} else if l.failure == nil {
+	case died && l.failure == nil && (c.joined() || l.assigned):
 		l.display.say("Worker %s died: %s", c.name, c.cmd.ProcessState)
+	case l.end == nil:
+		l.display.say("Worker %s left.", c.name)
 	}
 }
 
@@ -195,14 +207,19 @@ func (l *launch) announce(end control.End) {
 	for _, c := range l.children {
 		c.send(order{End: &end})
 		c.signal(syscall.SIGCONT)
+		if !l.assigned && !c.joined() {
+			c.signal(syscall.SIGKILL) // it takes no orders yet, and would call on a run that is gone
+		}
 	}
 }
 
+// drain takes effect with the first assignment. Before it, the founder would end
+// the run under those who are still joining.
 func (l *launch) drain() {
-	if !l.assigned {
-		l.announce(control.End{Reason: tracing.Drained})
-	}
 	l.draining, l.drainAlarm = true, nil
+	if !l.assigned {
+		return
+	}
 	for _, c := range l.children {
 		c.send(order{Drain: true})
 	}
