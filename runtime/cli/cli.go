@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
@@ -44,8 +45,16 @@ func dispatch(args []string) (status int, err error) {
 	case "run":
 		return run(args[1:])
 	case "help", "-h", "-help", "--help":
+		if len(args) > 1 && (args[1] == "up" || args[1] == "run") {
+			return dispatch([]string{args[1], "--help"})
+		}
 		fmt.Print(usage)
 		return 0, nil
+	case "verify":
+		return 0, errors.New(`verify is a program of its own; see "verify --help"`)
+	}
+	if strings.ContainsAny(args[0], "./") {
+		return 0, fmt.Errorf("a command comes first; did you mean \"worker up %s\"?", args[0])
 	}
 	return 0, errors.New(layout.Unknown("command", args[0], []string{"up", "run"}))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -45,7 +46,9 @@ func (c *command) parse(args []string) (string, error) {
 	var unknown *pflag.NotExistError
 	switch {
 	case errors.Is(err, errHelp):
-		fmt.Printf("Usage: %s FILE [flags]\n\n%s\n\nFlags:\n%s", c.Name(), c.about, c.FlagUsagesWrapped(110))
+		const switchValue = "[=true|false]" // noise beside a plain switch
+		flags := strings.ReplaceAll(c.FlagUsagesWrapped(100), switchValue, strings.Repeat(" ", len(switchValue)))
+		fmt.Printf("Usage: %s FILE [flags]\n\n%s\n\nFlags:\n%s", c.Name(), c.about, flags)
 		return "", err
 	case errors.As(err, &unknown):
 		var names []string
@@ -61,12 +64,17 @@ func (c *command) parse(args []string) (string, error) {
 		return "", errors.New(layout.Unknown("flag", word, names))
 	case err != nil:
 		return "", err
-	case c.NArg() != 1:
-		return "", fmt.Errorf("%s takes one topology file, and got %d; see --help", c.Name(), c.NArg())
+	case c.NArg() == 0:
+		return "", fmt.Errorf("name a topology file, as in \"%s topology.yaml\"", c.Name())
+	case c.NArg() > 1:
+		return "", fmt.Errorf("name one topology file, not both %q and %q", c.Arg(0), c.Arg(1))
 	}
 	c.Visit(func(f *pflag.Flag) {
-		if kind := f.Value.Type(); (kind == "int" || kind == "duration") && f.Value.String()[0] == '-' {
-			err = fmt.Errorf("--%s must not be negative, but is %s", f.Name, f.Value)
+		switch kind, value := f.Value.Type(), f.Value.String(); {
+		case (kind == "int" || kind == "duration") && value[0] == '-':
+			err = fmt.Errorf("--%s must not be negative, but is %s", f.Name, value)
+		case strings.HasPrefix(value, "--") && c.Lookup(value[2:]) != nil:
+			err = fmt.Errorf("--%s needs a value before %s", f.Name, value)
 		}
 	})
 	if recorders := []string{engine.RecordJournal, engine.RecordSDK, engine.RecordNothing}; !slices.Contains(recorders, c.recorder) {

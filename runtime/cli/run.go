@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 
 	"github.com/stormproof/stormproof/internal/printable"
@@ -41,7 +42,8 @@ func run(args []string) (status int, err error) {
 		return 0, err
 	}
 	for _, seed := range config.Join {
-		if _, _, err := net.SplitHostPort(seed); err != nil {
+		_, port, _ := net.SplitHostPort(seed)
+		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 			return 0, fmt.Errorf("--join %q: want HOST:PORT", seed)
 		}
 	}
@@ -49,6 +51,7 @@ func run(args []string) (status int, err error) {
 
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	launcher.SurviveBrokenPipe()
 	if config.Process != "" {
 		return runTethered(path, config, signals)
 	}
@@ -65,6 +68,9 @@ func run(args []string) (status int, err error) {
 	}
 	fmt.Fprintln(os.Stderr, printable.Line(fmt.Sprintf("Worker %s of run %s writes into %s. Others can --join %s",
 		w.Process(), w.Run(), w.Dir(), w.Addr())))
+	if config.MinWorkers > 1 {
+		fmt.Fprintf(os.Stderr, "Tasks start once the run has %d workers.\n", config.MinWorkers)
+	}
 	outcome := w.Wait()
 	if outcome.Unshipped != nil {
 		complain(outcome.Unshipped)
@@ -108,6 +114,9 @@ func start(file *topofile.File, config engine.Config, signals <-chan os.Signal) 
 	}
 	go func() {
 		<-signals
+		if config.Process == "" { // a tethered worker leaves the talking to its launcher
+			fmt.Fprintln(os.Stderr, "Leaving. Press Ctrl-C again to abort the run.")
+		}
 		w.Leave()
 		for s := range signals {
 			if s == syscall.SIGINT {

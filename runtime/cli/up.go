@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -32,6 +33,10 @@ func up(args []string) (status int, err error) {
 	if config.Path, err = c.parse(args); err != nil {
 		return 0, err
 	}
+	verifying := !*noVerify && c.recorder != engine.RecordNothing
+	if *strict && !verifying {
+		return 0, errors.New("--strict needs a verdict, and --no-verify or --recorder none gives none")
+	}
 	file, err := topofile.Load(config.Path)
 	if err != nil {
 		return 0, err
@@ -55,7 +60,7 @@ func up(args []string) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if !*noVerify && c.recorder != engine.RecordNothing {
+	if verifying {
 		if status, err = verify(result.Dir, *strict); err != nil {
 			return 0, err
 		}
