@@ -1,0 +1,19 @@
+# A spout that waits for both acks never sends the second tuple, so this run cannot finish.
+max_pending: 1
+timeout: 0
+
+spouts:
+  testSpout:
+    use: sequence
+    with: {count: 3}
+
+bolts:
+  Prompt:
+    use: log
+    inputs:
+      - {from: testSpout}
+  Withholding:
+    use: batch  # acks nothing until it holds all three tuples
+    with: {size: 3, wait: 0}
+    inputs:
+      - {from: testSpout}
