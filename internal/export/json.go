@@ -12,8 +12,6 @@ import (
 	"github.com/valyala/fastjson"
 )
 
-var errNotOTLP = errors.New(`the JSON object has no "resourceSpans"`)
-
 // jsonDecoder reads one OTLP JSON document, and keeps its first fault.
 type jsonDecoder struct {
 	*scratch
@@ -25,7 +23,7 @@ func (s *scratch) jsonTraces(document *fastjson.Value) error {
 	groups := member(document, "resourceSpans", "resource_spans")
 	// An empty batch is {}, and one exporter may write other signals to the same file.
 	if groups == nil && document.GetObject().Len() > 0 && member(document, "resourceLogs", "resourceMetrics") == nil {
-		return errNotOTLP
+		return errors.New(`the JSON object has no "resourceSpans"`)
 	}
 	for _, group := range d.objects(groups, "resourceSpans") {
 		d.beginResource()

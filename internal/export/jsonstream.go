@@ -35,9 +35,7 @@ func (r *reader) jsonStream() error {
 		if err != nil {
 			return damage{offset, syntaxError(r.record)}
 		}
-		if err := r.jsonTraces(document); first && err == errNotOTLP && !contractJSON.Match(r.record) {
-			return errNotTraces
-		} else if err != nil {
+		if err := r.jsonTraces(document); err != nil {
 			return damage{offset, err}
 		}
 		offset += int64(len(r.record))

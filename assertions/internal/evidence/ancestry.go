@@ -6,37 +6,40 @@ import "github.com/stormproof/stormproof/assertions/internal/flat"
 // spans, and different spans with the same ids, since either could be the true one.
 func (r *Run) resolveIDs() {
 	index := flat.NewIndex(r.Spans.Len())
-	var wanted Ref
-	isWanted := func(i int32) bool {
-		span := r.Span(i)
-		return span.ID == wanted.id && uint64(span.trace) == wanted.trace
-	}
-	for i, span := range r.Spans.All() {
-		if flaw := r.Shapes[span.Shape].Flaw; flaw != "" {
+	for i, hash := range index.Hashes(r.Spans.Len(), func(i int32) uint64 { return flat.Hash(r.ref(i)) }) {
+		if flaw := r.Shape(i).Flaw; flaw != "" {
 			r.Reject(i, flaw)
 		}
-		wanted = Ref{span.ID, uint64(span.trace)}
-		if twin := index.Add(flat.Hash(wanted), i, isWanted); twin != i {
+		if twin := index.Add(hash, i, func(other int32) bool { return r.ref(other) == r.ref(i) }); twin != i {
 			for _, clashing := range []int32{twin, i} {
 				r.Span(clashing).Op = Skipped
 				r.Shape(clashing).Process.sharesIDs = true
 			}
 		}
 	}
-	find := func(ref Ref) int32 {
-		if wanted = ref; ref.id == 0 {
-			return None
+	r.parents = r.findAll(&index, r.Spans.Len(), r.parentRef)
+	r.linked = r.findAll(&index, r.links.Len(), func(i int32) Ref { return *r.links.At(i) })
+}
+
+// findAll returns the span for each of n ids, or None.
+func (r *Run) findAll(index *flat.Index, n int32, refAt func(int32) Ref) []int32 {
+	found := make([]int32, n)
+	for i, hash := range index.Hashes(n, func(i int32) uint64 { return flat.Hash(refAt(i)) }) {
+		if found[i] = None; refAt(i).Exists() {
+			found[i] = index.Find(hash, func(span int32) bool { return r.ref(span) == refAt(i) })
 		}
-		return index.Find(flat.Hash(ref), isWanted)
 	}
-	r.parents = make([]int32, r.Spans.Len())
-	for i, span := range r.Spans.All() {
-		r.parents[i] = find(Ref{span.ParentID, uint64(span.trace)})
-	}
-	r.linked = make([]int32, r.links.Len())
-	for i, link := range r.links.All() {
-		r.linked[i] = find(*link)
-	}
+	return found
+}
+
+func (r *Run) ref(i int32) Ref {
+	span := r.Span(i)
+	return Ref{span.ID, uint64(span.trace)}
+}
+
+func (r *Run) parentRef(i int32) Ref {
+	span := r.Span(i)
+	return Ref{span.ParentID, uint64(span.trace)}
 }
 
 // walkAncestry searches depth first from each span up through its parent and

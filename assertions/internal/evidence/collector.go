@@ -20,7 +20,7 @@ type Collector struct {
 	runs map[string]*Run
 	// size counts spans, targets and links, each of which takes an int32 position.
 	size int64
-	// serial is that of the resource for which run and process stand.
+	// serial is that of the resource whose run and process the decoder holds.
 	serial  uint64
 	decoder decoder
 }

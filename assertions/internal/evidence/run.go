@@ -80,8 +80,7 @@ func (r *Run) Before(a, b int32) bool {
 // Parent returns the id of span i's parent, and its position. That is None if
 // the parent is absent or skipped.
 func (r *Run) Parent(i int32) (Ref, int32) {
-	span := r.Span(i)
-	return Ref{span.ParentID, uint64(span.trace)}, r.unlessSkipped(r.parents[i])
+	return r.parentRef(i), r.unlessSkipped(r.parents[i])
 }
 
 // Anchors yields an emit's anchors, in the manner of Parent.

@@ -2,6 +2,7 @@ package flat
 
 import (
 	"hash/maphash"
+	"iter"
 	"math/bits"
 )
 
@@ -18,6 +19,8 @@ func Hash[K comparable](key K) uint64 { return maphash.Comparable(seed, key) }
 type Index struct {
 	slots []uint32
 	mask  uint32
+	// touched keeps the compiler from dropping the loads in Hashes.
+	touched uint32
 }
 
 // NewIndex returns an Index with room for the positions below n.
@@ -52,13 +55,36 @@ func (x *Index) probe(hash uint64, matches func(int32) bool) (position int32, sl
 	return None, slot
 }
 
+// Hashes yields each position below n with its hash. It loads the slots of a
+// batch beforehand, so that their cache misses overlap instead of adding up.
+func (x *Index) Hashes(n int32, hashAt func(int32) uint64) iter.Seq2[int32, uint64] {
+	return func(yield func(int32, uint64) bool) {
+		var buffer [64]uint64
+		for first := int32(0); first < n; {
+			batch := buffer[:min(int(n-first), len(buffer))]
+			for i := range batch {
+				batch[i] = hashAt(first + int32(i))
+			}
+			for _, hash := range batch {
+				x.touched |= x.slots[uint32(hash)&x.mask]
+			}
+			for _, hash := range batch {
+				if !yield(first, hash) {
+					return
+				}
+				first++
+			}
+		}
+	}
+}
+
 // makeRoom ensures room for position n, in an Index that holds all below it.
 func (x *Index) makeRoom(n int32, hashAt func(int32) uint64) {
 	if int(n) < len(x.slots)/4*3 {
 		return
 	}
 	*x = NewIndex(n + n/2 + 1)
-	for i := range n {
-		x.Add(hashAt(i), i, func(int32) bool { return false })
+	for i, hash := range x.Hashes(n, hashAt) {
+		x.Add(hash, i, func(int32) bool { return false })
 	}
 }

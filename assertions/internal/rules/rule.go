@@ -17,7 +17,7 @@ type Rule struct {
 	// Text is, for a rule, what holds of the things counted if nothing is
 	// found; and for a warning, what it means.
 	Text string
-	// NeedsTopology makes a rule unknown, and a warning silent, without a start span.
+	// NeedsTopology makes the check unknown when no start span is present.
 	NeedsTopology bool
 	check         func(*pass)
 }
