@@ -106,15 +106,16 @@ func (g *Group) SetState(state State) {
 	g.changed()
 }
 
-// Close stops gossiping. A member that is [Leaving] first says goodbye, so that
-// the others need not wait to find it dead. One that has [Ended] tells latecomers.
+// Close stops gossiping. A member that is [Leaving] or still [Joining] first says
+// goodbye, so that the others need not wait to find it dead. One that has [Ended]
+// tells latecomers.
 func (g *Group) Close() {
 	close(g.closed)
 	g.rejoins.Wait()
 	joining := slices.ContainsFunc(g.Members(), func(m Member) bool { return m.State == Joining })
 	// Whoever misses either broadcast finds out by probing.
 	switch state := g.Self().State; {
-	case state == Leaving:
+	case state == Leaving, state == Joining:
 		_ = g.list.Leave(goodbyeTime)
 	case state == Ended && joining:
 		_ = g.list.UpdateNode(goodbyeTime)

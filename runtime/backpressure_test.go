@@ -2,8 +2,10 @@ package runtime_test
 
 import (
 	"context"
+	goruntime "runtime"
 	"sync/atomic"
 	"testing"
+	"weak"
 
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/clustertest"
@@ -63,4 +65,47 @@ func TestCycleThatOnlyGrowsAbortsTheRun(t *testing.T) {
 	t.Parallel()
 	topology := topologyOf(fed(make([]byte, 1<<20)).spec("source"), bolt("echo", from("source", "echo"), relay(300)))
 	mustAbort(t, clustertest.Run(t, topology, 1), "a cycle grows without bound")
+}
+
+func TestSlowBoltInsideACycleHoldsItsSenderBack(t *testing.T) {
+	t.Parallel()
+	released := make(chan struct{})
+	topology := topologyOf(fed(make([]byte, 1<<20)).spec("source"), bolt("fan", from("source", "slow"), relay(300)),
+		bolt("slow", from("fan"), func(in *runtime.Tuple, out *runtime.Collector) error {
+			<-released
+			return ack(in, out)
+		}))
+	cluster := start(t, topology, 1)
+	clustertest.Await(t, "the slow bolt's first input", func() bool { return cluster.Progress().Transferred >= 2 })
+	if emitted := cluster.Progress().Emitted; emitted > 3 {
+		t.Errorf("%d tuples of a MiB were emitted", emitted)
+	}
+	close(released)
+	cluster.Wait().MustPass()
+}
+
+func TestUntrackedTuplesThatABoltIgnoresAreNotKept(t *testing.T) {
+	t.Parallel()
+	var first weak.Pointer[runtime.Tuple]
+	var seen notes[any]
+	source := newFeeder()
+	cluster := start(t, topologyOf(source.spec("source"),
+		bolt("unanchoring", from("source"), func(in *runtime.Tuple, out *runtime.Collector) error {
+			defer out.Ack(in)
+			return out.Emit(nil, in.Values()...)
+		}),
+		bolt("mute", from("unanchoring"), func(in *runtime.Tuple, _ *runtime.Collector) error {
+			if in.Values()[0] == "first" {
+				first = weak.Make(in)
+			} else if goruntime.GC(); first.Value() != nil {
+				t.Error("the first tuple is still in memory")
+			}
+			seen.add(nil)
+			return nil
+		})), 1)
+	source.feed("first")
+	source.feed("second")
+	seen.await(t, 2)
+	cluster.Workers[0].Abort("seen enough")
+	cluster.Wait()
 }

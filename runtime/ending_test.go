@@ -156,3 +156,20 @@ func TestLastWorkerToLeaveEndsTheRun(t *testing.T) {
 		}
 	}
 }
+
+func TestRunEndsThoughBoltsEmitOnEveryTick(t *testing.T) {
+	t.Parallel()
+	ticking := bolt("ticking", from("source"), func(in *runtime.Tuple, out *runtime.Collector) error {
+		if in.IsTick() {
+			return out.Emit(nil, "tock")
+		}
+		return ack(in, out)
+	})
+	sink := bolt("sink", grouped("ticking", runtime.All), ack)
+	ticking.Tick, ticking.Parallelism, sink.Parallelism = 30*time.Millisecond, 3, 3
+	source := newFeeder()
+	cluster := start(t, topologyOf(source.spec("source"), ticking, sink), 3)
+	clustertest.Await(t, "ticks everywhere", func() bool { return cluster.Progress().Transferred > 30 })
+	source.end()
+	same(t, "stops", reasons(cluster.Wait().MustPass()), tracing.Finished, tracing.Finished, tracing.Finished)
+}

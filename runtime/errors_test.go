@@ -141,3 +141,23 @@ func TestFailedOpenAbortsTheRun(t *testing.T) {
 	unopenable := boltOf("sink", 1, from("source"), func(*runtime.Task) runtime.BoltFunc { panic("no database") })
 	mustAbort(t, clustertest.Run(t, topologyOf(countTo(0), unopenable), 2), "cannot open: panic: no database")
 }
+
+func TestReturningErrStoppedFailsTheTupleInHand(t *testing.T) {
+	t.Parallel()
+	var tries atomic.Int64
+	topology := topologyOf(countTo(1), bolt("quitter", from("source"), func(in *runtime.Tuple, out *runtime.Collector) error {
+		if tries.Add(1) == 1 {
+			return runtime.ErrStopped
+		}
+		return ack(in, out)
+	}))
+	topology.Timeout = 0
+	equal(t, "failed roots", clustertest.Run(t, topology, 1).MustPass().Totals.Failed, 1)
+}
+
+func TestOwnReplayNeedsAListener(t *testing.T) {
+	t.Parallel()
+	source := countTo(1)
+	source.OwnReplay = true
+	mustAbort(t, clustertest.Run(t, topologyOf(source), 1), "needs both Ack and Fail")
+}

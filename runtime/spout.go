@@ -21,6 +21,9 @@ type Spout interface {
 	// Next emits any number of tuples. It may block until ctx ends, which is when
 	// the run is asked to drain or the task stops. It returns [ErrExhausted] once
 	// it has no more; any other error aborts the run.
+	//
+	// An [AckListener] hears nothing while it is in Next, so it should return
+	// soon, even with nothing to emit. It is then asked again within 64 ms.
 	Next(ctx context.Context, out *SpoutCollector) error
 }
 

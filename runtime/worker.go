@@ -19,12 +19,13 @@ type Config struct {
 	// Name is the worker's name in logs and reports. The default is "w" and the
 	// operating system's process id.
 	Name string
-	// Bind is the HOST:PORT for gossip; tuples use a free port of the same host.
-	// The default is a free port of 127.0.0.1.
+	// Bind is the HOST:PORT for gossip. The default is a free port of 127.0.0.1.
 	Bind string
 	// Advertise is the HOST or HOST:PORT at which other workers reach Bind, if
 	// that differs.
 	Advertise string
+	// TuplePort is the port for tuples, on the host of Bind. The default is any free one.
+	TuplePort int
 	// Join lists addresses of workers whose run this one joins.
 	Join []string
 	// Run is the run's id. The default is that of the workers joined, or a new one.
@@ -53,7 +54,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (*Worker, error) {
 		return nil, err
 	}
 	w, err := engine.Start(ctx, (*engine.Plan)(plan), engine.Config{
-		Name: config.Name, Bind: config.Bind, Advertise: config.Advertise, Join: config.Join,
+		Name: config.Name, Bind: config.Bind, Advertise: config.Advertise, LinkPort: config.TuplePort, Join: config.Join,
 		Run: config.Run, Out: rundir.Dir(config.Out), MinWorkers: config.MinWorkers, OTLP: endpoint,
 	})
 	return (*Worker)(w), err

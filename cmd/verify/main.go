@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
 )
 
@@ -19,10 +19,7 @@ import (
 const exitNotJudged = 2
 
 func main() {
-	// The heap is large but has few pointers, so collecting often costs little and keeps the peak low.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(10)
-	}
+	memory.KeepPeakLow()
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

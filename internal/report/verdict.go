@@ -20,13 +20,15 @@ func (p *page) verdict(run assertions.Run) {
 	p.WriteByte('\n')
 	p.line("%s: %s", strings.ToUpper(string(run.Verdict)), reason(run))
 	if run.Aborted {
-		p.line("  The run was aborted with work in flight; the verdict covers only what happened until then.")
+		p.line("  The run was aborted; the verdict covers only what happened until then.")
 	}
 	for _, lack := range run.Lacks {
 		p.line("  The engine lacks %s, so %s.", lack, cmp.Or(weakened[lack], "it says; no check here depends on that"))
 	}
 	if len(run.Faults) > 0 {
 		p.paragraph("  ", fmt.Sprintf("Injected %s: %s.", plain.Plural(len(run.Faults), "fault"), plain.List(run.Faults)))
+	} else if run.Totals.Drops > 0 && run.Aborted {
+		p.line("  It has %s, which an abort brings about.", plain.Count(run.Totals.Drops, "drop"))
 	} else if run.Totals.Drops > 0 {
 		p.line("  The run has %s, though no injected fault is on record.", plain.Count(run.Totals.Drops, "drop"))
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
@@ -72,6 +73,7 @@ func up(args []string) (status int, err error) {
 }
 
 func verify(dir rundir.Dir, strict bool) (status int, err error) {
+	memory.KeepPeakLow()
 	result, err := assertions.Verify([]string{dir.Traces()}, assertions.Options{Strict: strict})
 	if err != nil {
 		return 0, err

@@ -55,7 +55,7 @@ var unanswered = Rule{
 
 var dropped = Rule{
 	ID: "dropped", Unit: "drop",
-	Text: "copies given up because a task moved, a link broke or a worker stopped",
+	Text: "copies given up because a task moved, a link broke or a worker stopped; some may have arrived all the same",
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Drop) {
 			p.report(present, func() Finding {

@@ -88,8 +88,11 @@ type Machine struct {
 	quietUntil time.Time // no proposal before this
 	suspended  bool
 	drainBy    time.Time // zero unless draining
-	leaveBy    time.Time // zero unless leaving
-	stopped    bool
+	drainAsked bool      // of the whole run, and not only for want of a successor
+	// vanished are the members that went without leaving. They may still be running.
+	vanished map[string]bool
+	leaveBy  time.Time // zero unless leaving
+	stopped  bool
 	ending
 }
 
@@ -99,7 +102,7 @@ func New(config Config, worker Worker) *Machine {
 	for _, tasks := range config.Components {
 		m.taskCount += len(tasks)
 	}
-	m.reports = map[string]Report{}
+	m.reports, m.vanished = map[string]Report{}, map[string]bool{}
 	return m
 }
 
@@ -111,13 +114,15 @@ func (m *Machine) See(members []Member, now time.Time) {
 	for _, member := range m.members {
 		if !slices.ContainsFunc(members, func(other Member) bool { return other.Process == member.Process }) {
 			m.quietUntil = time.Time{} // a death is news, not a disagreement
+			if !member.Leaving {
+				m.vanished[member.Process] = true
+			}
 		}
 	}
-	m.members = members
-	if suspended := len(members) < m.Quorum; suspended != m.suspended {
-		m.suspended = suspended
-		m.worker.Suspend(suspended)
+	for _, member := range members {
+		delete(m.vanished, member.Process)
 	}
+	m.members = members
 	m.steer(now)
 }
 
@@ -162,13 +167,20 @@ func (m *Machine) Receive(from string, message Message, now time.Time) error {
 
 // Drain ends the run once the work in flight is done.
 func (m *Machine) Drain(now time.Time) {
-	if m.stopped || m.draining() {
+	if m.stopped || m.drainAsked {
 		return
 	}
-	m.drainBy = now.Add(m.DrainTime)
-	m.worker.Drain()
+	m.drainAsked = true
+	m.drainHere(now)
 	m.worker.Announce(m.announcement())
 	m.steer(now)
+}
+
+func (m *Machine) drainHere(now time.Time) {
+	if !m.draining() {
+		m.drainBy = now.Add(m.DrainTime)
+		m.worker.Drain()
+	}
 }
 
 // Leave stops this worker once the others have taken its tasks. The caller also
@@ -185,7 +197,7 @@ func (m *Machine) Abort(cause string) { m.Learn(End{Reason: tracing.Aborted, Cau
 func (m *Machine) draining() bool { return !m.drainBy.IsZero() }
 
 func (m *Machine) announcement() Message {
-	return Message{Assignment: m.assignment, Draining: m.draining()}
+	return Message{Assignment: m.assignment, Draining: m.drainAsked}
 }
 
 func (m *Machine) steer(now time.Time) {
@@ -193,14 +205,27 @@ func (m *Machine) steer(now time.Time) {
 		return
 	}
 	staying := slices.DeleteFunc(slices.Clone(m.members), func(member Member) bool { return member.Leaving })
+	if len(staying) == 0 {
+		// Each sees this for itself. Told to others, it would end the run of those
+		// who are only out of sight.
+		m.drainHere(now)
+	}
+	// If all the others have left for good, no majority can be running elsewhere.
+	alone := m.draining() && len(m.vanished) == 0 && m.assignment != nil
+	if suspended := len(m.members) < m.Quorum && !alone; suspended != m.suspended {
+		m.suspended = suspended
+		m.worker.Suspend(suspended)
+	}
 	switch {
 	case m.draining() && now.After(m.drainBy):
-		m.Abort(fmt.Sprintf("work was still in flight %s after the run was asked to end", m.DrainTime))
-	case len(staying) == 0 && !m.draining():
-		m.Drain(now)
+		obstacle := "work was still in flight"
+		if m.suspended {
+			obstacle = "there was still no quorum"
+		}
+		m.Abort(fmt.Sprintf("%s %s after the run was asked to end", obstacle, m.DrainTime))
 	case m.draining() && m.assignment == nil && m.members[0].Process == m.Self:
 		m.Learn(End{Reason: tracing.Drained})
-	case m.relieved(now) && len(staying) > 0:
+	case m.relieved(now) && len(staying) > 0, m.suspended && !m.leaveBy.IsZero():
 		m.stop(End{Reason: tracing.Left})
 	case len(staying) > 0:
 		m.propose(staying, now)

@@ -270,6 +270,41 @@ func TestLeaverGoesOnceRelievedAndTheLastOnesDrain(t *testing.T) {
 	w.expectEnds(tracing.Left, tracing.Drained, tracing.Drained)
 }
 
+func TestLeaverThatIsCutOffDrainsNobodyElse(t *testing.T) {
+	w := running(t, 0)
+	w.isolate("c")
+	w.nodes["c"].Leave(w.now)
+	w.see("c")
+	w.pass(time.Second)
+	w.isolate("")
+	w.see("a", "b", "c")
+	w.pass(2 * time.Second)
+	if w.expectEnds("", "", tracing.Left); w.nodes["a"].draining || w.nodes["b"].draining {
+		t.Error("the others drain")
+	}
+}
+
+func TestBelowQuorumWorkersDrainOnlyIfAllOthersLeft(t *testing.T) {
+	w := running(t, 2)
+	w.isolate("c")
+	w.nodes["c"].Leave(w.now)
+	w.see("c")
+	w.expectEnds("", "", tracing.Left)
+
+	w = running(t, 3)
+	w.nodes["a"].Leave(w.now)
+	w.see("a", "b", "c")
+	w.pass(time.Second)
+	if w.see("b", "c"); !w.nodes["b"].suspended {
+		t.Fatal("two run with a quorum of three")
+	}
+	w.nodes["b"].Drain(w.now)
+	w.pass(time.Second)
+	if w.nodes["b"].suspended || w.nodes["c"].suspended {
+		t.Error("they cannot drain")
+	}
+}
+
 func TestAssignmentThatMissesATaskIsRefused(t *testing.T) {
 	w := newWorld(t, 0, "a")
 	broken := &Assignment{Version: Version{Epoch: 9}, Hosts: []Host{{Process: "a", Tasks: []int{1, 2, 99}}}}

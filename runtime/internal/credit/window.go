@@ -15,8 +15,8 @@ const (
 	// Size is the load above which senders wait. They go on at half of it, so
 	// that they run in bursts and not one copy at a time.
 	Size = 512
-	// CycleLimit is the load at which a cycle, whose senders never wait, is taken
-	// to be growing without bound.
+	// CycleLimit is the load at which a cycle, whose closing edge never waits, is
+	// taken to be growing without bound.
 	CycleLimit = 1 << 18
 )
 

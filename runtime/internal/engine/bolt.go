@@ -42,11 +42,17 @@ func (c *Collector) run() *Collector {
 		if in.IsTick() {
 			tickIsDue(ticks) // one that fell due meanwhile would starve the tuples
 		}
-		if err == nil || errors.Is(err, ErrStopped) || c.task.ctx.Err() != nil {
-			continue
-		}
-		if successor := c.handleError(in, err); successor != nil {
-			return successor
+		switch {
+		case err == nil || c.task.ctx.Err() != nil:
+		case errors.Is(err, ErrStopped): // no error, but the bolt has not seen to in
+			c.failFor(in, err, false)
+		case c.task.worker.layout.OnError == layout.StopRun:
+			c.task.abort(err)
+		default:
+			c.task.report(err)
+			if successor := c.failFor(in, err, c.task.worker.layout.OnError == layout.RestartTask); successor != nil {
+				return successor
+			}
 		}
 	}
 	return nil
@@ -115,26 +121,22 @@ func (c *Collector) transfer() (*Tuple, []byte) {
 		anchor: acker.Anchor{Edge: a.Edge, Trees: a.Trees},
 	}
 	c.inbox.credit(a)
-	c.hold(in)
+	c.held.add(in)
 	s.progress.Transferred++
 	return in, a.Payload
 }
 
-// handleError does what on_error says. It returns a successor if that is a restart.
-func (c *Collector) handleError(in *Tuple, err error) (successor *Collector) {
+// failFor fails in on the bolt's behalf. To restart, it fails all that the bolt
+// holds, and returns the collector for the next one.
+func (c *Collector) failFor(in *Tuple, err error, restart bool) (successor *Collector) {
 	w, s := c.task.worker, c.task.slot
-	if w.layout.OnError == layout.StopRun {
-		c.task.abort(err)
-		return nil
-	}
-	c.task.report(err)
 	s.mu.Lock()
 	var trees []acker.Tree
 	if !c.revoked {
 		trees = c.forfeit(trees, in, err.Error())
-		if w.layout.OnError == layout.RestartTask {
-			for c.held.later != &c.held {
-				trees = c.forfeit(trees, c.held.later, "the task was restarted")
+		if restart {
+			for held := c.held.oldestTracked(); held != nil; held = c.held.oldestTracked() {
+				trees = c.forfeit(trees, held, "the task was restarted")
 			}
 			c.revoke()
 			successor = w.newCollector(s)
@@ -145,12 +147,13 @@ func (c *Collector) handleError(in *Tuple, err error) (successor *Collector) {
 	return successor
 }
 
-// forfeit fails a tuple on the bolt's behalf, and appends the trees to be told.
+// forfeit fails a tuple unless it was answered, and appends the trees to be told.
 func (c *Collector) forfeit(trees []acker.Tree, in *Tuple, reason string) []acker.Tree {
 	if in.IsTick() || in.state != unanswered {
 		return trees
 	}
 	c.task.worker.recorder.Fail(c.task.ID(), in.transfer, reason)
-	c.release(in, forfeited)
+	in.state = forfeited
+	c.held.remove(in)
 	return append(trees, in.anchor.Trees...)
 }

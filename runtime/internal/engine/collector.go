@@ -14,7 +14,7 @@ type Collector struct {
 
 	// Guarded by the slot's lock.
 	executing bool
-	held      Tuple // the head of a ring of unanswered tuples, oldest first
+	held      holdings
 	emits     uint64
 	// Scratch for the emit in progress.
 	parents []tracing.Span
@@ -24,7 +24,7 @@ type Collector struct {
 // newCollector is called under the slot's lock.
 func (w *Worker) newCollector(s *slot) *Collector {
 	c := &Collector{emitter: w.newEmitter(s), inbox: s.inbox, executing: true} // Open counts as work
-	c.held.earlier, c.held.later = &c.held, &c.held
+	c.held.init(w.layout.Timeout)
 	s.bolt = c
 	return c
 }
@@ -35,31 +35,7 @@ func (c *Collector) revoke() {
 }
 
 func (c *Collector) idle(now int64) bool {
-	c.forgetExpired(now)
-	return !c.executing && c.held.later == &c.held && c.inbox.empty()
-}
-
-func (c *Collector) hold(in *Tuple) {
-	c.forgetExpired(in.transfer.End)
-	in.earlier, in.later = c.held.earlier, &c.held
-	in.earlier.later, c.held.earlier = in, in
-}
-
-// forgetExpired stops a tuple that is older than the timeout from keeping the
-// run, and its own memory, alive. The bolt may still answer it.
-func (c *Collector) forgetExpired(now int64) {
-	timeout := int64(c.task.worker.layout.Timeout)
-	for timeout > 0 && c.held.later != &c.held && now-c.held.later.transfer.End > timeout {
-		c.release(c.held.later, unanswered)
-	}
-}
-
-func (c *Collector) release(in *Tuple, state tupleState) {
-	in.state = state
-	if in.later != nil {
-		in.earlier.later, in.later.earlier = in.later, in.earlier
-		in.earlier, in.later = nil, nil
-	}
+	return !c.executing && c.held.empty(now) && c.inbox.empty()
 }
 
 // Emit sends a tuple. If chosen is not nil, it gets the targets.
@@ -169,7 +145,8 @@ func (c *Collector) lockToAnswer(in *Tuple) bool {
 // unlockAnswered reports whether the answer just recorded was the tuple's first.
 func (c *Collector) unlockAnswered(in *Tuple) (first bool) {
 	first = in.state == unanswered
-	c.release(in, answered)
+	in.state = answered
+	c.held.remove(in)
 	c.task.slot.mu.Unlock()
 	return first
 }

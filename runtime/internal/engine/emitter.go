@@ -42,10 +42,10 @@ type emitter struct {
 	choosers [][]grouping.Chooser // by position in Outputs and in Subscriptions
 	isLocal  func(task int) bool
 	// Scratch for the emit in progress.
-	targets []int
-	inCycle []bool
-	edges   []uint64
-	text    []byte
+	targets  []int
+	backward []bool
+	edges    []uint64
+	text     []byte
 }
 
 func (w *Worker) newEmitter(s *slot) emitter {
@@ -117,14 +117,14 @@ func (e *emitter) route(out *outgoing, trees int) (edges uint64, err error) {
 	if size := link.Size(out.payload, trees); size > link.MaxCopySize {
 		return 0, fmt.Errorf("a tuple of %d bytes is over the limit of %d", size, link.MaxCopySize)
 	}
-	e.targets, e.inCycle, e.edges = e.targets[:0], e.inCycle[:0], e.edges[:0]
+	e.targets, e.backward, e.edges = e.targets[:0], e.backward[:0], e.edges[:0]
 	for i, chooser := range e.choosers[out.stream.Index-out.stream.From.Outputs[0].Index] {
 		if e.targets, err = chooser.Choose(e.targets, out.payload, out.direct, e.isLocal); err != nil {
 			return 0, err
 		}
 		for len(e.edges) < len(e.targets) {
 			edge := rand.Uint64() | 1<<rand.UintN(64) // never zero
-			e.inCycle, e.edges = append(e.inCycle, out.stream.Subscriptions[i].InCycle), append(e.edges, edge)
+			e.backward, e.edges = append(e.backward, out.stream.Subscriptions[i].ClosesCycle), append(e.edges, edge)
 			edges ^= edge
 		}
 	}
@@ -166,9 +166,9 @@ func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree,
 			inbox.push(arrival{Copy: c})
 		}
 		switch {
-		case e.inCycle[i] && load > credit.CycleLimit:
+		case e.backward[i] && load > credit.CycleLimit:
 			owed.flooded = target
-		case !e.inCycle[i] && load > credit.Size: // so no wait is circular
+		case !e.backward[i] && load > credit.Size: // so no wait is circular
 			owed.windows = append(owed.windows, window)
 		}
 	}

@@ -98,7 +98,7 @@ func (w receiver) Broken(peer string, err error) {
 	w.arrivals.RLock()
 	defer w.arrivals.RUnlock()
 	if !w.stopped {
-		w.log.Info().Str("peer", peer).Err(err).Msg("link closed")
+		w.log.Info().Str("peer", peer).Err(err).Msg("link down")
 	}
 }
 

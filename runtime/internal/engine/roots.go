@@ -168,7 +168,9 @@ func (c *SpoutCollector) settle(root *acker.Root, how tracing.Outcome) *message 
 func (c *SpoutCollector) conclude(m *message, acked bool) {
 	c.inFlight--
 	if c.listening {
-		c.news = append(c.news, outcome{id: m.id, acked: acked})
+		if c.news = append(c.news, outcome{id: m.id, acked: acked}); len(c.news) == unheardLimit {
+			c.task.log.Warn().Int("outcomes", unheardLimit).Msg("the spout hears of no outcome until Next returns")
+		}
 	}
 	if c.room != nil {
 		close(c.room)

@@ -45,6 +45,9 @@ type SpoutCollector struct {
 	ledger    ledger
 }
 
+// unheardLimit is how many outcomes may wait for Next before that is logged.
+const unheardLimit = 100_000
+
 type spoutPhase uint8
 
 const (
@@ -118,6 +121,10 @@ func (c *SpoutCollector) run() {
 		return
 	}
 	defer c.task.close(code)
+	if c.task.slot.component.OwnReplay && code.Fail == nil {
+		c.task.abort(errors.New("a spout with OwnReplay needs both Ack and Fail, to be an AckListener"))
+		return
+	}
 	var news []outcome
 	for pause := time.Duration(0); ; {
 		var phase spoutPhase

@@ -89,7 +89,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 		steering.Components = append(steering.Components, component.Tasks)
 	}
 	w.machine = control.New(steering, steered{w})
-	w.log.Info().Str("run", self.Run).Str("process", self.ID).Str("gossip", self.Addr).
+	w.log.Info().Str("run", self.Run).Str("process", self.ID).Int("pid", os.Getpid()).Str("gossip", self.Addr).
 		Stringer("links", listener.Addr()).Msg("started")
 	w.mesh.Serve()
 	w.group.SetState(membership.Ready)

@@ -21,10 +21,10 @@ type Tuple struct {
 	transfer tracing.Span
 
 	// Guarded by the slot's lock.
-	anchor         acker.Anchor
-	state          tupleState
-	lastEmit       uint64 // to count an anchor once that an emit names twice
-	earlier, later *Tuple // in the owner's ring of held tuples
+	anchor   acker.Anchor
+	state    tupleState
+	lastEmit uint64 // to count an anchor once that an emit names twice
+	holding
 }
 
 type tupleState uint8

@@ -208,7 +208,6 @@ func (w *Worker) finish(end control.End) {
 // closeWhatOpened undoes a Start that failed.
 func (w *Worker) closeWhatOpened() {
 	if w.group != nil {
-		w.group.SetState(membership.Leaving)
 		w.group.Close()
 	}
 	if w.logFile != nil {

@@ -60,7 +60,7 @@ type launch struct {
 	assigned bool
 	draining bool
 	end      *control.End // the run's, once it is known
-	endSeen  bool         // by a worker
+	seenEnd  *control.End // the last that a worker saw
 	failure  error        // to start
 	// Nil until they are set.
 	drainAlarm, killAlarm <-chan time.Time
@@ -91,13 +91,13 @@ func Launch(config Config) (Result, error) {
 	signal.Stop(signals)
 
 	result := Result{Dir: l.dir, End: control.End{Reason: tracing.Aborted, Cause: "every worker died or left"}}
-	if l.end != nil {
-		result.End = *l.end
+	if end := cmp.Or(l.end, l.seenEnd); end != nil {
+		result.End = *end
 	}
 	if l.failure == nil {
 		l.display.ended(result.End, l.progress())
 	}
-	l.evidence.close(l.endSeen)
+	l.evidence.close(l.seenEnd != nil)
 	return result, l.failure
 }
 
@@ -165,8 +165,11 @@ func (l *launch) hear(c *child, r report) {
 		}
 	}
 	if r.End != nil && r.End.Reason != tracing.Left {
-		l.endSeen = true
-		l.announce(*r.End)
+		l.seenEnd = r.End
+		// A leaver that is cut off takes itself for the last, and drains its side alone.
+		if r.End.Reason != tracing.Drained || l.draining {
+			l.announce(*r.End)
+		}
 	}
 }
 

@@ -82,8 +82,8 @@ type Subscription struct {
 	To *Component
 	// Key is the position of each of Input.Fields in the stream.
 	Key []int
-	// InCycle is true if To's tuples can lead back to the sender.
-	InCycle bool
+	// ClosesCycle marks an edge that leads back upstream. Every cycle has one.
+	ClosesCycle bool
 }
 
 // TaskCount is also the highest task id.

@@ -35,17 +35,17 @@ func TestTasksAreNumberedInByteOrderOfNames(t *testing.T) {
 	}
 }
 
-func TestOnlyEdgesInsideACycleAreMarked(t *testing.T) {
+func TestOnlyEdgesThatCloseACycleAreMarked(t *testing.T) {
 	l := build(t, Settings{}, bolt("a", 1, "source", "b"), bolt("b", 1, "a"), bolt("c", 1, "b", "c"), bolt("d", 1, "c"))
 	var got []string
 	for _, stream := range l.Streams {
 		for _, subscription := range stream.Subscriptions {
-			if subscription.InCycle {
+			if subscription.ClosesCycle {
 				got = append(got, stream.From.Name+subscription.To.Name)
 			}
 		}
 	}
-	if want := []string{"ab", "ba", "cc"}; !slices.Equal(got, want) {
+	if want := []string{"ba", "cc"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -83,31 +83,28 @@ func findKey(at place, in Input, stream *Stream) ([]int, error) {
 	return key, nil
 }
 
+// markCycles marks the back edges of a depth-first search from the spouts.
+// Without them the topology has no cycle.
 func (l *Layout) markCycles() {
-	for _, c := range l.Components {
-		reached := c.downstream()
-		for from := range reached {
-			for _, stream := range from.Outputs {
-				if subscription := stream.SubscriptionOf(c); subscription != nil {
-					subscription.InCycle = true
+	onPath, visited := map[*Component]bool{}, map[*Component]bool{}
+	var visit func(*Component)
+	visit = func(c *Component) {
+		onPath[c], visited[c] = true, true
+		for _, stream := range c.Outputs {
+			for i := range stream.Subscriptions {
+				subscription := &stream.Subscriptions[i]
+				if subscription.ClosesCycle = onPath[subscription.To]; !visited[subscription.To] {
+					visit(subscription.To)
 				}
 			}
 		}
+		onPath[c] = false
 	}
-}
-
-// downstream returns c and every component that its tuples can lead to.
-func (c *Component) downstream() map[*Component]bool {
-	reached := map[*Component]bool{c: true}
-	for queue := []*Component{c}; len(queue) > 0; queue = queue[1:] {
-		for _, stream := range queue[0].Outputs {
-			for _, subscription := range stream.Subscriptions {
-				if !reached[subscription.To] {
-					reached[subscription.To] = true
-					queue = append(queue, subscription.To)
-				}
+	for _, spouts := range []bool{true, false} {
+		for _, c := range l.Components {
+			if c.Spout == spouts && !visited[c] {
+				visit(c)
 			}
 		}
 	}
-	return reached
 }

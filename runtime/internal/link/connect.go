@@ -2,8 +2,10 @@ package link
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"net"
+	"time"
 )
 
 // run keeps the peer connected until the mesh closes. Being the only goroutine
@@ -51,9 +53,14 @@ func (p *Peer) connect() net.Conn {
 	}
 	conn, err := p.mesh.dial(ctx, contact.Addr, h)
 	if err != nil {
+		if silence := time.Duration(p.mesh.health.now() - p.lastHeard.Load()); contact.Assigned && silence > p.complainAt {
+			p.complainAt = 2 * silence
+			p.mesh.handler.Broken(p.process, fmt.Errorf("cannot reach its tuple port: %w", err))
+		}
 		pause(ctx, redialDelay)
 		return nil
 	}
+	p.complainAt = handshakeTime
 	return conn
 }
 
@@ -87,6 +94,11 @@ func (p *Peer) setContact(contact Contact) {
 	if contact == p.contact {
 		return
 	}
+	// A dial that is cut short may already be a session at the other end, with
+	// copies on it. So being assigned interrupts nothing.
+	if contact.Addr != p.contact.Addr || !contact.Assigned {
+		p.interrupt()
+	}
 	p.contact = contact
 	p.assigned.Store(contact.Assigned)
 	if !contact.Assigned {
@@ -95,7 +107,6 @@ func (p *Peer) setContact(contact Contact) {
 	if contact.Addr == "" {
 		p.cutLocked()
 	}
-	p.interrupt()
 }
 
 // cut ends the present connection, if there is one.

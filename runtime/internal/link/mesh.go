@@ -29,7 +29,7 @@ type Handler interface {
 	// Flush hands every recorded span to the operating system. It is called
 	// between collecting a batch of frames and writing it to a socket.
 	Flush()
-	// Broken tells why a connection ended or was refused.
+	// Broken tells why a connection ended, was refused or cannot be made.
 	Broken(peer string, err error)
 }
 

@@ -217,3 +217,22 @@ func (p *Peer) generationNow() uint64 {
 	defer p.mu.Unlock()
 	return p.generation
 }
+
+func TestBeingAssignedDoesNotCutADialShort(t *testing.T) {
+	a, b := newSide(t, "a"), newSide(t, "b")
+	slow, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = slow.Close() }()
+	a.Keep(map[string]Contact{"b": {Addr: slow.Addr().String()}})
+	conn, err := slow.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	a.Keep(map[string]Contact{"b": {Addr: slow.Addr().String(), Assigned: true}})
+	b.Keep(a.contact())
+	b.Peer("a").Send(&Copy{Edge: 1})
+	b.admit(conn)
+	a.expect("copy 1")
+}

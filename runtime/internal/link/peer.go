@@ -6,6 +6,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
@@ -22,6 +23,8 @@ type Peer struct {
 	lastHeard   atomic.Int64
 	// answersHeard counts the peer's answers, so that repeats can be skipped.
 	answersHeard atomic.Uint64
+	// complainAt is the silence after which run next reports that it cannot connect.
+	complainAt time.Duration
 
 	mu           sync.Mutex
 	contact      Contact
@@ -51,7 +54,7 @@ type unconfirmed struct {
 
 func newPeer(m *Mesh, process string) *Peer {
 	p := &Peer{
-		mesh: m, process: process, wake: make(chan struct{}, 1),
+		mesh: m, process: process, wake: make(chan struct{}, 1), complainAt: handshakeTime,
 		interrupt: func() {}, announcement: m.announcement, targets: map[int]*target{},
 	}
 	p.lastHeard.Store(m.health.now())

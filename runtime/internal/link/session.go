@@ -29,9 +29,10 @@ func (s *Session) Credit(c *Copy) {
 	s.peer.mu.Lock()
 	s.credits[c.Target]++
 	s.creditCost += c.Cost()
-	urgent := s.creditCost >= credit.Size/4
+	// Credit for a copy in a tree can ride with its answer. No run ends without it.
+	urgent := s.creditCost >= credit.Size/4 || len(c.Trees) == 0
 	s.peer.mu.Unlock()
-	if urgent { // otherwise it rides with the next answer or heartbeat
+	if urgent {
 		nudge(s.peer.wake)
 	}
 }

@@ -1,0 +1,86 @@
+package engine
+
+import "time"
+
+// cohortsPerTimeout bounds how much longer than the timeout an untracked tuple is held.
+const cohortsPerTimeout = 8
+
+// holdings are a bolt's unanswered tuples that are younger than the timeout. They
+// keep the run from ending. An older one can still be answered.
+type holdings struct {
+	timeout int64
+	// tracked is the head of a ring of the tuples in some tree, oldest first.
+	tracked Tuple
+	// Tuples in no tree are only counted: nothing bounds their number, and many
+	// bolts never answer them.
+	cohorts []*cohort
+}
+
+type cohort struct {
+	first, last int64 // times of transfer
+	unanswered  int
+}
+
+// holding is a tuple's place in its owner's holdings.
+type holding struct {
+	earlier, later *Tuple
+	cohort         *cohort
+}
+
+func (h *holdings) init(timeout time.Duration) {
+	h.timeout, h.tracked.earlier, h.tracked.later = int64(timeout), &h.tracked, &h.tracked
+}
+
+func (h *holdings) add(in *Tuple) {
+	now := in.transfer.End
+	h.forgetExpired(now)
+	if len(in.anchor.Trees) > 0 {
+		in.earlier, in.later = h.tracked.earlier, &h.tracked
+		in.earlier.later, h.tracked.earlier = in, in
+		return
+	}
+	if n := len(h.cohorts); n == 0 || h.timeout > 0 && now-h.cohorts[n-1].first > h.timeout/cohortsPerTimeout {
+		h.cohorts = append(h.cohorts, &cohort{first: now})
+	}
+	in.cohort = h.cohorts[len(h.cohorts)-1]
+	in.cohort.last = now
+	in.cohort.unanswered++
+}
+
+func (h *holdings) remove(in *Tuple) {
+	if in.later != nil {
+		in.earlier.later, in.later.earlier = in.later, in.earlier
+	} else if in.cohort != nil {
+		in.cohort.unanswered--
+	}
+	in.holding = holding{}
+}
+
+func (h *holdings) oldestTracked() *Tuple {
+	if h.tracked.later == &h.tracked {
+		return nil
+	}
+	return h.tracked.later
+}
+
+func (h *holdings) empty(now int64) bool {
+	h.forgetExpired(now)
+	for _, c := range h.cohorts {
+		if c.unanswered > 0 {
+			return false
+		}
+	}
+	return h.oldestTracked() == nil
+}
+
+func (h *holdings) forgetExpired(now int64) {
+	if h.timeout == 0 {
+		return
+	}
+	for in := h.oldestTracked(); in != nil && now-in.transfer.End > h.timeout; in = h.oldestTracked() {
+		h.remove(in)
+	}
+	for len(h.cohorts) > 0 && now-h.cohorts[0].last > h.timeout {
+		h.cohorts = h.cohorts[1:]
+	}
+}
