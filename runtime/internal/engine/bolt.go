@@ -14,7 +14,7 @@ import (
 
 // startBolt is called under lockAll.
 func (w *Worker) startBolt(s *slot) {
-	s.inbox = &inbox{wake: make(chan struct{}, 1)}
+	s.inbox = w.newInbox()
 	first := w.newCollector(s)
 	first.task.spawn(func() {
 		for c := first; c != nil; {
@@ -111,7 +111,7 @@ func (c *Collector) transfer() (*Tuple, []byte) {
 	}
 	w, s := c.task.worker, c.task.slot
 	stream := w.layout.Streams[a.Stream]
-	event := tracing.Transfer{Emit: a.Emit, Source: a.Source, Task: s.id, Local: a.from == nil, Digest: xxhash.Sum64(a.Payload)}
+	event := tracing.Transfer{Emit: a.Emit, Source: a.Source, Task: s.id, Local: a.Local, Digest: xxhash.Sum64(a.Payload)}
 	if key := stream.SubscriptionOf(s.component).Key; key != nil {
 		c.text = values.AppendKey(c.text[:0], a.Payload, key)
 		event.Key = c.text
@@ -120,7 +120,7 @@ func (c *Collector) transfer() (*Tuple, []byte) {
 		owner: c, stream: stream, source: a.Source, transfer: w.recorder.Transfer(event),
 		anchor: acker.Anchor{Edge: a.Edge, Trees: a.Trees},
 	}
-	c.inbox.credit(a)
+	a.Sender.Credit(&a.Copy)
 	c.held.add(in)
 	s.progress.Transferred++
 	return in, a.Payload

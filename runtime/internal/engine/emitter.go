@@ -53,9 +53,11 @@ func (w *Worker) newEmitter(s *slot) emitter {
 	for _, stream := range s.component.Outputs {
 		var choosers []grouping.Chooser
 		for _, sub := range stream.Subscriptions {
-			choosers = append(choosers, grouping.New(grouping.Subscription{
-				Kind: sub.Grouping, Tasks: sub.To.Tasks, Fields: sub.Key, Choose: sub.Choose,
-			}))
+			chooser := grouping.New(grouping.Subscription{Kind: sub.Grouping, Tasks: sub.To.Tasks, Fields: sub.Key, Choose: sub.Choose})
+			if wrap := w.config.Parts.Chooser; wrap != nil {
+				chooser = wrap(sub, chooser)
+			}
+			choosers = append(choosers, chooser)
 		}
 		e.choosers = append(e.choosers, choosers)
 	}
@@ -163,7 +165,7 @@ func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree,
 		} else {
 			inbox := w.slots[target].inbox
 			window, load = &inbox.window, inbox.window.Charge(c.Cost())
-			inbox.push(arrival{Copy: c})
+			inbox.entrance.Push(Arrival{Copy: c, Local: true, Sender: inbox})
 		}
 		switch {
 		case e.backward[i] && load > credit.CycleLimit:

@@ -8,10 +8,18 @@ import (
 	"github.com/stormproof/stormproof/tracing"
 )
 
-// arrival is a copy that waits for its bolt.
-type arrival struct {
+// Arrival is a copy on its way into a bolt's inbox.
+type Arrival struct {
 	link.Copy
-	from *link.Session // nil if it was emitted in this process
+	// Local is true if it was emitted in this process.
+	Local bool
+	// Sender is owed one credit, once the copy's transfer or drop is recorded.
+	Sender Creditor
+}
+
+// Creditor is whoever sent a copy.
+type Creditor interface {
+	Credit(*link.Copy)
 }
 
 // inbox is a bolt task's queue. Credit bounds it, so pushing never blocks.
@@ -19,16 +27,26 @@ type inbox struct {
 	// window is the load from this process's own tasks.
 	window credit.Window
 	wake   chan struct{}
+	// entrance leads to Push.
+	entrance Queue
 
 	mu      sync.Mutex
-	arrived []arrival
+	arrived []Arrival
 
 	// The taking side has a batch of its own, under the slot's lock.
-	batch []arrival
+	batch []Arrival
 	next  int
 }
 
-func (q *inbox) push(a arrival) {
+func (w *Worker) newInbox() *inbox {
+	q := &inbox{wake: make(chan struct{}, 1)}
+	if q.entrance = q; w.config.Parts.Queue != nil {
+		q.entrance = w.config.Parts.Queue(q, w.drop)
+	}
+	return q
+}
+
+func (q *inbox) Push(a Arrival) {
 	q.mu.Lock()
 	q.arrived = append(q.arrived, a)
 	first := len(q.arrived) == 1
@@ -39,7 +57,7 @@ func (q *inbox) push(a arrival) {
 }
 
 // take returns the oldest arrival, which is good until the next take, or nil.
-func (q *inbox) take() *arrival {
+func (q *inbox) take() *Arrival {
 	if q.next == len(q.batch) {
 		clear(q.batch)
 		q.mu.Lock()
@@ -59,13 +77,14 @@ func (q *inbox) empty() bool {
 	return q.next == len(q.batch) && len(q.arrived) == 0
 }
 
-// credit pays the sender back, once a's transfer or drop is recorded.
-func (q *inbox) credit(a *arrival) {
-	if a.from != nil {
-		a.from.Credit(&a.Copy)
-	} else {
-		q.window.Release(a.Cost())
-	}
+// Credit makes the inbox the Creditor of local copies.
+func (q *inbox) Credit(c *link.Copy) { q.window.Release(c.Cost()) }
+
+// drop gives up a copy at its host. Its trees need no fail: the cause is a new
+// assignment, on which their roots are abandoned.
+func (w *Worker) drop(a Arrival, reason tracing.DropReason) {
+	w.recorder.Drop(a.Target, a.Emit, reason)
+	a.Sender.Credit(&a.Copy)
 }
 
 // sendersToDrop is the reason, which is none, for leaving queued copies alone.
@@ -76,8 +95,7 @@ const sendersToDrop tracing.DropReason = ""
 // closeInbox drops what is queued. The caller has called lockAll.
 func (w *Worker) closeInbox(s *slot, reason tracing.DropReason) {
 	for a := s.inbox.take(); a != nil && reason != sendersToDrop; a = s.inbox.take() {
-		w.recorder.Drop(s.id, a.Emit, reason)
-		s.inbox.credit(a)
+		w.drop(*a, reason)
 	}
 	s.inbox = nil
 }

@@ -26,12 +26,10 @@ func (w receiver) Copies(from *link.Session, copies []link.Copy) error {
 		if !w.plausible(c) {
 			return fmt.Errorf("a copy from task %d to task %d does not fit the topology", c.Source, c.Target)
 		}
-		if inbox := w.slots[c.Target].inbox; inbox != nil {
-			inbox.push(arrival{Copy: *c, from: from})
+		if a, inbox := (Arrival{Copy: *c, Sender: from}), w.slots[c.Target].inbox; inbox != nil {
+			inbox.entrance.Push(a)
 		} else {
-			// Its roots are abandoned as their process adopts the newer assignment.
-			w.recorder.Drop(c.Target, c.Emit, tracing.DropMoved)
-			from.Credit(c)
+			w.drop(a, tracing.DropMoved)
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ func (q *replayQueue) Pop() any {
 // retry decides what becomes of a message whose root settled but was not acked.
 func (c *SpoutCollector) retry(m *message, delay time.Duration) {
 	switch {
-	case c.task.slot.component.OwnReplay:
+	case !c.policy.Replay:
 		m.out, c.failed[m.id] = outgoing{}, m
 		c.conclude(m, false)
 	case !c.giveUpIfSpent(m):

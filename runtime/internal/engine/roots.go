@@ -51,8 +51,7 @@ func (c *SpoutCollector) Emit(id string, o Output, chosen *[]int) error {
 }
 
 func (c *SpoutCollector) full() bool {
-	limit := c.task.worker.layout.MaxPending
-	return limit > 0 && c.inFlight >= limit
+	return c.policy.MaxPending > 0 && c.inFlight >= c.policy.MaxPending
 }
 
 // lockWithRoom takes the slot's lock at a moment when a tuple may be emitted.
@@ -190,7 +189,7 @@ func (c *SpoutCollector) abandon() {
 
 func (c *SpoutCollector) watchDeadlines() {
 	w, s := c.task.worker, c.task.slot
-	for wait := w.layout.Timeout; ; {
+	for wait := time.Duration(0); ; {
 		select {
 		case <-time.After(wait):
 		case <-c.task.ctx.Done():

@@ -24,6 +24,7 @@ const (
 // go on even if Next never returns. runtime.SpoutCollector explains the methods.
 type SpoutCollector struct {
 	emitter
+	policy     Policy
 	active     context.Context // ends on a drain, or with the task
 	deactivate context.CancelFunc
 	wake       chan struct{} // for the spout's goroutine
@@ -37,7 +38,7 @@ type SpoutCollector struct {
 	exhausted bool
 	listening bool
 	news      []outcome
-	roots     *acker.Table
+	roots     Acker
 	inFlight  int           // messages that have a root, or are owed one
 	room      chan struct{} // closed when inFlight falls; nil if nobody waits
 	owed      replayQueue
@@ -65,8 +66,10 @@ type outcome struct {
 // predecessor, if there is one, has closed.
 func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 	c := &SpoutCollector{
-		emitter: w.newEmitter(s), roots: acker.NewTable(), failed: map[string]*message{},
-		wake: make(chan struct{}, 1), wakeReplay: make(chan struct{}, 1), closed: make(chan struct{}),
+		emitter: w.newEmitter(s), failed: map[string]*message{},
+		roots:  wrapped[Acker](acker.NewTable(), w.config.Parts.Acker),
+		policy: wrapped(Policy{MaxPending: w.layout.MaxPending, Replay: !s.component.OwnReplay}, w.config.Parts.Policy),
+		wake:   make(chan struct{}, 1), wakeReplay: make(chan struct{}, 1), closed: make(chan struct{}),
 		listening: true,
 	}
 	c.ledger.init()

@@ -46,6 +46,7 @@ type Config struct {
 	OTLP      *ship.Endpoint
 	// Variant is whatever beyond the plan all workers must agree on.
 	Variant string
+	Parts   Parts
 }
 
 // Start makes a worker a member of its run. ctx bounds only the joining.

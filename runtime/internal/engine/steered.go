@@ -77,7 +77,9 @@ func (w steered) Adopt(a *control.Assignment, announcement control.Message) {
 		if host.Process != w.process {
 			peer := w.mesh.Peer(host.Process)
 			for _, task := range host.Tasks {
-				next.peers[task] = peer
+				if local := w.config.Parts.Local; local == nil || !local(task) {
+					next.peers[task] = peer
+				}
 			}
 		}
 	}
