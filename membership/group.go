@@ -24,6 +24,10 @@ type Config struct {
 	Bind string
 	// Advertise is the HOST or HOST:PORT that others reach it at, if that differs.
 	Advertise string
+	// Key, of 16, 24 or 32 bytes, encrypts and authenticates all gossip. Nil is none.
+	Key []byte
+	// Wrap, if set, stands between memberlist and its sockets.
+	Wrap func(memberlist.Transport) memberlist.Transport
 	// Log takes memberlist's lines and refusals. Nil discards them.
 	Log io.Writer
 }

@@ -17,8 +17,11 @@ const joinRetry = 100 * time.Millisecond
 // recorded its start. If this member has no run, it adopts that member's.
 //
 // Seeds may be started later than their joiners, so Join tries until ctx ends.
-// A seed with another topology or run is an error at once.
+// A seed with another topology, run or key is an error at once. Whatever Join
+// returns, the group goes on calling on seeds that have not answered, which may be
+// in another part of the run.
 func (g *Group) Join(ctx context.Context, seeds []string) (Member, error) {
+	defer g.missEach(seeds)
 	cause := errors.New("no answer")
 	for {
 		refused := 0
@@ -29,7 +32,6 @@ func (g *Group) Join(ctx context.Context, seeds []string) (Member, error) {
 				if member.State == Ended {
 					return member, fmt.Errorf("cannot join %s: run %q has ended", seed, member.Run)
 				}
-				g.missEach(seeds)
 				return member, nil
 			}
 			var refusedBy refusalError
@@ -72,8 +74,15 @@ func (g *Group) meet(ctx context.Context, addr string) error {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		// Memberlist passes a refusal on only as text.
-		if err != nil && g.refusal != nil && strings.Contains(err.Error(), g.refusal.Error()) {
+		switch text := fmt.Sprint(err); {
+		case g.refusal != nil && strings.Contains(text, g.refusal.Error()):
 			return refusalError{g.refusal}
+		case strings.Contains(text, "no installed keys could decrypt"):
+			return refusalError{errors.New("the worker there has another key; give every worker the same one")}
+		case strings.Contains(text, "encryption is not configured"):
+			return refusalError{errors.New("the worker there has a key, and this one has none")}
+		case strings.Contains(text, "remote state is not encrypted"):
+			return refusalError{errors.New("this worker has a key, and the one there has none")}
 		}
 		return err
 	}
@@ -93,7 +102,6 @@ func (g *Group) adoptRun() (Member, bool) {
 	return others[i], true
 }
 
-// missEach has rejoin visit the seeds, which may be in another part of the run.
 func (g *Group) missEach(seeds []string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -20,7 +20,7 @@ const (
 
 func (g *Group) settings(config Config) (*memberlist.Config, error) {
 	s := memberlist.DefaultLANConfig()
-	s.Name, s.Logger = g.self.ID, g.log
+	s.Name, s.Logger, s.SecretKey = g.self.ID, g.log, config.Key
 	d := delegate{g}
 	s.Delegate, s.Events, s.Merge, s.Alive = d, d, d, d
 
@@ -39,6 +39,9 @@ func (g *Group) settings(config Config) (*memberlist.Config, error) {
 		return nil, err
 	}
 	s.Transport, s.BindPort, s.AdvertisePort = transport, transport.GetAutoBindPort(), transport.GetAutoBindPort()
+	if config.Wrap != nil {
+		s.Transport = config.Wrap(transport)
+	}
 	if config.Advertise != "" {
 		advertise := config.Advertise
 		if _, _, err := net.SplitHostPort(advertise); err != nil {
@@ -46,7 +49,7 @@ func (g *Group) settings(config Config) (*memberlist.Config, error) {
 		}
 		addr, err := net.ResolveTCPAddr("tcp", advertise)
 		if err != nil {
-			_ = transport.Shutdown()
+			_ = s.Transport.Shutdown()
 			return nil, fmt.Errorf("cannot advertise %q: %w", config.Advertise, err)
 		}
 		s.AdvertiseAddr, s.AdvertisePort = addr.IP.String(), addr.Port

@@ -8,6 +8,7 @@ import (
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -33,6 +34,12 @@ type Config struct {
 	// Out is the folder for journals, logs and checkpoints, which the workers of
 	// one run may share. The default is runs/<run id>.
 	Out string
+	// Key is a secret of at least 16 characters that all workers share. It encrypts
+	// and authenticates their gossip and their tuples. The default is the
+	// environment variable STORMPROOF_KEY.
+	Key string
+	// Insecure allows a Bind beyond loopback without a key.
+	Insecure bool
 	// MinWorkers holds the first assignment back until so many workers are there.
 	MinWorkers int
 	// OTLP is the URL of a Collector or Jaeger that gets the spans too. The default
@@ -53,9 +60,19 @@ func Start(ctx context.Context, plan *Plan, config Config) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
+	var key secret.Key
+	if config.Key != "" {
+		key, err = secret.Parse("Config.Key", []byte(config.Key))
+	} else {
+		key, err = secret.Load("")
+	}
+	if err != nil {
+		return nil, err
+	}
 	w, err := engine.Start(ctx, (*engine.Plan)(plan), engine.Config{
 		Name: config.Name, Bind: config.Bind, Advertise: config.Advertise, LinkPort: config.TuplePort, Join: config.Join,
 		Run: config.Run, Out: rundir.Dir(config.Out), MinWorkers: config.MinWorkers, OTLP: endpoint,
+		Key: key, Insecure: config.Insecure,
 	})
 	return (*Worker)(w), err
 }

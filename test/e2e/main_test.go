@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -18,6 +20,9 @@ import (
 var repository, bin, subscription string
 
 func TestMain(m *testing.M) {
+	if signal.Ignored(syscall.SIGHUP) { // under nohup; the commands inherit that, but no handler
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	if err := buildAndRun(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

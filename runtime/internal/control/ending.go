@@ -172,7 +172,7 @@ func (m *Machine) Learn(end End) {
 	if m.stopped {
 		return
 	}
-	m.worker.Announce(Message{End: &end})
+	m.worker.Announce(Message{End: &end, Draining: m.drainAsked})
 	if end.Reason != tracing.Aborted && m.thawAt.IsZero() && m.worker.Freeze() == Busy {
 		end.Reason = tracing.Left
 	}

@@ -139,8 +139,12 @@ func (m *Machine) Receive(from string, message Message, now time.Time) error {
 	if m.stopped {
 		return nil
 	}
-	if message.End != nil {
-		m.Learn(*message.End)
+	if end := message.End; end != nil {
+		// A drain that nobody asked for concerns only those who are leaving.
+		if end.Reason != tracing.Drained || message.Draining || m.draining() {
+			m.drainAsked = m.drainAsked || message.Draining
+			m.Learn(*end)
+		}
 		return nil
 	}
 	if a := message.Assignment; a != nil && (m.assignment == nil || a.after(m.assignment.Version)) {

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net"
 	"os"
 	"slices"
@@ -13,8 +12,11 @@ import (
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/link"
+	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -46,6 +48,15 @@ type Config struct {
 	OTLP      *ship.Endpoint
 	// Variant is whatever beyond the plan all workers must agree on.
 	Variant string
+	// Key, if set, secures gossip and links. Without it Bind must be loopback,
+	// unless Insecure is set.
+	Key      secret.Key
+	Insecure bool
+	// Launched leaves reaping to a launcher. It also has the worker go on alone if
+	// its seeds are silent, since the launcher may have paused or killed them.
+	Launched bool
+	// Network and Parts, if set, bring faults and defects.
+	Network *fault.Network
 	Parts   Parts
 }
 
@@ -62,6 +73,10 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 		}
 	}
 	w := newWorker(plan, config)
+	wrap, err := linkWrapper(config)
+	if err != nil {
+		return nil, err
+	}
 	listener, err := listenForLinks(config)
 	if err != nil {
 		return nil, err
@@ -81,7 +96,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	}
 
 	self := w.group.Self()
-	w.mesh = link.NewMesh(link.Identity{Process: self.ID, Run: self.Run, Topology: self.Topology}, listener, receiver{w})
+	w.mesh = link.NewMesh(link.Identity{Process: self.ID, Run: self.Run, Topology: self.Topology}, listener, wrap, receiver{w})
 	steering := control.Config{
 		Self: self.ID, Quorum: w.layout.Quorum,
 		DrainTime: cmp.Or(config.DrainTime, max(time.Minute, 2*w.layout.Timeout)),
@@ -98,18 +113,6 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	return w, nil
 }
 
-func listenForLinks(config Config) (net.Listener, error) {
-	host, _, err := net.SplitHostPort(config.Bind)
-	if err != nil {
-		return nil, fmt.Errorf("cannot listen on %q: want HOST:PORT", config.Bind)
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(config.LinkPort)))
-	if err != nil {
-		return nil, fmt.Errorf("cannot take tuples: %w", err)
-	}
-	return listener, nil
-}
-
 // joinGroup returns the process that this one joined through, if any.
 func (w *Worker) joinGroup(ctx context.Context, linkPort int) (joined string, err error) {
 	self := membership.Member{
@@ -121,15 +124,21 @@ func (w *Worker) joinGroup(ctx context.Context, linkPort int) (joined string, er
 	if len(seeds) == 0 && self.Run == "" {
 		self.Run = rundir.NewRun(w.layout.Name)
 	}
-	w.group, err = membership.Open(membership.Config{
-		Self: self, Bind: w.config.Bind, Advertise: w.config.Advertise, Log: &w.gossipLog,
-	})
-	if err != nil || len(seeds) == 0 {
+	gossip := membership.Config{
+		Self: self, Bind: w.config.Bind, Advertise: w.config.Advertise, Key: w.config.Key.Gossip(), Log: &w.gossipLog,
+	}
+	if w.config.Network != nil {
+		gossip.Wrap = w.config.Network.WrapGossip
+	}
+	if w.group, err = membership.Open(gossip); err != nil || len(seeds) == 0 {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(w.config.JoinTime, DefaultJoinTime))
 	defer cancel()
 	member, err := w.group.Join(ctx, seeds)
+	if w.config.Launched {
+		err = nil
+	}
 	return member.ID, err
 }
 
@@ -146,18 +155,25 @@ func (w *Worker) openFiles(joined string) (err error) {
 		return err
 	}
 	process := tracing.Process{Run: w.run, ID: w.process, Worker: w.config.Name, Joined: joined, Topology: w.layout.Describe()}
-	journal := w.dir.Journal(w.process)
-	switch w.config.Recorder {
+	var lock *reaper.Lock
+	switch journal := w.dir.Journal(w.process); w.config.Recorder {
 	case RecordNothing:
 		w.recorder = tracing.Discard(process)
-		return nil
-	case RecordSDK:
+	case RecordSDK: // not written ahead, so it takes no lock and is never reaped
 		w.recorder, err = tracing.OpenSDK(journal, process, w.die)
 	default:
+		if !w.config.Launched {
+			if lock, err = reaper.TakeLock(w.dir, w.process); err != nil {
+				w.log.Warn().Err(err).Msg("cannot lock the journal, so nobody can reap it after a crash")
+			}
+		}
 		w.recorder, err = tracing.OpenJournal(journal, process, w.die)
 	}
-	if err == nil && w.config.OTLP != nil {
-		w.shipper = w.config.OTLP.Follow(journal, 0)
+	if err != nil {
+		lock.Release()
+		return err
 	}
-	return err
+	w.reaper = &reaper.Reaper{Dir: w.dir, Recorder: w.recorder, OTLP: w.config.OTLP, Log: w.log}
+	w.reaper.Start(w.process, lock, !w.config.Launched && w.config.Recorder != RecordNothing)
+	return nil
 }

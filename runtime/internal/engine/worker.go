@@ -8,11 +8,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/link"
+	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -40,7 +40,7 @@ type Worker struct {
 	logFile   *logFile
 	gossipLog gossipLog
 	recorder  *tracing.Recorder
-	shipper   *ship.Shipper
+	reaper    *reaper.Reaper
 	group     *membership.Group
 	mesh      *link.Mesh
 
@@ -174,7 +174,7 @@ func (w *Worker) tick(now time.Time) {
 
 func (w *Worker) finish(end control.End) {
 	w.outcome.End = end
-	if end.Reason != tracing.Left {
+	if w.group.Self().State == membership.Ready && end.Reason != tracing.Left {
 		w.group.SetState(membership.Ended)
 	}
 	w.mesh.Close()
@@ -188,14 +188,13 @@ func (w *Worker) finish(end control.End) {
 	case <-time.After(closeTime):
 		w.log.Warn().Msg("a task's code has not returned; stopping without it")
 	}
+	w.reaper.StopReaping()
 	if err := w.recorder.Stop(end.Reason); err != nil {
 		w.die(err)
 	}
 	w.group.Close()
-	if w.shipper != nil {
-		if w.outcome.Unshipped = w.shipper.Close(ShipPatience); w.outcome.Unshipped != nil {
-			w.log.Warn().Err(w.outcome.Unshipped).Msg("spans were not shipped")
-		}
+	if w.outcome.Unshipped = w.reaper.Close(ShipPatience); w.outcome.Unshipped != nil {
+		w.log.Warn().Err(w.outcome.Unshipped).Msg("spans were not shipped")
 	}
 	event := w.log.Info().Str("reason", string(end.Reason))
 	if end.Cause != "" {

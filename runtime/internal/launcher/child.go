@@ -19,6 +19,9 @@ type child struct {
 	orders  chan order
 	last    report
 	exited  bool
+
+	killed, restart bool           // by a fault
+	afflictions     map[string]int // the faults in progress, by kind
 }
 
 // event is a child's report or, without one, its exit.
@@ -37,14 +40,21 @@ func (l *launch) spawn(name string, seeds []string) error {
 		"run", "--" + TetherFlag + "=" + process, "--name=" + name, "--run=" + l.run, "--out=" + string(l.dir),
 		"--recorder=" + l.Recorder, "--drain-timeout=" + l.DrainTime.String(),
 	}
-	if !l.assigned {
+	if l.assigned {
+		args = append(args, "--join-timeout=1s")
+	} else {
 		args = append(args, "--min-workers="+strconv.Itoa(l.Workers))
+	}
+	if l.Bug != "" {
+		args = append(args, "--bug="+l.Bug)
 	}
 	for _, seed := range seeds {
 		args = append(args, "--join="+seed)
 	}
-	// A child is never sent more orders than this, so a stuck one cannot block the launcher.
-	c := &child{name: name, process: process, cmd: exec.Command(executable, append(args, "--", l.Path)...), orders: make(chan order, 1024)}
+	c := &child{
+		name: name, process: process, cmd: exec.Command(executable, append(args, "--", l.Path)...), afflictions: map[string]int{},
+		orders: make(chan order, 8+2*len(l.Faults)), // room for all, so that a paused child cannot block the launcher
+	}
 	reports, theirs, err := os.Pipe()
 	if err != nil {
 		return err
@@ -62,7 +72,10 @@ func (l *launch) spawn(name string, seeds []string) error {
 	}
 	l.children = append(l.children, c)
 	l.evidence.follow(process)
-	c.send(order{Topology: l.Source})
+	c.send(order{Briefing: &Briefing{Topology: l.Source, Key: l.Key, Faulty: len(l.Faults) > 0}})
+	if l.draining && l.assigned {
+		c.send(order{Drain: true})
+	}
 
 	go func() {
 		for o := range c.orders {

@@ -1,15 +1,12 @@
 package launcher
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"sync"
 
-	"github.com/stormproof/stormproof/internal/journal"
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -54,13 +51,8 @@ func (e *evidence) reap(c *child) {
 	if e.Recorder != engine.RecordJournal {
 		return
 	}
-	last, err := journal.LastSeq(e.dir.Journal(c.process))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := reaper.Reap(e.recorder, e.dir, c.process); err != nil {
 		e.display.say("Cannot read the journal of %s: %v", c.name, err)
-	}
-	if err == nil && last > 0 {
-		e.recorder.Reap(c.process, last)
-		e.recorder.Flush()
 	}
 }
 
@@ -72,16 +64,7 @@ func (e *evidence) close(endSeen bool) {
 	if err := e.recorder.Stop(reason); err != nil {
 		die(err)
 	}
-	var closing sync.WaitGroup
-	var mu sync.Mutex
-	for process, shipper := range e.shippers {
-		closing.Go(func() {
-			if err := shipper.Close(engine.ShipPatience); err != nil {
-				mu.Lock()
-				defer mu.Unlock()
-				e.display.say("%s: %v", process, err)
-			}
-		})
+	for _, err := range ship.CloseAll(e.shippers, engine.ShipPatience) {
+		e.display.say("%v", err)
 	}
-	closing.Wait()
 }

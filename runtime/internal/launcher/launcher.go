@@ -9,14 +9,15 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -40,6 +41,11 @@ type Config struct {
 	DrainTime time.Duration
 	Recorder  string
 	OTLP      *ship.Endpoint
+	Key       secret.Key
+	// Faults is a [fault.Schedule].
+	Faults []fault.Fault
+	// Bug names a defect for every worker.
+	Bug string
 }
 
 // Result is a run whose workers have all exited.
@@ -56,7 +62,9 @@ type launch struct {
 	display  *display
 
 	children []*child
+	waiting  []string // workers to start once there is one to join
 	events   chan event
+	faults   injector
 	assigned bool
 	draining bool
 	end      *control.End // the run's, once it is known
@@ -86,8 +94,11 @@ func Launch(config Config) (Result, error) {
 		return Result{}, err
 	}
 	l.display.say("Running %s on %s, into %s", l.Layout.Name, count(l.Workers, "worker"), l.dir)
-	l.start("w1")
+	for n := 1; n <= l.Workers; n++ {
+		l.start(fault.WorkerName(n))
+	}
 	l.supervise(signals)
+	l.callOffFaults()
 	signal.Stop(signals)
 
 	result := Result{Dir: l.dir, End: control.End{Reason: tracing.Aborted, Cause: "every worker died or left"}}
@@ -104,7 +115,7 @@ func Launch(config Config) (Result, error) {
 func (l *launch) supervise(signals <-chan os.Signal) {
 	ticks := time.NewTicker(reportInterval)
 	defer ticks.Stop()
-	for len(l.alive()) > 0 {
+	for len(l.alive()) > 0 || l.end == nil && l.seenEnd == nil && l.startsToCome() > 0 {
 		select {
 		case e := <-l.events:
 			if e.report != nil {
@@ -112,6 +123,9 @@ func (l *launch) supervise(signals <-chan os.Signal) {
 			} else {
 				l.bury(e.child)
 			}
+			l.startWaiting()
+		case <-l.faults.alarm:
+			l.injectDue()
 		case s := <-signals:
 			l.interrupt(s)
 		case <-l.drainAlarm:
@@ -124,69 +138,50 @@ func (l *launch) supervise(signals <-chan os.Signal) {
 				l.drain()
 			}
 		}
-	}
-}
-
-func (l *launch) alive() []*child {
-	return slices.DeleteFunc(slices.Clone(l.children), func(c *child) bool { return c.exited })
-}
-
-// start starts a worker, which joins through those that are running.
-func (l *launch) start(name string) {
-	var seeds []string
-	for _, c := range l.alive() {
-		if c.joined() {
-			seeds = append(seeds, c.last.Addr)
-		}
-	}
-	if l.end != nil {
-		return
-	}
-	if err := l.spawn(name, seeds); err != nil {
-		l.fail(err)
+		l.review()
 	}
 }
 
 func (l *launch) hear(c *child, r report) {
-	first := !c.joined()
 	c.last = r
-	if first && len(l.children) == 1 {
-		for n := 2; n <= l.Workers; n++ {
-			l.start("w" + strconv.Itoa(n))
-		}
-	}
 	if r.Assigned && !l.assigned {
 		l.assigned = true
 		l.display.begin()
 		if l.draining {
 			l.drain()
-		} else if l.Duration > 0 {
+			return
+		}
+		if l.Duration > 0 {
 			l.drainAlarm = time.After(l.Duration)
 		}
+		l.beginFaults()
 	}
 	if r.End != nil && r.End.Reason != tracing.Left {
 		l.seenEnd = r.End
-		// A leaver that is cut off takes itself for the last, and drains its side alone.
-		if r.End.Reason != tracing.Drained || l.draining {
+		// One that is cut off speaks for its own side. The others get to end theirs.
+		if r.End.Reason == tracing.Aborted || l.over() && !c.outOfReach() {
 			l.announce(*r.End)
 		}
 	}
 }
 
-func (l *launch) bury(c *child) {
-	c.exited = true
-	close(c.orders)
-	died := c.last.End == nil
-	if died {
-		l.evidence.reap(c)
-	}
-	switch {
-	case !l.assigned && l.end == nil: // the others would wait for it for ever
-		l.fail(fmt.Errorf("worker %s ended before the run began: %s", c.name, c.cmd.ProcessState))
-	case died && l.failure == nil && (c.joined() || l.assigned):
-		l.display.say("Worker %s died: %s", c.name, c.cmd.ProcessState)
-	case l.end == nil:
-		l.display.say("Worker %s left.", c.name)
+// over reports whether a worker has seen the run through. A leaver that is cut off
+// takes itself for the last, and drains unasked.
+func (l *launch) over() bool {
+	return l.seenEnd != nil && (l.seenEnd.Reason != tracing.Drained || l.draining)
+}
+
+// review ends a run that cannot end by itself.
+func (l *launch) review() {
+	alive := l.alive()
+	switch remaining := len(alive) + l.startsToCome(); {
+	case l.end != nil || !l.assigned || len(alive) == 0:
+	case l.over() && !slices.ContainsFunc(alive, func(c *child) bool { return !c.outOfReach() }):
+		l.announce(*l.seenEnd)
+	case remaining < l.Layout.Quorum && l.over():
+		l.announce(*l.seenEnd)
+	case remaining < l.Layout.Quorum:
+		l.fail(fmt.Errorf("the quorum of %d cannot be met again with %s", l.Layout.Quorum, count(remaining, "worker")))
 	}
 }
 
@@ -237,6 +232,7 @@ func (l *launch) interrupt(s os.Signal) {
 		l.announce(control.End{Reason: tracing.Aborted, Cause: "it was interrupted"})
 	default:
 		l.display.say("Draining. Press Ctrl-C again to abort.")
+		l.callOffFaults()
 		l.drain()
 	}
 }

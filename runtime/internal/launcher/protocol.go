@@ -9,6 +9,8 @@ import (
 
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/fault"
+	"github.com/stormproof/stormproof/runtime/internal/secret"
 )
 
 // A launcher and its worker talk in JSON: orders on the worker's standard input,
@@ -20,12 +22,21 @@ const (
 	orphanTime = 5 * time.Second
 )
 
+// Briefing is a launcher's first word. It holds files as the launcher read them,
+// since they may have changed or have been pipes.
+type Briefing struct {
+	Topology []byte
+	Key      secret.Key
+	// Faulty is true if faults of the network may follow.
+	Faulty bool
+}
+
 type order struct {
-	// Topology, in the first order, is the file as the launcher read it. The file
-	// may since have changed, or have been a pipe.
-	Topology []byte       `json:",omitempty"`
-	Drain    bool         `json:",omitempty"`
-	End      *control.End `json:",omitempty"`
+	Briefing *Briefing        `json:",omitempty"`
+	Drain    bool             `json:",omitempty"`
+	End      *control.End     `json:",omitempty"`
+	Network  *fault.Condition `json:",omitempty"`
+	Break    bool             `json:",omitempty"`
 }
 
 type report struct {
@@ -38,8 +49,9 @@ type report struct {
 
 // Tether is a worker's tie to the launcher that started it.
 type Tether struct {
-	// Topology is the text of the topology file.
-	Topology []byte
+	Briefing
+	// Network is for the worker's sockets, if it is not nil.
+	Network *fault.Network
 
 	orders  chan order // closed when the launcher has gone
 	reports *json.Encoder
@@ -49,13 +61,16 @@ type Tether struct {
 func Attach() (*Tether, error) {
 	syscall.CloseOnExec(reportsFD)
 	orders := json.NewDecoder(os.Stdin)
-	var first order
+	first := order{Briefing: &Briefing{}}
 	if err := orders.Decode(&first); err != nil {
 		return nil, fmt.Errorf("no launcher on standard input: %w", err)
 	}
 	t := &Tether{
-		Topology: first.Topology, orders: make(chan order, 64),
+		Briefing: *first.Briefing, orders: make(chan order, 64),
 		reports: json.NewEncoder(os.NewFile(reportsFD, "reports")),
+	}
+	if t.Faulty {
+		t.Network = &fault.Network{}
 	}
 	go func() {
 		for {
@@ -89,7 +104,7 @@ func (t *Tether) Serve(w *engine.Worker) {
 				orders = nil
 				w.Abort("the launcher has gone")
 			}
-			obey(w, next)
+			t.obey(w, next)
 		case <-assigned:
 			state.Assigned, assigned = true, nil
 		case <-w.Done():
@@ -100,11 +115,15 @@ func (t *Tether) Serve(w *engine.Worker) {
 	}
 }
 
-func obey(w *engine.Worker, o order) {
+func (t *Tether) obey(w *engine.Worker, o order) {
 	switch {
 	case o.Drain:
 		w.Drain()
 	case o.End != nil:
 		w.Learn(*o.End)
+	case o.Network != nil:
+		t.Network.Set(*o.Network)
+	case o.Break:
+		t.Network.Break()
 	}
 }

@@ -75,6 +75,7 @@ func (m *Mesh) dial(ctx context.Context, addr string, h hello) (net.Conn, error)
 	if err != nil {
 		return nil, err
 	}
+	conn = m.wrap(conn, true)
 	return conn, shake(ctx, conn, func() error {
 		if err := writeHello(conn, h); err != nil {
 			return err

@@ -46,11 +46,15 @@ type Contact struct {
 	Assigned bool
 }
 
+// Wrapper takes each new TCP connection, before anything is said on it.
+type Wrapper func(conn net.Conn, dialed bool) net.Conn
+
 // Mesh is one process's links.
 type Mesh struct {
 	self     Identity
 	handler  Handler
 	listener net.Listener
+	wrap     Wrapper
 	health   health
 	ctx      context.Context // ends when Close is called
 	cancel   context.CancelFunc
@@ -62,8 +66,8 @@ type Mesh struct {
 }
 
 // NewMesh returns a mesh with no links, which owns listener.
-func NewMesh(self Identity, listener net.Listener, handler Handler) *Mesh {
-	m := &Mesh{self: self, handler: handler, listener: listener, peers: map[string]*Peer{}}
+func NewMesh(self Identity, listener net.Listener, wrap Wrapper, handler Handler) *Mesh {
+	m := &Mesh{self: self, handler: handler, listener: listener, wrap: wrap, peers: map[string]*Peer{}}
 	m.health.start()
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	return m
@@ -78,7 +82,7 @@ func (m *Mesh) Serve() {
 				pause(m.ctx, redialDelay) // out of file descriptors, or closed
 				continue
 			}
-			m.running.Go(func() { m.admit(conn) })
+			m.running.Go(func() { m.admit(m.wrap(conn, false)) })
 		}
 	})
 }

@@ -29,7 +29,7 @@ func newSide(t *testing.T, process string) *side {
 		t.Fatal(err)
 	}
 	s := &side{t: t}
-	s.Mesh = NewMesh(Identity{Process: process, Run: "r", Topology: "t"}, listener, s)
+	s.Mesh = NewMesh(Identity{Process: process, Run: "r", Topology: "t"}, listener, func(conn net.Conn, _ bool) net.Conn { return conn }, s)
 	s.Serve()
 	t.Cleanup(s.Close)
 	return s

@@ -27,6 +27,12 @@ func (d Dir) Traces() string { return filepath.Join(string(d), "traces") }
 // Journal is where a process records its spans.
 func (d Dir) Journal(process string) string { return filepath.Join(d.Traces(), process+".otlp") }
 
+// LockSuffix ends the name of a [Dir.Lock].
+const LockSuffix = ".lock"
+
+// Lock is the file, beside its journal, that shows that a process is alive.
+func (d Dir) Lock(process string) string { return filepath.Join(d.Traces(), process+LockSuffix) }
+
 // Log is where all processes of one worker name log.
 func (d Dir) Log(worker string) string { return filepath.Join(string(d), "logs", worker+".log") }
 

@@ -1,0 +1,128 @@
+// Package fault names, checks and draws the faults that a launcher injects, and
+// makes those of the network inside a worker.
+package fault
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+)
+
+// The kinds of fault.
+const (
+	Kill      = "kill"
+	Restart   = "restart"
+	Leave     = "leave"
+	Join      = "join"
+	Pause     = "pause"
+	Partition = "partition"
+	Break     = "break"
+	Slow      = "slow"
+)
+
+var kinds = []string{Kill, Restart, Leave, Join, Pause, Partition, Break, Slow}
+
+// Fault is one thing that is to befall a run.
+type Fault struct {
+	Kind string
+	// Worker is its victim, or for a join in a schedule the new worker.
+	Worker string
+	// At counts from the first assignment. For is 0 unless the kind lasts.
+	At, For time.Duration
+}
+
+// Lasts reports whether the fault has an end as well as a beginning.
+func (f Fault) Lasts() bool { return f.Kind == Pause || f.Kind == Partition || f.Kind == Slow }
+
+// Crashes reports whether the fault ends a process without its stop.
+func (f Fault) Crashes() bool { return f.Kind == Kill || f.Kind == Restart }
+
+// Starts reports whether the fault starts a process.
+func (f Fault) Starts() bool { return f.Kind == Join || f.Kind == Restart }
+
+// String returns the fault as [Parse] takes it.
+func (f Fault) String() string {
+	switch {
+	case f.Kind == Join:
+		return fmt.Sprintf("join@%s", f.At)
+	case f.Lasts():
+		return fmt.Sprintf("%s:%s@%s+%s", f.Kind, f.Worker, f.At, f.For)
+	}
+	return fmt.Sprintf("%s:%s@%s", f.Kind, f.Worker, f.At)
+}
+
+// Parse reads KIND:WORKER@TIME, with +DURATION for a fault that lasts, or join@TIME.
+func Parse(spec string) (Fault, error) {
+	f, err := parse(spec)
+	if err != nil {
+		return f, fmt.Errorf("--fault %q: %w", spec, err)
+	}
+	return f, nil
+}
+
+func parse(spec string) (f Fault, err error) {
+	what, when, timed := strings.Cut(strings.TrimSpace(spec), "@")
+	var aimed bool
+	f.Kind, f.Worker, aimed = strings.Cut(what, ":")
+	if !slices.Contains(kinds, f.Kind) {
+		return f, errors.New(layout.Unknown("fault", f.Kind, kinds))
+	}
+	at, lasting, lasts := strings.Cut(when, "+")
+	if !timed || aimed == (f.Kind == Join) || aimed && f.Worker == "" || lasts != f.Lasts() {
+		return f, fmt.Errorf("write it like %s", Fault{Kind: f.Kind, Worker: "w2", At: time.Second, For: 3 * time.Second})
+	}
+	if f.At, err = time.ParseDuration(at); err != nil || f.At < 0 {
+		return f, fmt.Errorf("%q is no time after the start, such as 1s or 250ms", at)
+	}
+	if lasts {
+		if f.For, err = time.ParseDuration(lasting); err != nil || f.For <= 0 {
+			return f, fmt.Errorf("%q is no length of time, such as 3s or 250ms", lasting)
+		}
+	}
+	return f, nil
+}
+
+// WorkerName names a launcher's nth worker, from 1.
+func WorkerName(n int) string { return "w" + strconv.Itoa(n) }
+
+// Schedule puts faults in order and names the workers that join. It refuses a
+// fault whose victim will not be running.
+func Schedule(faults []Fault, workers int) ([]Fault, error) {
+	faults = slices.Clone(faults)
+	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.At, b.At) })
+	var names []string
+	for n := 1; n <= workers; n++ {
+		names = append(names, WorkerName(n))
+	}
+	endedBy := map[string]Fault{}
+	for i, f := range faults {
+		ender, ended := endedBy[f.Worker]
+		switch {
+		case f.Kind == Join:
+			faults[i].Worker = WorkerName(len(names) + 1)
+			names = append(names, faults[i].Worker)
+		case !slices.Contains(names, f.Worker):
+			return nil, fmt.Errorf("--fault %q: there is no worker %q at that time, only %s", f, f.Worker, span(names))
+		case f.Kind == Restart:
+			delete(endedBy, f.Worker)
+		case ended:
+			return nil, fmt.Errorf("--fault %q: %s is gone by then, through %s", f, f.Worker, ender)
+		case f.Kind == Kill || f.Kind == Leave:
+			endedBy[f.Worker] = f
+		}
+	}
+	return faults, nil
+}
+
+func span(names []string) string {
+	if len(names) == 1 {
+		return names[0]
+	}
+	return names[0] + " to " + names[len(names)-1]
+}

@@ -1,0 +1,57 @@
+package launcher
+
+import (
+	"fmt"
+	"slices"
+)
+
+func (l *launch) alive() []*child {
+	return slices.DeleteFunc(slices.Clone(l.children), func(c *child) bool { return c.exited })
+}
+
+// start starts a worker, which joins through those that are running.
+func (l *launch) start(name string) {
+	l.waiting = append(l.waiting, name)
+	l.startWaiting()
+}
+
+func (l *launch) startWaiting() {
+	for len(l.waiting) > 0 && l.end == nil {
+		var seeds []string
+		for _, c := range l.alive() {
+			if c.joined() && c.outOfReach() {
+				seeds = append(seeds, c.last.Addr)
+			} else if c.joined() {
+				seeds = slices.Insert(seeds, 0, c.last.Addr)
+			}
+		}
+		if len(seeds) == 0 && len(l.alive()) > 0 {
+			return // two founders would never meet
+		}
+		name := l.waiting[0]
+		l.waiting = l.waiting[1:]
+		if err := l.spawn(name, seeds); err != nil {
+			l.fail(err)
+		}
+	}
+}
+
+func (l *launch) bury(c *child) {
+	c.exited = true
+	close(c.orders)
+	died := c.last.End == nil
+	if died {
+		l.evidence.reap(c)
+	}
+	switch {
+	case !l.assigned && l.end == nil: // the others would wait for it for ever
+		l.fail(fmt.Errorf("worker %s ended before the run began: %s", c.name, c.cmd.ProcessState))
+	case c.restart:
+		l.start(c.name)
+	case c.killed:
+	case died && l.failure == nil && (c.joined() || l.assigned):
+		l.display.say("Worker %s died: %s", c.name, c.cmd.ProcessState)
+	case l.end == nil:
+		l.display.say("Worker %s left.", c.name)
+	}
+}

@@ -1,0 +1,184 @@
+// Package reaper vouches for the journals of processes that died.
+//
+// A worker that writes ahead keeps a locked file in its run's folder. The system
+// lifts the lock when the process dies, however that comes about, and never while
+// it is only paused or cut off. So whoever can take the lock knows that the
+// journal will not grow. Gossip could not tell that.
+package reaper
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/stormproof/stormproof/internal/journal"
+	"github.com/stormproof/stormproof/internal/ship"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+const sweepInterval = 500 * time.Millisecond
+
+// Reap records where a dead process's journal ends, if it holds a span. The
+// journal must have been written ahead.
+func Reap(recorder *tracing.Recorder, dir rundir.Dir, process string) error {
+	last, err := journal.LastSeq(dir.Journal(process))
+	if err == nil && last > 0 {
+		recorder.Reap(process, last)
+		recorder.Flush()
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// Lock is a process's sign of life. It holds how much of the journal was shipped.
+type Lock struct {
+	path string
+	file *os.File
+}
+
+// TakeLock is called before the process's journal is opened.
+func TakeLock(dir rundir.Dir, process string) (*Lock, error) {
+	// The file gets its name only once it is locked.
+	path := dir.Lock(process)
+	file, err := os.OpenFile(path+".new", os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	lock := &Lock{path: file.Name(), file: file}
+	if err = lock.try(); err == nil {
+		err = os.Rename(lock.path, path)
+	}
+	if err != nil {
+		lock.Release()
+		return nil, err
+	}
+	lock.path = path
+	return lock, nil
+}
+
+func (l *Lock) try() error { return syscall.Flock(int(l.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
+
+// Release says that nothing is left to do for the journal.
+func (l *Lock) Release() {
+	if l != nil {
+		_ = os.Remove(l.path) // at worst it is reaped needlessly
+		_ = l.file.Close()
+	}
+}
+
+func (l *Lock) noteShipped(offset int64) {
+	_, _ = l.file.WriteAt(fmt.Appendf(nil, "shipped %d\n", offset), 0) // at worst more is shipped twice
+}
+
+func (l *Lock) shipped() (offset int64) {
+	_, _ = fmt.Fscanf(io.NewSectionReader(l.file, 0, 64), "shipped %d\n", &offset)
+	return max(offset, 0)
+}
+
+// Reaper is a worker's watch over the journals in its folder. It also ships its
+// own, and those that it reaps.
+type Reaper struct {
+	Dir      rundir.Dir
+	Recorder *tracing.Recorder
+	OTLP     *ship.Endpoint // or nil
+	Log      zerolog.Logger
+
+	charges    map[string]charge // by process
+	stop, done chan struct{}
+}
+
+// charge is a journal that this process sees to. Either field may be nil.
+type charge struct {
+	lock    *Lock
+	shipper *ship.Shipper
+}
+
+// Start starts shipping the worker's own journal and, if sweep is true, reaping others.
+func (r *Reaper) Start(process string, lock *Lock, sweep bool) {
+	r.charges, r.stop, r.done = map[string]charge{}, make(chan struct{}), make(chan struct{})
+	r.take(process, lock, 0)
+	go func() {
+		defer close(r.done)
+		for stopped := !sweep; !stopped; {
+			select {
+			case <-time.After(sweepInterval):
+			case <-r.stop:
+				stopped = true
+			}
+			r.sweep()
+		}
+	}()
+}
+
+func (r *Reaper) take(process string, lock *Lock, shipped int64) {
+	c := charge{lock: lock}
+	if r.OTLP != nil {
+		c.shipper = r.OTLP.Follow(r.Dir.Journal(process), shipped)
+	}
+	r.charges[process] = c
+}
+
+func (r *Reaper) sweep() {
+	for _, c := range r.charges {
+		if c.lock != nil && c.shipper != nil {
+			c.lock.noteShipped(c.shipper.Offset())
+		}
+	}
+	entries, _ := os.ReadDir(r.Dir.Traces()) // the next sweep tries again
+	for _, entry := range entries {
+		process, isLock := strings.CutSuffix(entry.Name(), rundir.LockSuffix)
+		if _, taken := r.charges[process]; isLock && !taken {
+			r.reapIfDead(process)
+		}
+	}
+}
+
+func (r *Reaper) reapIfDead(process string) {
+	file, err := os.OpenFile(r.Dir.Lock(process), os.O_RDWR, 0)
+	if err != nil {
+		return
+	}
+	lock := &Lock{path: file.Name(), file: file}
+	err = lock.try()
+	if err == nil {
+		_, err = os.Stat(lock.path) // its owner may have released it just now
+	}
+	if err != nil {
+		_ = file.Close()
+		return
+	}
+	if err := Reap(r.Recorder, r.Dir, process); err != nil {
+		r.Log.Error().Err(err).Str("process", process).Msg("cannot reap a journal")
+	} else {
+		r.Log.Info().Str("process", process).Msg("reaped")
+	}
+	r.take(process, lock, lock.shipped())
+}
+
+// StopReaping sweeps once more. It is called before the recorder stops.
+func (r *Reaper) StopReaping() {
+	close(r.stop)
+	<-r.done
+}
+
+// Close ships what is left, once the recorder has stopped, and says what it could not.
+func (r *Reaper) Close(patience time.Duration) error {
+	shippers := map[string]*ship.Shipper{}
+	for process, c := range r.charges {
+		defer c.lock.Release()
+		if c.shipper != nil {
+			shippers[process] = c.shipper
+		}
+	}
+	return errors.Join(ship.CloseAll(shippers, patience)...)
+}

@@ -1,0 +1,149 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stormproof/stormproof/assertions"
+)
+
+// loaded writes the subscription example for three workers, with many messages in
+// flight, paced to last at least so many seconds. With one attempt, any outage
+// that counted against a message would show.
+func (s *sandbox) loaded(seconds int, replacements ...string) (file string, messages int) {
+	const rate = 2000
+	return s.variant("loaded.yaml", append(replacements,
+		"workers: 2", "workers: 3", "max_pending: 1 ", "max_pending: 500 ", "max_attempts: 10", "max_attempts: 1",
+		"count: 100", fmt.Sprintf("count: %d, rate: %d", seconds*rate, rate))...), seconds * rate
+}
+
+// survives runs with the flags, and wants the run finished and proved, with no
+// message given up and every value in the logs of both bolts.
+func (s *sandbox) survives(file string, messages int, flags ...string) assertions.Run {
+	s.Helper()
+	s.worker(append([]string{"up", file, "--out", out}, flags...)...).exits(0).says("The run finished", "PASS")
+	run := s.proved("--deny=given-up", "--deny=open-messages", "--deny=aborted")
+	if run.Totals.Messages != messages {
+		s.Errorf("the spans hold %d messages, want %d", run.Totals.Messages, messages)
+	}
+	s.wantEveryValue(messages)
+	return run
+}
+
+func faultFlags(specs ...string) (flags []string) {
+	for _, spec := range specs {
+		flags = append(flags, "--fault", spec)
+	}
+	return flags
+}
+
+func (s *sandbox) survivesFaults(file string, messages int, specs ...string) assertions.Run {
+	s.Helper()
+	run := s.survives(file, messages, faultFlags(specs...)...)
+	if !slices.Equal(run.Faults, specs) {
+		s.Errorf("the verdict lists the faults %q, want %q", run.Faults, specs)
+	}
+	return run
+}
+
+// states returns each worker's state and stop, sorted.
+func states(run assertions.Run) (all []string) {
+	for _, p := range run.Processes {
+		if p.Worker != "launcher" {
+			all = append(all, strings.TrimSpace(p.Worker+" "+p.State+" "+p.Stop))
+		}
+	}
+	slices.Sort(all)
+	return all
+}
+
+func (s *sandbox) wantStates(run assertions.Run, want ...string) {
+	s.Helper()
+	if got := states(run); !slices.Equal(got, want) {
+		s.Errorf("the workers are %q, want %q", got, want)
+	}
+}
+
+// On three workers w1 assigns the tasks, and w3 has the spout.
+func TestTwoDeathsInARow(t *testing.T) {
+	s := newSandbox(t)
+	file, messages := s.loaded(2)
+	run := s.survivesFaults(file, messages, "kill:w3@500ms", "kill:w1@1.5s")
+	s.wantStates(run, "w1 lost", "w2 whole finished", "w3 lost")
+}
+
+func TestTheOnlyWorkerIsRestarted(t *testing.T) {
+	s := newSandbox(t)
+	run := s.survives(s.variant("paced.yaml", "count: 100", "count: 100, rate: 100"), 100, "--workers=1", "--fault=restart:w1@600ms")
+	s.wantStates(run, "w1 lost", "w1 whole finished")
+	if starts := s.logged("started"); len(starts) != 2 {
+		t.Errorf("the log holds %d starts, want both", len(starts))
+	}
+}
+
+func TestFaultOutlastsTheRun(t *testing.T) {
+	for _, kind := range []string{"pause", "partition"} {
+		t.Run(kind, func(t *testing.T) {
+			s := newSandbox(t)
+			file, messages := s.loaded(1, "quorum: 0", "quorum: 2")
+			run := s.survivesFaults(file, messages, kind+":w3@300ms+1h0m0s")
+			s.wantStates(run, "w1 whole finished", "w2 whole finished", "w3 whole left")
+		})
+	}
+}
+
+func TestOutageUsesUpNoAttempt(t *testing.T) {
+	s := newSandbox(t)
+	file, messages := s.loaded(1, "timeout: 5s", "timeout: 600ms")
+	if run := s.survivesFaults(file, messages, "pause:w2@300ms+2s"); run.Totals.TimedOut+run.Totals.Abandoned == 0 {
+		t.Error("no root was held up by the pause")
+	}
+}
+
+func TestQuorumThatCannotBeMetAgainAborts(t *testing.T) {
+	s := newSandbox(t)
+	file, _ := s.loaded(600, "quorum: 0", "quorum: 3")
+	s.worker("up", file, "--out", out, "--fault=kill:w2@100ms").exits(1).says("the quorum of 3 cannot be met again with 2 workers", "PASS")
+}
+
+func TestDeathOfEveryWorkerAborts(t *testing.T) {
+	s := newSandbox(t)
+	s.worker("up", s.endless(), "--out", out, "--fault=kill:w1@300ms", "--fault=kill:w2@300ms").exits(1).says("every worker died")
+}
+
+func TestCtrlCEndsTheFaults(t *testing.T) {
+	s := newSandbox(t)
+	up := s.worker("up", s.endless(), "--out", out, "--workers=1", "--fault=pause:w1@200ms+1h", "--fault=kill:w1@2h")
+	up.says("Injecting pause").ctrlC()
+	up.exits(0).says("The run drained", "Not injected, as the run ended first: kill:w1@2h0m0s")
+}
+
+func TestChaosPrintsItsScheduleAsFlags(t *testing.T) {
+	s := newSandbox(t)
+	first, _, _ := strings.Cut(s.worker("up", subscription, "--chaos", "--seed=7").exits(0).stderr.String(), "\n")
+	flags, printed := strings.CutPrefix(first, "Chaos from --seed 7: --fault ")
+	if !printed {
+		t.Fatalf("the first line is %q", first)
+	}
+	s.worker(append([]string{"up", subscription, "--fault"}, strings.Fields(flags)...)...).exits(0).says("Not injected, as the run ended first")
+}
+
+func TestWrongFaultFlagsStartNothing(t *testing.T) {
+	s := newSandbox(t)
+	for flags, want := range map[string]string{
+		"--fault kil:w2@1s":                    `did you mean "kill"?`,
+		"--fault kill:w9@1s":                   `no worker "w9"`,
+		"--fault kill:w2@1s --recorder sdk":    "does not write ahead",
+		"--fault restart:w2@1s --recorder sdk": "does not write ahead",
+		"--chaos --recorder sdk":               "does not write ahead",
+		"--chaos --fault join@1s":              "--chaos draws all faults",
+		"--seed 3":                             "without --chaos",
+	} {
+		s.worker(append([]string{"up", subscription}, strings.Fields(flags)...)...).refuses(want)
+	}
+	if made := s.contents(); len(made) > 1 {
+		t.Errorf("files were made: %v", made)
+	}
+}
