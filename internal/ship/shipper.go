@@ -60,7 +60,7 @@ func (s *Shipper) Offset() int64 { return s.accepted.Load() }
 
 // Close ships the rest of the file's whole frames, and gives up once patience has
 // passed without progress. Its error says in one line how many spans were not
-// shipped, where to and why.
+// shipped, where to and why. A further call only returns that again.
 func (s *Shipper) Close(patience time.Duration) error {
 	s.close.Do(func() {
 		close(s.closing)

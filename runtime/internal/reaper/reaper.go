@@ -8,12 +8,9 @@ package reaper
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -38,51 +35,6 @@ func Reap(recorder *tracing.Recorder, dir rundir.Dir, process string) error {
 		return nil
 	}
 	return err
-}
-
-// Lock is a process's sign of life. It holds how much of the journal was shipped.
-type Lock struct {
-	path string
-	file *os.File
-}
-
-// TakeLock is called before the process's journal is opened.
-func TakeLock(dir rundir.Dir, process string) (*Lock, error) {
-	// The file gets its name only once it is locked.
-	path := dir.Lock(process)
-	file, err := os.OpenFile(path+".new", os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	lock := &Lock{path: file.Name(), file: file}
-	if err = lock.try(); err == nil {
-		err = os.Rename(lock.path, path)
-	}
-	if err != nil {
-		lock.Release()
-		return nil, err
-	}
-	lock.path = path
-	return lock, nil
-}
-
-func (l *Lock) try() error { return syscall.Flock(int(l.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
-
-// Release says that nothing is left to do for the journal.
-func (l *Lock) Release() {
-	if l != nil {
-		_ = os.Remove(l.path) // at worst it is reaped needlessly
-		_ = l.file.Close()
-	}
-}
-
-func (l *Lock) noteShipped(offset int64) {
-	_, _ = l.file.WriteAt(fmt.Appendf(nil, "shipped %d\n", offset), 0) // at worst more is shipped twice
-}
-
-func (l *Lock) shipped() (offset int64) {
-	_, _ = fmt.Fscanf(io.NewSectionReader(l.file, 0, 64), "shipped %d\n", &offset)
-	return max(offset, 0)
 }
 
 // Reaper is a worker's watch over the journals in its folder. It also ships its
@@ -144,17 +96,8 @@ func (r *Reaper) sweep() {
 }
 
 func (r *Reaper) reapIfDead(process string) {
-	file, err := os.OpenFile(r.Dir.Lock(process), os.O_RDWR, 0)
-	if err != nil {
-		return
-	}
-	lock := &Lock{path: file.Name(), file: file}
-	err = lock.try()
-	if err == nil {
-		_, err = os.Stat(lock.path) // its owner may have released it just now
-	}
-	if err != nil {
-		_ = file.Close()
+	lock := seize(r.Dir, process)
+	if lock == nil {
 		return
 	}
 	if err := Reap(r.Recorder, r.Dir, process); err != nil {
@@ -171,14 +114,23 @@ func (r *Reaper) StopReaping() {
 	<-r.done
 }
 
-// Close ships what is left, once the recorder has stopped, and says what it could not.
+// Close ships what is left, once the recorder has stopped, and says what it could
+// not. A worker that stays, or a later one, takes over that rest.
 func (r *Reaper) Close(patience time.Duration) error {
 	shippers := map[string]*ship.Shipper{}
 	for process, c := range r.charges {
-		defer c.lock.Release()
 		if c.shipper != nil {
 			shippers[process] = c.shipper
 		}
 	}
-	return errors.Join(ship.CloseAll(shippers, patience)...)
+	unshipped := ship.CloseAll(shippers, patience)
+	for _, c := range r.charges {
+		if c.lock != nil && c.shipper != nil && c.shipper.Close(0) != nil {
+			c.lock.noteShipped(c.shipper.Offset())
+			c.lock.passOn()
+		} else {
+			c.lock.Release()
+		}
+	}
+	return errors.Join(unshipped...)
 }

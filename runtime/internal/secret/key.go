@@ -51,8 +51,8 @@ func Load(path string) (Key, error) {
 	return Parse(path, text)
 }
 
-// Parse makes a key of text from source, however an editor saved it: white space
-// around it and a byte order mark do not count.
+// Parse makes a key of text from source, however an editor saved it. A byte order
+// mark and white space do not count, since a long key is wrapped into lines.
 func Parse(source string, text []byte) (Key, error) {
 	if len(text) > longest {
 		return nil, fmt.Errorf("%s: over %d bytes is too long for a key; %s", source, longest, advice)
@@ -60,7 +60,7 @@ func Parse(source string, text []byte) (Key, error) {
 	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text); err == nil {
 		text = decoded
 	}
-	if text = bytes.TrimSpace(text); len(text) < shortest {
+	if text = bytes.Join(bytes.Fields(text), nil); len(text) < shortest {
 		return nil, fmt.Errorf("%s: a key needs at least %d characters, and this has %d; %s", source, shortest, len(text), advice)
 	}
 	return text, nil
