@@ -11,8 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stormproof/stormproof/internal/ship"
+	"github.com/stormproof/stormproof/runtime/internal/bugs"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/secret"
 )
 
 var errHelp = pflag.ErrHelp
@@ -23,6 +25,7 @@ type command struct {
 	about string
 
 	out, otlp, recorder string
+	keyFile, bug        string
 	drainTime           time.Duration
 }
 
@@ -38,6 +41,8 @@ func (c *command) addCommonFlags() {
 	c.StringVar(&c.otlp, "otlp", "", "also send the spans to this Collector or Jaeger `URL` (http, https, grpc or grpcs)")
 	c.StringVar(&c.recorder, "recorder", engine.RecordJournal, "`how` spans are recorded: journal, sdk or none")
 	c.DurationVar(&c.drainTime, "drain-timeout", 0, "abort a drain that takes longer (default 1m, or twice the topology's timeout)")
+	c.StringVar(&c.keyFile, "key-file", "", "a `file` with the workers' shared key (default: the variable "+secret.Variable+")")
+	c.StringVar(&c.bug, "bug", "", "plant a defect in the engine, to see verify find it; `NAME` is one of "+bugNames())
 }
 
 // parse returns the topology file's path.
@@ -92,4 +97,24 @@ func (c *command) endpoint() (*ship.Endpoint, error) {
 		return nil, errors.New("--recorder none leaves no spans for --otlp to send")
 	}
 	return nil, nil
+}
+
+func bugNames() string {
+	var names []string
+	for _, bug := range bugs.All() {
+		names = append(names, bug.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// plantedBug returns the defect that --bug names, or nil. workers is 0 if not known.
+func (c *command) plantedBug(l *layout.Layout, workers int) (*bugs.Bug, error) {
+	if c.bug == "" {
+		return nil, nil
+	}
+	bug, err := bugs.Find(c.bug)
+	if err != nil {
+		return nil, err
+	}
+	return &bug, bug.Check(l, workers)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -34,6 +35,7 @@ func run(args []string) (status int, err error) {
 	c.DurationVar(&config.JoinTime, "join-timeout", engine.DefaultJoinTime, "how long to wait for an answer to --join")
 	c.IntVar(&config.MinWorkers, "min-workers", 1, "wait for so many workers before the first assignment")
 	c.StringVar(&config.Run, "run", "", "the run's `id` (default: the members', or a new one)")
+	c.BoolVar(&config.Insecure, "insecure", false, "allow a --bind beyond loopback without a key")
 	c.addCommonFlags()
 	c.StringVar(&config.Process, launcher.TetherFlag, "", "")
 	_ = c.MarkHidden(launcher.TetherFlag) // it exists
@@ -53,7 +55,7 @@ func run(args []string) (status int, err error) {
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	launcher.SurviveBrokenPipe()
 	if config.Process != "" {
-		return runTethered(path, config, signals)
+		return c.runTethered(path, config, signals)
 	}
 	file, err := topofile.Load(path)
 	if err != nil {
@@ -62,7 +64,10 @@ func run(args []string) (status int, err error) {
 	if config.OTLP, err = c.endpoint(); err != nil {
 		return 0, err
 	}
-	w, err := start(file, config, signals)
+	if config.Key, err = secret.Load(c.keyFile); err != nil {
+		return 0, err
+	}
+	w, err := c.start(file, config, signals)
 	if err != nil {
 		return 0, err
 	}
@@ -87,7 +92,7 @@ func run(args []string) (status int, err error) {
 }
 
 // runTethered is a worker of `worker up`, which speaks for it and ships its spans.
-func runTethered(path string, config engine.Config, signals <-chan os.Signal) (int, error) {
+func (c *command) runTethered(path string, config engine.Config, signals <-chan os.Signal) (int, error) {
 	tether, err := launcher.Attach()
 	if err != nil {
 		return 0, err
@@ -96,7 +101,8 @@ func runTethered(path string, config engine.Config, signals <-chan os.Signal) (i
 	if err != nil {
 		return 0, err
 	}
-	w, err := start(file, config, signals)
+	config.Launched, config.Key, config.Network = true, tether.Key, tether.Network
+	w, err := c.start(file, config, signals)
 	if err != nil {
 		return 0, err
 	}
@@ -104,11 +110,17 @@ func runTethered(path string, config engine.Config, signals <-chan os.Signal) (i
 	return exitStatus(w), nil
 }
 
-func start(file *topofile.File, config engine.Config, signals <-chan os.Signal) (*engine.Worker, error) {
+func (c *command) start(file *topofile.File, config engine.Config, signals <-chan os.Signal) (*engine.Worker, error) {
 	joining, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
+	plan := (*engine.Plan)(file.Plan)
+	if bug, err := c.plantedBug(plan.Layout(), 0); err != nil {
+		return nil, err
+	} else if bug != nil {
+		config.Parts = bug.Parts(plan.Layout())
+	}
 	config.Variant = file.Variant
-	w, err := engine.Start(joining, (*engine.Plan)(file.Plan), config)
+	w, err := engine.Start(joining, plan, config)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -30,6 +31,7 @@ func up(args []string) (status int, err error) {
 	c.DurationVar(&config.Duration, "duration", 0, "drain the run after this long, such as 30s")
 	strict := c.Bool("strict", false, "fail on any warning")
 	noVerify := c.Bool("no-verify", false, "run without verifying")
+	faults := addFaultFlags(c)
 	c.addCommonFlags()
 	if config.Path, err = c.parse(args); err != nil {
 		return 0, err
@@ -55,6 +57,20 @@ func up(args []string) (status int, err error) {
 	}
 	if config.OTLP, err = c.endpoint(); err != nil {
 		return 0, err
+	}
+	if config.Key, err = secret.Load(c.keyFile); err != nil {
+		return 0, err
+	}
+	bug, err := c.plantedBug(config.Layout, config.Workers)
+	if err != nil {
+		return 0, err
+	}
+	if config.Faults, err = faults.schedule(config); err != nil {
+		return 0, err
+	}
+	if bug != nil {
+		config.Bug = bug.Name
+		fmt.Fprintf(os.Stderr, "Planted in the engine: %s: %s\n", bug.Name, bug.What)
 	}
 
 	result, err := launcher.Launch(config)

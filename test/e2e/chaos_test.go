@@ -37,7 +37,17 @@ func TestEveryFaultOnEveryWorker(t *testing.T) {
 	}
 }
 
-// Seeds take turns among cluster sizes, with and without a quorum and a short timeout.
+// deeper puts two levels of bolts before the subscribers, and a join beside them.
+var deeper = []string{"from: testSpout", "from: second", "\nbolts:\n", `
+bolts:
+  first: {use: relay, parallelism: 2, inputs: [{from: testSpout}]}
+  second: {use: relay, parallelism: 2, inputs: [{from: first, grouping: local_or_shuffle}]}
+  join: {use: batch, with: {size: 50, wait: 20ms}, inputs: [{from: testSpout}, {from: second, grouping: partial_key, fields: [val]}]}
+  sink: {use: discard, parallelism: 2, inputs: [{from: join, grouping: all}]}
+`, "    use: sequence", "    parallelism: 2\n    use: sequence"}
+
+// Seeds take turns among cluster sizes and two topologies, with and without a
+// quorum and a short timeout.
 func TestChaos(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*chaosRuns; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -46,8 +56,12 @@ func TestChaos(t *testing.T) {
 			if seed%3 == 0 {
 				changes = append(changes, "quorum: 0", fmt.Sprint("quorum: ", workers/2+1))
 			}
-			if seed%4 == 0 {
-				changes = append(changes, "timeout: 5s", "timeout: 1s")
+			if seed%2 == 0 {
+				changes = append(changes, deeper...)
+			}
+			if seed%7 < 2 {
+				// A slow link is no outage, and can make a tree miss so short a timeout.
+				changes = append(changes, "timeout: 5s", "timeout: 1s", "max_attempts: 10", "max_attempts: 10")
 			}
 			file, messages := s.loaded(4, changes...)
 			s.survives(file, messages, "--chaos", fmt.Sprint("--seed=", seed), fmt.Sprint("--workers=", workers))

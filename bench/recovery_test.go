@@ -1,0 +1,53 @@
+package bench
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/internal/export"
+)
+
+// BenchmarkRecovery kills each of three workers in turn, and measures how long
+// it is until acks flow again.
+func BenchmarkRecovery(b *testing.B) {
+	var seconds []float64
+	for b.Loop() {
+		run := len(seconds)
+		// The time varies, so as not to keep step with gossip's probes.
+		kill := fmt.Sprintf("kill:w%d@%dms", 1+run%3, 500+run*37%600)
+		cmd, out := up(b, "../examples/faults.yaml", "--fault", kill)
+		mustPass(b, cmd)
+		seconds = append(seconds, outage(b, out).Seconds())
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(seconds), "median-s")
+	b.ReportMetric(slices.Max(seconds), "worst-s")
+}
+
+// outage is the time from a run's fault to the first root that is acked after
+// the tasks were assigned anew. Earlier acks may be of trees that spared the victim.
+func outage(b *testing.B, out string) time.Duration {
+	ends := map[string][]int64{}
+	_, err := export.Read([]string{out}, nil, func(span *export.Span) {
+		for _, a := range span.Attributes {
+			if key := string(a.Key); key == contract.AttrOp || key == contract.AttrOutcome {
+				ends[string(a.Text)] = append(ends[string(a.Text)], span.End)
+			}
+		}
+	})
+	if err != nil {
+		b.Fatal(err)
+	}
+	firstAfter := func(what string, after int64) int64 {
+		later := slices.DeleteFunc(ends[what], func(end int64) bool { return end <= after })
+		if len(later) == 0 {
+			b.Fatalf("no %s came", what)
+		}
+		return slices.Min(later)
+	}
+	killed := firstAfter(contract.OpFault, 0)
+	return time.Duration(firstAfter("acked", firstAfter(contract.OpAssign, killed)) - killed)
+}
