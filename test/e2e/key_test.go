@@ -71,8 +71,9 @@ func TestOnlyTheSameKeyGetsIn(t *testing.T) {
 	s.awaitTuples("a", "b", "c")
 	for _, worker := range []*process{a, b, c} {
 		worker.ctrlC()
-		s.wantKeyKept(worker.exits(0).stderr.String())
+		worker.exits(0)
 	}
+	s.wantKeyKept(a.stderr.String(), b.stderr.String(), c.stderr.String())
 	run := s.proved()
 	s.wantStates(run, "a whole left", "b whole left", "c whole drained")
 	s.wantEveryValue(run.Totals.Messages)
