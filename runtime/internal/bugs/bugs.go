@@ -23,12 +23,6 @@ type Bug struct {
 	plant func(*layout.Layout) engine.Parts
 }
 
-// need is something that a run must have for a defect to act on.
-type need struct {
-	what string
-	met  func(l *layout.Layout, workers int) bool
-}
-
 // All lists the defects, in the order of the contract's rules.
 func All() []Bug { return slices.Clone(catalog) }
 

@@ -198,9 +198,11 @@ func (c *SpoutCollector) watchDeadlines() {
 		s.mu.Lock()
 		now := w.recorder.Now()
 		for root := c.roots.Expire(now); root != nil; root = c.roots.Expire(now) {
-			m := c.settle(root, tracing.TimedOut)
-			m.timedOutAt = now
-			c.retry(m, backoff(m.attempts))
+			// A message is owed one replay, however often an Acker returns its root.
+			if m := c.settle(root, tracing.TimedOut); m.timedOutAt != now {
+				m.timedOutAt = now
+				c.retry(m, backoff(m.attempts))
+			}
 		}
 		wait = w.layout.Timeout // no later root can be due sooner
 		if deadline, waiting := c.roots.NextDeadline(); waiting {
