@@ -78,6 +78,8 @@ func (c *command) parse(args []string) (string, error) {
 		switch kind, value := f.Value.Type(), f.Value.String(); {
 		case (kind == "int" || kind == "duration") && value[0] == '-':
 			err = fmt.Errorf("--%s must not be negative, but is %s", f.Name, value)
+		case kind == "string" && value == "": // as an unset shell variable leaves it
+			err = fmt.Errorf("--%s must not be empty", f.Name)
 		case strings.HasPrefix(value, "--") && c.Lookup(value[2:]) != nil:
 			err = fmt.Errorf("--%s needs a value before %s", f.Name, value)
 		}

@@ -139,6 +139,7 @@ func TestWrongFaultFlagsStartNothing(t *testing.T) {
 		"--fault restart:w2@1s --recorder sdk": "does not write ahead",
 		"--chaos --recorder sdk":               "does not write ahead",
 		"--chaos --fault join@1s":              "--chaos draws all faults",
+		"--key-file=":                          "--key-file must not be empty",
 		"--seed 3":                             "without --chaos",
 	} {
 		s.worker(append([]string{"up", subscription}, strings.Fields(flags)...)...).refuses(want)

@@ -26,7 +26,9 @@ type sandbox struct {
 func newSandbox(t *testing.T) *sandbox {
 	t.Parallel()
 	noteSources()
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OTEL_") })
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "OTEL_") || strings.HasPrefix(v, "STORMPROOF_")
+	})
 	return &sandbox{T: t, dir: t.TempDir(), env: append(env, "GORACE=atexit_sleep_ms=0")}
 }
 

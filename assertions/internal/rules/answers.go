@@ -28,6 +28,9 @@ var anchorOrder = Rule{
 			for c, live := range p.AnchoredCopies(e.Span) {
 				if p.Checked++; !live {
 					p.report(present, func() Finding {
+						if !p.anchoredToParentOf(e.Span, c.Answer) {
+							return found(spans(e.Span, c.Answer), "%s anchored an emit to a copy that it had answered, because it was handed that copy twice", p.at(e.Span))
+						}
 						return found(spans(e.Span, c.Answer, c.Transfer),
 							"%s anchored an emit to an input after its %s of that input, so the acker could not track the new tuple; emit first, then answer",
 							p.at(e.Span), p.Shape(c.Answer).Name).by(Bolt)
@@ -36,4 +39,15 @@ var anchorOrder = Rule{
 			}
 		}
 	},
+}
+
+// anchoredToParentOf reports whether an emit's anchor is the very transfer that was answered.
+func (p *pass) anchoredToParentOf(emit, answer int32) bool {
+	answered, _ := p.Parent(answer)
+	for ref := range p.Anchors(emit) {
+		if ref == answered {
+			return true
+		}
+	}
+	return false
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -89,6 +90,9 @@ func wantBroken(t *testing.T, bug bugs.Bug, name string, workers int) {
 	violated := result.Violated()
 	if result.Verdict != assertions.Fail || result.Aborted || !slices.Contains(violated, bug.Rule) {
 		t.Fatalf("want a run that ends by itself and breaks %s; the workers ended %+v\n%s", bug.Rule, result.Outcomes, result.Text)
+	}
+	if strings.Contains(result.Text, "The bolt is at fault") {
+		t.Errorf("a correct bolt is blamed\n%s", result.Text)
 	}
 	for _, rule := range violated {
 		if name == "subscription" && rule != bug.Rule && !slices.Contains(alsoBreaks[bug.Name], rule) {
