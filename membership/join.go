@@ -21,7 +21,7 @@ const joinRetry = 100 * time.Millisecond
 // returns, the group goes on calling on seeds that have not answered, which may be
 // in another part of the run.
 func (g *Group) Join(ctx context.Context, seeds []string) (Member, error) {
-	defer g.missEach(seeds)
+	defer g.Seek(seeds...)
 	cause := errors.New("no answer")
 	for {
 		refused := 0
@@ -102,7 +102,9 @@ func (g *Group) adoptRun() (Member, bool) {
 	return others[i], true
 }
 
-func (g *Group) missEach(seeds []string) {
+// Seek has the group call on these addresses, about once a second, until each has
+// answered. Whoever is there and in the same run becomes a member.
+func (g *Group) Seek(seeds ...string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, seed := range seeds {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stormproof/stormproof/assertions"
@@ -92,6 +93,43 @@ func TestFaultOutlastsTheRun(t *testing.T) {
 			s.wantStates(run, "w1 whole finished", "w2 whole finished", "w3 whole left")
 		})
 	}
+}
+
+func TestFaultsThatOverlapAStart(t *testing.T) {
+	for name, c := range map[string]struct{ workers, quorum, faults string }{
+		"all restart at once":         {"3", "3", "restart:w1@300ms restart:w2@300ms restart:w3@300ms"},
+		"newcomers have only a ghost": {"3", "2", "partition:w3@200ms+1h0m0s restart:w1@300ms restart:w2@300ms"},
+		"the last leaves, one joins":  {"1", "0", "leave:w1@300ms join@600ms"},
+		"a founder is paused":         {"1", "0", "restart:w1@300ms pause:w1@300ms+1h0m0s join@400ms"},
+		"a joiner leaves at once":     {"3", "0", "join@300ms leave:w4@300ms"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSandbox(t)
+			file, messages := s.loaded(1, "quorum: 0", "quorum: "+c.quorum)
+			run := s.survives(file, messages, append(faultFlags(strings.Fields(c.faults)...), "--workers", c.workers)...)
+			if slices.Contains(states(run), "w4 lost") {
+				t.Errorf("the workers are %q", states(run))
+			}
+		})
+	}
+}
+
+func TestWorkerThatWaitsForAQuorumLearnsThatTheOthersFinished(t *testing.T) {
+	s := newSandbox(t)
+	file := s.variant("quorum.yaml", "quorum: 0", "quorum: 2", "count: 100", "count: 100, rate: 100")
+	run := func(name string, flags ...string) *process {
+		return s.worker(append([]string{"run", file, "--name", name, "--min-workers=3", "--out", out}, flags...)...)
+	}
+	w1 := run("w1")
+	w2, w3 := run("w2", "--join", w1.address()), run("w3", "--join", w1.address())
+	s.awaitTuples("w1")
+	w1.signal(syscall.SIGSTOP)
+	w2.exits(0)
+	w3.exits(0)
+	w1.signal(syscall.SIGCONT)
+	w1.exits(0)
+	s.proved()
+	s.wantEveryValue(100)
 }
 
 func TestOutageUsesUpNoAttempt(t *testing.T) {

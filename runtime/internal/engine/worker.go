@@ -118,6 +118,9 @@ func (w *Worker) Abort(cause string) {
 	w.steer(func(time.Time) { w.machine.Abort(cause) })
 }
 
+// Seek tells the worker of another that it may not have met.
+func (w *Worker) Seek(addr string) { w.group.Seek(addr) }
+
 // Learn tells the worker that others have ended the run.
 func (w *Worker) Learn(end control.End) {
 	w.steer(func(time.Time) { w.machine.Learn(end) })
@@ -164,6 +167,11 @@ func (w *Worker) live() {
 func (w *Worker) tick(now time.Time) {
 	if w.suspended {
 		w.mesh.NoteOutage()
+		// No quorum will come back, and no link bring the news.
+		if w.dir.Finished() {
+			w.machine.Learn(control.End{Reason: tracing.Finished})
+			return
+		}
 	}
 	if w.endRumoured.IsZero() {
 		w.machine.Tick(now)
@@ -191,6 +199,9 @@ func (w *Worker) finish(end control.End) {
 	w.reaper.StopReaping()
 	if err := w.recorder.Stop(end.Reason); err != nil {
 		w.die(err)
+	}
+	if end.Reason == tracing.Finished && w.layout.Quorum > 0 {
+		w.dir.MarkFinished()
 	}
 	w.group.Close()
 	if w.outcome.Unshipped = w.reaper.Close(ShipPatience); w.outcome.Unshipped != nil {

@@ -53,7 +53,7 @@ func (l *launch) spawn(name string, seeds []string) error {
 	}
 	c := &child{
 		name: name, process: process, cmd: exec.Command(executable, append(args, "--", l.Path)...), afflictions: map[string]int{},
-		orders: make(chan order, 8+2*len(l.Faults)), // room for all, so that a paused child cannot block the launcher
+		orders: make(chan order, 8+3*len(l.Faults)), // room for all, so that a paused child cannot block the launcher
 	}
 	reports, theirs, err := os.Pipe()
 	if err != nil {

@@ -57,7 +57,7 @@ func (l *launch) injectDue() {
 
 func (l *launch) aboutToStart(name string) bool {
 	c := l.running(name)
-	return slices.Contains(l.waiting, name) || c != nil && c.restart
+	return slices.Contains(l.waiting, name) || c != nil && (c.restart || !c.joined())
 }
 
 // running returns the live process of a worker, or nil.

@@ -61,15 +61,15 @@ type launch struct {
 	evidence *evidence
 	display  *display
 
-	children []*child
-	waiting  []string // workers to start once there is one to join
-	events   chan event
-	faults   injector
-	assigned bool
-	draining bool
-	end      *control.End // the run's, once it is known
-	seenEnd  *control.End // the last that a worker saw
-	failure  error        // to start
+	children              []*child
+	waiting               []string // workers to start once there is one to join
+	events                chan event
+	faults                injector
+	assigned              bool
+	draining, interrupted bool
+	end                   *control.End // the run's, once it is known
+	seenEnd               *control.End // the last that a worker saw
+	failure               error        // to start
 	// Nil until they are set.
 	drainAlarm, killAlarm <-chan time.Time
 }
@@ -115,7 +115,7 @@ func Launch(config Config) (Result, error) {
 func (l *launch) supervise(signals <-chan os.Signal) {
 	ticks := time.NewTicker(reportInterval)
 	defer ticks.Stop()
-	for len(l.alive()) > 0 || l.end == nil && l.seenEnd == nil && l.startsToCome() > 0 {
+	for len(l.alive()) > 0 || l.end == nil && !l.over() && l.startsToCome() > 0 {
 		select {
 		case e := <-l.events:
 			if e.report != nil {
@@ -143,6 +143,13 @@ func (l *launch) supervise(signals <-chan os.Signal) {
 }
 
 func (l *launch) hear(c *child, r report) {
+	if !c.joined() && l.assigned {
+		for _, other := range l.alive() {
+			if other != c {
+				other.send(order{Seek: r.Addr})
+			}
+		}
+	}
 	c.last = r
 	if r.Assigned && !l.assigned {
 		l.assigned = true
@@ -157,10 +164,14 @@ func (l *launch) hear(c *child, r report) {
 		l.beginFaults()
 	}
 	if r.End != nil && r.End.Reason != tracing.Left {
-		l.seenEnd = r.End
+		if !l.over() {
+			l.seenEnd = r.End
+		}
 		// One that is cut off speaks for its own side. The others get to end theirs.
-		if r.End.Reason == tracing.Aborted || l.over() && !c.outOfReach() {
+		if r.End.Reason == tracing.Aborted {
 			l.announce(*r.End)
+		} else if l.over() && !c.outOfReach() {
+			l.announce(*l.seenEnd)
 		}
 	}
 }
@@ -227,11 +238,12 @@ func (l *launch) interrupt(s os.Signal) {
 	switch {
 	case l.end != nil:
 		l.killAll()
-	case l.draining || s == syscall.SIGHUP:
+	case l.interrupted || s == syscall.SIGHUP:
 		l.display.say("Aborting.")
 		l.announce(control.End{Reason: tracing.Aborted, Cause: "it was interrupted"})
 	default:
 		l.display.say("Draining. Press Ctrl-C again to abort.")
+		l.interrupted = true
 		l.callOffFaults()
 		l.drain()
 	}

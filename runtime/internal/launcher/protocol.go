@@ -37,6 +37,8 @@ type order struct {
 	End      *control.End     `json:",omitempty"`
 	Network  *fault.Condition `json:",omitempty"`
 	Break    bool             `json:",omitempty"`
+	// Seek is a newcomer's address. Its seeds may all have died or been cut off.
+	Seek string `json:",omitempty"`
 }
 
 type report struct {
@@ -123,6 +125,8 @@ func (t *Tether) obey(w *engine.Worker, o order) {
 		w.Learn(*o.End)
 	case o.Network != nil:
 		t.Network.Set(*o.Network)
+	case o.Seek != "":
+		w.Seek(o.Seek)
 	case o.Break:
 		t.Network.Break()
 	}

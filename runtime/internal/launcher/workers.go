@@ -19,9 +19,11 @@ func (l *launch) startWaiting() {
 	for len(l.waiting) > 0 && l.end == nil {
 		var seeds []string
 		for _, c := range l.alive() {
-			if c.joined() && c.outOfReach() {
+			switch {
+			case c.killed || !c.joined():
+			case c.outOfReach():
 				seeds = append(seeds, c.last.Addr)
-			} else if c.joined() {
+			default:
 				seeds = slices.Insert(seeds, 0, c.last.Addr)
 			}
 		}
@@ -42,6 +44,9 @@ func (l *launch) bury(c *child) {
 	died := c.last.End == nil
 	if died {
 		l.evidence.reap(c)
+		if !l.over() {
+			l.seenEnd = nil // a leaver that drained alone was not the last after all
+		}
 	}
 	switch {
 	case !l.assigned && l.end == nil: // the others would wait for it for ever

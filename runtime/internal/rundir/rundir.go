@@ -43,6 +43,19 @@ func (d Dir) Checkpoint(task int) string {
 
 func (d Dir) marker() string { return filepath.Join(string(d), "run-id") }
 
+func (d Dir) finishedMarker() string { return filepath.Join(string(d), "finished") }
+
+// MarkFinished tells workers that are out of touch that the run has finished.
+func (d Dir) MarkFinished() {
+	_ = os.WriteFile(d.finishedMarker(), nil, 0o666) // at worst they wait for a signal
+}
+
+// Finished reports whether a worker has called MarkFinished.
+func (d Dir) Finished() bool {
+	_, err := os.Stat(d.finishedMarker())
+	return err == nil
+}
+
 var subfolders = []string{"traces", "logs", "state"}
 
 // ClaimNew is Claim for a folder that must hold nothing of any run.
