@@ -28,6 +28,10 @@ type Options struct {
 	// MaxSkew is how far clocks may differ in an engine that lacks receipts.
 	// Zero is 50 ms.
 	MaxSkew time.Duration
+	// Run, if set, is the id of the only run to judge.
+	Run string
+	// JaegerUI is the address of a Jaeger UI, to which findings then link.
+	JaegerUI string
 	// Stdin is what the path "-" reads. Nil is os.Stdin.
 	Stdin io.Reader
 }

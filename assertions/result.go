@@ -1,5 +1,7 @@
 package assertions
 
+import "github.com/stormproof/stormproof/assertions/internal/graph"
+
 // Verdict is the judgement of a result, a run or a rule.
 type Verdict string
 
@@ -71,6 +73,10 @@ type Run struct {
 	// Rules has every rule, and Warnings only those that occurred.
 	Rules    []Rule    `json:"rules"`
 	Warnings []Warning `json:"warnings"`
+	// Expectations are the user's own, in their order.
+	Expectations []Expectation `json:"expectations"`
+
+	graph *graph.Graph
 }
 
 // Totals counts what happened in a run.

@@ -12,7 +12,7 @@ import (
 func summarise(g *graph.Graph) Run {
 	run := Run{
 		ID: g.ID, Spans: int(g.Spans.Len()), Totals: totals(g), Tasks: tasks(g),
-		Lacks: append([]string{}, g.Lacks...), Faults: []string{},
+		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Expectations: []Expectation{}, graph: g,
 	}
 	if g.Topology != nil {
 		run.Topology = g.Topology.Name

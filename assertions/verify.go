@@ -44,6 +44,9 @@ func Verify(paths []string, opts Options) (*Result, error) {
 	if len(runs) == 0 {
 		return nil, nothingToJudge(paths, collector.Foreign, notes)
 	}
+	if runs, err = only(opts.Run, runs); err != nil {
+		return nil, err
+	}
 	result := &Result{Verdict: Pass}
 	for _, run := range runs {
 		judged := judge(graph.Build(run, opts.Crashed), opts)
@@ -52,6 +55,20 @@ func Verify(paths []string, opts Options) (*Result, error) {
 	}
 	result.Notes = append(notes, unmatchedNames(opts.Crashed, result.Runs)...)
 	return result, nil
+}
+
+// only returns the run with this id, or all if it is empty.
+func only(id string, runs []*evidence.Run) ([]*evidence.Run, error) {
+	if id == "" {
+		return runs, nil
+	}
+	var ids []string
+	for _, run := range runs {
+		if ids = append(ids, run.ID); run.ID == id {
+			return []*evidence.Run{run}, nil
+		}
+	}
+	return nil, errors.New("--run: " + suggest.Unknown("run", id, ids))
 }
 
 func nothingToJudge(paths []string, foreign int, notes []string) error {

@@ -2,6 +2,8 @@
 package suggest
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -36,4 +38,19 @@ func completion(word string, known []string) string {
 		}
 	}
 	return ""
+}
+
+// Unknown says that word is no known `what`, and offers the nearest or all of them.
+func Unknown(what, word string, known []string) string {
+	if nearest := Nearest(word, known); nearest != "" {
+		return fmt.Sprintf("unknown %s %q; did you mean %q?", what, word, nearest)
+	}
+	if len(known) == 0 {
+		return fmt.Sprintf("unknown %s %q; none is declared", what, word)
+	}
+	quoted := make([]string, len(known))
+	for i, name := range known {
+		quoted[i] = strconv.Quote(name)
+	}
+	return fmt.Sprintf("unknown %s %q; use one of %s", what, word, strings.Join(quoted, ", "))
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/stormproof/stormproof/internal/printable"
-	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/internal/suggest"
 )
 
 const (
@@ -56,7 +56,7 @@ func dispatch(args []string) (status int, err error) {
 	if strings.ContainsAny(args[0], "./") {
 		return 0, fmt.Errorf("a command comes first; did you mean \"worker up %s\"?", args[0])
 	}
-	return 0, errors.New(layout.Unknown("command", args[0], []string{"up", "run"}))
+	return 0, errors.New(suggest.Unknown("command", args[0], []string{"up", "run"}))
 }
 
 func complain(err error) { fmt.Fprintln(os.Stderr, "worker:", printable.Line(err.Error())) }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stormproof/stormproof/internal/ship"
+	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime/internal/bugs"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
@@ -66,7 +67,7 @@ func (c *command) parse(args []string) (string, error) {
 		if letters := unknown.GetSpecifiedShortnames(); letters != "" {
 			word = "-" + letters
 		}
-		return "", errors.New(layout.Unknown("flag", word, names))
+		return "", errors.New(suggest.Unknown("flag", word, names))
 	case err != nil:
 		return "", err
 	case c.NArg() == 0:
@@ -85,7 +86,7 @@ func (c *command) parse(args []string) (string, error) {
 		}
 	})
 	if recorders := []string{engine.RecordJournal, engine.RecordSDK, engine.RecordNothing}; !slices.Contains(recorders, c.recorder) {
-		err = errors.New(layout.Unknown("--recorder", c.recorder, recorders))
+		err = errors.New(suggest.Unknown("--recorder", c.recorder, recorders))
 	}
 	return c.Arg(0), err
 }

@@ -37,6 +37,7 @@ const (
 	attrReceipt
 	attrProcess
 	attrLastSeq
+	attrValues
 	attrCount
 )
 
@@ -45,7 +46,7 @@ var attrNames = [attrCount]string{
 	contract.AttrJoined, contract.AttrLacks, contract.AttrEpoch, contract.AttrAssignment, contract.AttrTask,
 	contract.AttrStream, contract.AttrTargets, contract.AttrDigest, contract.AttrMessageID, contract.AttrAnchors,
 	contract.AttrTransport, contract.AttrKey, contract.AttrReason, contract.AttrOutcome, contract.AttrReceipt,
-	contract.AttrProcess, contract.AttrLastSeq,
+	contract.AttrProcess, contract.AttrLastSeq, contract.AttrValues,
 }
 
 const (

@@ -119,6 +119,9 @@ func (d *decoder) readEmit() {
 	if d.has(attrMessageID) {
 		d.keepText(attrMessageID)
 	}
+	if values := d.value(attrValues); values.Kind == export.String {
+		d.run.keepValues(Ref{d.span.ID, uint64(d.span.trace)}, values.Text)
+	}
 	if !d.has(attrAnchors) {
 		return
 	}

@@ -40,6 +40,8 @@ type Run struct {
 	traces    flat.Set[[16]byte]
 	texts     flat.Texts
 	links     flat.List[Ref]
+	// values gives the text of tuple.values, for the emits that have it.
+	values map[Ref]int32
 	// parents and linked give the span for each parent id and each link, or None.
 	parents, linked []int32
 }
@@ -59,6 +61,22 @@ func (r *Run) Shape(i int32) *Shape { return r.Shapes[r.Span(i).Shape] }
 
 // TextOf returns the Text of the span at position i.
 func (r *Run) TextOf(i int32) string { return string(r.texts.At(r.Span(i).Text)) }
+
+// ValuesOf returns the tuple.values of the emit at position i, which should be a
+// JSON array, or nil if they were not recorded.
+func (r *Run) ValuesOf(i int32) []byte {
+	if text, recorded := r.values[r.ref(i)]; recorded {
+		return r.texts.At(text)
+	}
+	return nil
+}
+
+func (r *Run) keepValues(emit Ref, text []byte) {
+	if r.values == nil {
+		r.values = map[Ref]int32{}
+	}
+	r.values[emit], _ = r.texts.Add(text)
+}
 
 // TraceID returns the trace id of the span at position i, in hex.
 func (r *Run) TraceID(i int32) string {

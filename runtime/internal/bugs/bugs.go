@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
@@ -35,7 +36,7 @@ func Find(name string) (Bug, error) {
 		}
 		names = append(names, bug.Name)
 	}
-	return Bug{}, errors.New(layout.Unknown("bug", name, names))
+	return Bug{}, errors.New(suggest.Unknown("bug", name, names))
 }
 
 // Check refuses a run that gives the defect nothing to act on. workers is 0 if not known.

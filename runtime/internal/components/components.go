@@ -5,8 +5,8 @@ package components
 import (
 	"slices"
 
+	"github.com/stormproof/stormproof/internal/setting"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/topofile/setting"
 )
 
 // Definition is a kind of spout or bolt. Exactly one of Spout and Bolt is set;

@@ -3,8 +3,8 @@ package components
 import (
 	"slices"
 
+	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
 // field names the value that a bolt works on. Empty is the first.
@@ -18,7 +18,7 @@ func configureField(c Config) field {
 		if len(fields) == 0 {
 			option.Refuse("one of the bolt's inputs has no fields")
 		} else if name != "" && !slices.Contains(fields, name) {
-			option.Refuse("%s", layout.Unknown("field", name, fields))
+			option.Refuse("%s", suggest.Unknown("field", name, fields))
 		}
 	}
 	return field(name)

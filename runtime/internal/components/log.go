@@ -8,8 +8,8 @@ import (
 	"github.com/rs/zerolog"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/values"
 )
 
@@ -25,7 +25,7 @@ func configureLog(c Config) func() runtime.Bolt {
 	factors := map[string]any{}
 	for _, entry := range c.With.At("multiply").Entries() {
 		if c.Inputs != nil && !slices.Contains(known, entry.Key()) {
-			entry.Refuse("%s", layout.Unknown("field", entry.Key(), known))
+			entry.Refuse("%s", suggest.Unknown("field", entry.Key(), known))
 		}
 		factors[entry.Key()] = entry.Number()
 	}

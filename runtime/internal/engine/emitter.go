@@ -9,6 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 	"github.com/stormproof/stormproof/runtime/internal/grouping"
@@ -73,7 +74,7 @@ func (e *emitter) prepare(o Output) (out outgoing, err error) {
 		if name == "" {
 			name = layout.DefaultStream
 		}
-		return out, errors.New(layout.Unknown("stream", name, component.OutputNames()))
+		return out, errors.New(suggest.Unknown("stream", name, component.OutputNames()))
 	case len(o.Values) != len(stream.Fields):
 		return out, fmt.Errorf("%d values for stream %q, whose fields are %q", len(o.Values), stream.Name, stream.Fields)
 	case o.Task == 0 && len(stream.DirectTasks) > 0:

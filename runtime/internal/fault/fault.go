@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/internal/suggest"
 )
 
 // The kinds of fault.
@@ -71,7 +71,7 @@ func parse(spec string) (f Fault, err error) {
 	var aimed bool
 	f.Kind, f.Worker, aimed = strings.Cut(what, ":")
 	if !slices.Contains(kinds, f.Kind) {
-		return f, errors.New(layout.Unknown("fault", f.Kind, kinds))
+		return f, errors.New(suggest.Unknown("fault", f.Kind, kinds))
 	}
 	at, lasting, lasts := strings.Cut(when, "+")
 	if !timed || aimed == (f.Kind == Join) || aimed && f.Worker == "" || lasts != f.Lasts() {

@@ -147,20 +147,5 @@ func (p place) errorf(format string, args ...any) error {
 }
 
 func (p place) unknown(what, word string, known []string) error {
-	return p.errorf("%s", Unknown(what, word, known))
-}
-
-// Unknown says that word is no known `what`, and offers the nearest or all of them.
-func Unknown(what, word string, known []string) string {
-	if nearest := suggest.Nearest(word, known); nearest != "" {
-		return fmt.Sprintf("unknown %s %q; did you mean %q?", what, word, nearest)
-	}
-	if len(known) == 0 {
-		return fmt.Sprintf("unknown %s %q; none is declared", what, word)
-	}
-	quoted := make([]string, len(known))
-	for i, name := range known {
-		quoted[i] = strconv.Quote(name)
-	}
-	return fmt.Sprintf("unknown %s %q; use one of %s", what, word, strings.Join(quoted, ", "))
+	return p.errorf("%s", suggest.Unknown(what, word, known))
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stormproof/stormproof/internal/setting"
+	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/components"
-	"github.com/stormproof/stormproof/runtime/internal/layout"
-	"github.com/stormproof/stormproof/runtime/internal/topofile/setting"
 )
 
 var (
@@ -78,7 +78,7 @@ func readUse(at setting.Value, role string, definitions []components.Definition)
 	if !use.Given() {
 		at.Refuse(`a %s needs "use", with one of %s`, role, setting.Quoted(known))
 	}
-	use.Refuse("%s", layout.Unknown(role, name, known))
+	use.Refuse("%s", suggest.Unknown(role, name, known))
 	return components.Definition{}
 }
 

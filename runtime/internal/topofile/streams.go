@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/stormproof/stormproof/internal/setting"
+	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/components"
-	"github.com/stormproof/stormproof/runtime/internal/layout"
-	"github.com/stormproof/stormproof/runtime/internal/topofile/setting"
 )
 
 // readStreams reads the declared streams and settles which one the part emits on.
@@ -43,7 +43,7 @@ func chooseOutlet(option setting.Value, declared []string) string {
 	switch {
 	case len(declared) == 0 || slices.Contains(declared, outlet):
 	case option.Given():
-		option.Refuse("%s", layout.Unknown("stream", outlet, declared))
+		option.Refuse("%s", suggest.Unknown("stream", outlet, declared))
 	case len(declared) == 1:
 		return declared[0]
 	default:

@@ -11,10 +11,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/stormproof/stormproof/internal/setting"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/components"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
-	"github.com/stormproof/stormproof/runtime/internal/topofile/setting"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/stormproof/stormproof/internal/setting"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/topofile/setting"
 )
 
 var (

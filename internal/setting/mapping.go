@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/internal/suggest"
 )
 
 // Entries returns a map's values in the file's order, followed by those that it
@@ -21,7 +21,7 @@ func (v Value) Entries() []Value {
 func (v Value) AllowOnly(kind string, known ...string) {
 	for _, entry := range v.Entries() {
 		if !slices.Contains(known, entry.Key()) {
-			v.onLine(entry.line).Refuse("%s", layout.Unknown(kind, entry.Key(), known))
+			v.onLine(entry.line).Refuse("%s", suggest.Unknown(kind, entry.Key(), known))
 		}
 	}
 }
