@@ -73,7 +73,7 @@ func (run *Run) addWarning(g *graph.Graph, warning rules.Rule, outcome rules.Out
 
 func findings(g *graph.Graph, examples []rules.Finding, blame bool) (list []Finding) {
 	for _, example := range examples {
-		finding := Finding{Message: example.Message, Doubt: example.Doubt, SpanIDs: []string{}}
+		finding := Finding{Message: example.Message, Doubt: example.Doubt, SpanIDs: []string{}, Witness: []Step{}}
 		if blame && example.Doubt == "" {
 			finding.Fault = cmp.Or(example.Fault, rules.Engine)
 		}

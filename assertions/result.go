@@ -67,9 +67,14 @@ type Run struct {
 	// Faults lists the faults that a launcher injected.
 	Faults []string `json:"faults"`
 	// Missing says, a sentence each, what evidence a pass would need.
-	Missing   []string  `json:"missing"`
+	Missing []string `json:"missing"`
+	// Hints are the likely causes of an Inconclusive verdict, or of what is Missing.
+	Hints     []Hint    `json:"hints"`
 	Processes []Process `json:"processes"`
 	Tasks     []Task    `json:"tasks"`
+	Spouts    []Spout   `json:"spouts"`
+	// Setbacks say where trees failed or timed out, the most frequent first.
+	Setbacks []Setback `json:"setbacks"`
 	// Rules has every rule, and Warnings only those that occurred.
 	Rules    []Rule    `json:"rules"`
 	Warnings []Warning `json:"warnings"`
@@ -122,6 +127,11 @@ type Task struct {
 	TCP    int `json:"tcp"`
 	Acks   int `json:"acks"`
 	Fails  int `json:"fails"`
+	// Queued runs from a copy's emit until it is handed to the task. For a TCP
+	// copy that rests on two clocks, and is left out if they plainly disagree.
+	Queued Latency `json:"queued,omitzero"`
+	// InBolt runs from then until the task's first ack or fail of it.
+	InBolt Latency `json:"in_bolt,omitzero"`
 }
 
 // Rule is the judgement of one rule in one run.
@@ -168,4 +178,6 @@ type Finding struct {
 	// SpanIDs show the finding. TraceID is the trace of the first.
 	TraceID string   `json:"trace_id"`
 	SpanIDs []string `json:"span_ids"`
+	// Witness tells those spans as a story, each cause before its effect.
+	Witness []Step `json:"witness"`
 }

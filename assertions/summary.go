@@ -13,6 +13,7 @@ func summarise(g *graph.Graph) Run {
 	run := Run{
 		ID: g.ID, Spans: int(g.Spans.Len()), Totals: totals(g), Tasks: tasks(g),
 		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Expectations: []Expectation{}, graph: g,
+		Hints: []Hint{}, Spouts: []Spout{}, Setbacks: []Setback{},
 	}
 	if g.Topology != nil {
 		run.Topology = g.Topology.Name
