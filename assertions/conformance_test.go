@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -74,7 +73,7 @@ func TestTheCollectorsOwnFiles(t *testing.T) {
 		if run := fromJSON.Runs[0]; run.Verdict != want.verdict || run.Spans != want.spans || rule(run, "sound-ack").Verdict != want.verdict {
 			t.Errorf("%s: want %+v\n%s", folder, want, asText(t, fromJSON))
 		}
-		if fromProto := verifyShared(t, filepath.Join(folder, "collector-proto.bin"), options{}); !reflect.DeepEqual(fromProto, fromJSON) {
+		if fromProto := verifyShared(t, filepath.Join(folder, "collector-proto.bin"), options{}); asJSON(t, fromProto) != asJSON(t, fromJSON) {
 			t.Errorf("%s: the proto form gives\n%s", folder, asText(t, fromProto))
 		}
 	}

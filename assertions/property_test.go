@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -140,7 +139,7 @@ func TestOrderAndRepeatsChangeNothing(t *testing.T) {
 				spans = append(spans, spans[random.IntN(len(spans))])
 			}
 			random.Shuffle(len(spans), func(i, j int) { spans[i], spans[j] = spans[j], spans[i] })
-			if got := verify(t, spans, options{}); !reflect.DeepEqual(got, want) {
+			if got := verify(t, spans, options{}); asJSON(t, got) != asJSON(t, want) {
 				t.Fatalf("got\n%s\nwant\n%s", asText(t, got), asText(t, want))
 			}
 		}

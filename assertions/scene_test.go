@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/internal/spantest"
 )
 
@@ -134,4 +135,13 @@ func withCrash(play func(*scene)) func(*scene) {
 
 func lacking(what string, play func(*scene)) func(*scene) {
 	return func(s *scene) { s.W2.Start.Set("lacks", []string{what}); play(s) }
+}
+
+func asJSON(t *testing.T, result *assertions.Result) string {
+	t.Helper()
+	var text strings.Builder
+	if err := report.JSON(&text, result); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
 }

@@ -29,9 +29,7 @@ type call struct {
 }
 
 func (c *call) flags() *pflag.FlagSet {
-	flags := pflag.NewFlagSet("verify", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.SortFlags = false
+	flags := newFlags()
 	flags.StringVar(&c.format, "format", "text", "write the result as `text|json`")
 	flags.BoolVar(&c.options.Strict, "strict", false, "fail on any warning")
 	flags.StringSliceVar(&c.options.Deny, "deny", nil, "fail on the warning `ID` (repeatable)")
@@ -41,24 +39,40 @@ func (c *call) flags() *pflag.FlagSet {
 	return flags
 }
 
-func help() string {
-	return `Usage: verify [flags] PATH...
+const usage = `Usage: verify [flags] PATH...
 
 Rebuilds the tuple trees of a run from its spans, and proves that delivery and
 acks kept the rules or shows the tuple that broke them. A PATH is a journal, a
 file of OTLP JSON, a folder to search through, or - for standard input.
 
-Flags:
-` + new(call).flags().FlagUsages() + `
 Exit status: 0 pass, 1 fail, 3 inconclusive, 2 wrong call or unreadable input.
 `
+
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("verify", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	return flags
 }
 
-func parse(args []string) (call, error) {
+// parseFlags prints the help if that is asked for, and then returns pflag.ErrHelp.
+func parseFlags(flags *pflag.FlagSet, args []string, usage string, std streams) error {
+	err := flags.Parse(args)
+	if errors.Is(err, pflag.ErrHelp) {
+		if flags.HasFlags() {
+			const switchValue = "[=true|false]" // noise beside a plain switch
+			usage += "\nFlags:\n" + strings.ReplaceAll(flags.FlagUsages(), switchValue, strings.Repeat(" ", len(switchValue)))
+		}
+		_, _ = io.WriteString(std.out, usage) // the reader may have gone
+	}
+	return explain(err, flags)
+}
+
+func parse(args []string, std streams) (call, error) {
 	var c call
 	flags := c.flags()
-	if err := flags.Parse(args); err != nil {
-		return c, explain(err, flags)
+	if err := parseFlags(flags, args, usage, std); err != nil {
+		return c, err
 	}
 	c.format = strings.ToLower(c.format)
 	if known := slices.Sorted(maps.Keys(formats)); !slices.Contains(known, c.format) {

@@ -18,39 +18,48 @@ import (
 // exitNotJudged is the status for a wrong call or unreadable input.
 const exitNotJudged = 2
 
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// subcommands are the first words that mean something other than a path.
+var subcommands = map[string]func(args []string, std streams) (status int, err error){}
+
 func main() {
 	memory.KeepPeakLow()
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	status, err := verify(args, stdin, stdout, stderr)
-	if err != nil {
+	command := verify
+	if len(args) > 0 && subcommands[args[0]] != nil {
+		command, args = subcommands[args[0]], args[1:]
+	}
+	status, err := command(args, streams{stdin, stdout, stderr})
+	if err != nil && !errors.Is(err, pflag.ErrHelp) {
 		tell(stderr, err.Error())
 		return exitNotJudged
 	}
 	return status
 }
 
-func verify(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int, err error) {
-	call, err := parse(args)
-	if errors.Is(err, pflag.ErrHelp) {
-		_, err = io.WriteString(stdout, help())
-		return 0, err
-	} else if err != nil {
+func verify(args []string, std streams) (status int, err error) {
+	call, err := parse(args, std)
+	if err != nil {
 		return 0, err
 	}
-	call.options.Stdin = stdin
+	call.options.Stdin = std.in
 	result, err := assertions.Verify(call.paths, call.options)
 	if err != nil {
 		return 0, err
 	}
 	if call.format != "text" { // the text has its notes within
 		for _, note := range result.Notes {
-			tell(stderr, "note: "+note)
+			tell(std.err, "note: "+note)
 		}
 	}
-	return result.Verdict.ExitCode(), formats[call.format](stdout, result)
+	return result.Verdict.ExitCode(), formats[call.format](std.out, result)
 }
 
 func tell(stderr io.Writer, message string) {
