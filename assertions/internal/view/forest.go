@@ -1,0 +1,163 @@
+// Package view shows a run to people: its tuple trees in a terminal, and the
+// whole result as one HTML page. Both draw the same Tree.
+package view
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/flat"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+)
+
+const none = graph.None
+
+// forest adds to a graph the ways down its trees and along its replays.
+type forest struct {
+	*graph.Graph
+	// children lists, for each span, those whose parent or anchor it is.
+	children groups
+	messages flat.Set[messageKey]
+	// attempts lists the roots of each message, the earliest first.
+	attempts groups
+	// joined remembers rootsOver, so that shared ancestors are climbed once.
+	joined map[int32][]int32
+}
+
+// messageKey has a place as its scope or, below zero, a durable spout.
+type messageKey struct{ scope, id int32 }
+
+func newForest(g *graph.Graph) *forest {
+	f := &forest{Graph: g, joined: map[int32][]int32{}}
+	f.children = group(g.Spans.Len(), func(add func(key, member int32)) {
+		for span := range g.Spans.Len() {
+			for above := range f.above(span) {
+				add(above, span)
+			}
+		}
+	})
+	for root := range f.roots() {
+		f.messageOf(root)
+	}
+	f.attempts = group(f.messages.Len(), func(add func(key, member int32)) {
+		for root := range f.roots() {
+			add(f.messageOf(root), root)
+		}
+	})
+	for message := range f.messages.Len() {
+		slices.SortFunc(f.attempts.of(message), f.byTime)
+	}
+	return f
+}
+
+// roots yields the emit span of each root.
+func (f *forest) roots() iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for e := range f.Emits() {
+			if e.IsRoot && !yield(e.Span) {
+				return
+			}
+		}
+	}
+}
+
+func (f *forest) isRoot(span int32) bool {
+	return f.Span(span).Op == evidence.Emit && f.EmitAt(span).IsRoot
+}
+
+func (f *forest) messageOf(root int32) int32 {
+	route := f.RouteOf(f.EmitAt(root))
+	key := messageKey{route.Place, f.Span(root).Text}
+	if route.IsDurable() {
+		key.scope = -1 - route.Component.Number
+	}
+	number, _ := f.messages.Add(key)
+	return number
+}
+
+// attemptsOf returns every attempt of a root's message, or just the span if it is no root.
+func (f *forest) attemptsOf(top int32) []int32 {
+	if !f.isRoot(top) {
+		return []int32{top}
+	}
+	return f.attempts.of(f.messageOf(top))
+}
+
+func (f *forest) byTime(a, b int32) int {
+	return cmp.Or(cmp.Compare(f.Span(a).End, f.Span(b).End), cmp.Compare(a, b))
+}
+
+// isOfTuple tells the spans that can be in a tree from those about a process.
+func (f *forest) isOfTuple(span int32) bool {
+	switch f.Shape(span).Op {
+	case evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail, evidence.Drop, evidence.Settle, evidence.GiveUp:
+		return true
+	}
+	return false
+}
+
+// above yields the spans under which a span is drawn. Evidence leads to no
+// skipped span, and without those there is no circle.
+func (f *forest) above(span int32) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		switch {
+		case f.Span(span).Op == evidence.Emit:
+			for _, anchor := range f.Anchors(span) {
+				if anchor != none && f.isOfTuple(anchor) && !yield(anchor) {
+					return
+				}
+			}
+		case f.isOfTuple(span):
+			if _, parent := f.Parent(span); parent != none && f.isOfTuple(parent) {
+				yield(parent)
+			}
+		}
+	}
+}
+
+// firstAbove returns the first span that above yields, or none. Nothing is above a root.
+func (f *forest) firstAbove(span int32) int32 {
+	if !f.isRoot(span) {
+		for above := range f.above(span) {
+			return above
+		}
+	}
+	return none
+}
+
+// topOf returns the root over a span or, failing that, the highest span present.
+func (f *forest) topOf(span int32) int32 {
+	for above := span; above != none; above = f.firstAbove(span) {
+		span = above
+	}
+	return span
+}
+
+// joinsListed is how many other trees a joined tuple names.
+const joinsListed = 12
+
+// rootsOver returns the roots whose trees hold an emit. It stops two past
+// joinsListed: one for the tree in hand, and one to show that there are more.
+func (f *forest) rootsOver(emit int32) []int32 {
+	if f.isRoot(emit) {
+		return []int32{emit}
+	}
+	roots, known := f.joined[emit]
+	if known {
+		return roots
+	}
+	for c, live := range f.AnchoredCopies(emit) {
+		if above := f.EmitOf(c); live && above != nil {
+			for _, root := range f.rootsOver(above.Span) {
+				if len(roots) < joinsListed+2 && !slices.Contains(roots, root) {
+					roots = append(roots, root)
+				}
+			}
+		}
+	}
+	slices.SortFunc(roots, f.byTime)
+	f.joined[emit] = roots
+	return roots
+}

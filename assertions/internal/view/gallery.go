@@ -1,0 +1,129 @@
+package view
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+const (
+	// rowsOnPage is where a tree on the page is cut.
+	rowsOnPage = 600
+	// rowsToFinding bounds the rows that lead past a cut to one finding's spans.
+	rowsToFinding = 600
+	// attemptsAtEachEnd is how many of a message's first and last attempts come with any one.
+	attemptsAtEachEnd = 5
+	// smallestTree is about the size of a tree with one copy, in bytes.
+	smallestTree = 400
+)
+
+// gallery is the trees of one run that fit on the page.
+type gallery struct {
+	Trees []json.RawMessage `json:"trees"`
+	// Marks has an entry for each finding whose spans lie in trees, by Finding.key.
+	Marks map[string]marks `json:"marks"`
+	// Slowest lists trees, the slowest first.
+	Slowest []int32 `json:"slowest"`
+
+	forest *forest
+	room   int
+	keep   map[int32]bool
+	// shown has the trees that were tried, and is nil for one that did not fit.
+	shown map[int32]*tree
+}
+
+// marks are the spans of a finding and the trees that hold them.
+type marks struct {
+	Trees []int32 `json:"trees"`
+	Spans []int32 `json:"spans"`
+}
+
+// newGallery fills about room bytes. Each reason to show a tree gets a share,
+// so that many failures leave room for the slowest and the first trees.
+func newGallery(f *forest, findings []Finding, room int) *gallery {
+	g := &gallery{
+		Trees: []json.RawMessage{}, Marks: map[string]marks{}, Slowest: []int32{},
+		forest: f, room: room, keep: map[int32]bool{}, shown: map[int32]*tree{},
+	}
+	g.addFindings(findings)
+	lists := slices.DeleteFunc(f.shortlists(room/smallestTree+1), func(list shortlist) bool { return len(list.tops) == 0 })
+	for i, list := range lists {
+		g.addList(list, g.room-g.room/(len(lists)-i))
+	}
+	for _, list := range lists {
+		g.addList(list, smallestTree)
+		if list.reason == "slowest" {
+			g.Slowest = slices.DeleteFunc(list.tops[:min(len(list.tops), 20)], func(top int32) bool { return g.shown[top] == nil })
+		}
+	}
+	return g
+}
+
+func (g *gallery) addFindings(findings []Finding) {
+	located := g.forest.locate(findings)
+	for _, spans := range located {
+		g.forest.withAncestors(g.keep, spans, rowsToFinding)
+	}
+	var tops []int32
+	for i, spans := range located {
+		found := marks{Spans: spans}
+		for _, span := range spans {
+			if slices.ContainsFunc(found.Trees, func(top int32) bool { return g.shown[top].holds(span) }) {
+				continue
+			}
+			if top := g.forest.topOf(span); !slices.Contains(found.Trees, top) {
+				g.add(top)
+				found.Trees = append(found.Trees, top)
+			}
+		}
+		if len(spans) > 0 {
+			g.Marks[findings[i].key()], tops = found, append(tops, found.Trees...)
+		}
+	}
+	g.addList(shortlist{tops: tops}, g.room/2)
+}
+
+func (t *tree) holds(span int32) bool {
+	return t != nil && slices.ContainsFunc(t.Rows, func(r row) bool { return slices.Contains(r.Spans, span) })
+}
+
+// addList adds trees with those that they refer to, until only spare bytes are left.
+func (g *gallery) addList(list shortlist, spare int) {
+	for _, top := range list.tops {
+		if g.room <= spare {
+			return
+		}
+		t := g.add(top)
+		if t == nil {
+			continue
+		}
+		attempts := g.forest.attemptsOf(top)
+		ends := min(len(attempts), attemptsAtEachEnd)
+		related := slices.Concat(attempts[:ends], attempts[len(attempts)-ends:])
+		for _, r := range t.Rows {
+			for _, other := range r.Joins {
+				related = append(related, other.ID)
+			}
+		}
+		for _, other := range related {
+			if g.room > spare {
+				g.add(other)
+			}
+		}
+	}
+}
+
+// add returns nil if the tree does not fit.
+func (g *gallery) add(top int32) *tree {
+	if t, tried := g.shown[top]; tried || g.room < smallestTree {
+		return t
+	}
+	t := g.forest.tree(top, walk{limit: rowsOnPage, keep: g.keep})
+	encoded, err := json.Marshal(t)
+	if err != nil || len(encoded) > g.room {
+		// A miss costs room too, which bounds the number of misses.
+		g.shown[top], g.room = nil, g.room-g.room/4
+		return nil
+	}
+	g.shown[top], g.Trees, g.room = t, append(g.Trees, encoded), g.room-len(encoded)
+	return t
+}

@@ -1,0 +1,146 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"time"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/internal/plain"
+	"github.com/stormproof/stormproof/internal/printable"
+)
+
+const (
+	// slots is the number of equal parts in which a run's activity is counted.
+	slots        = 100
+	lanesOnPage  = 100
+	eventsOnPage = 500
+)
+
+// timeline is what each process did when. Times count from the run's first span.
+type timeline struct {
+	Length micros  `json:"length"`
+	Lanes  []*lane `json:"lanes"`
+	Events []event `json:"events"`
+	// Acked and NotAcked count the roots that settled in each slot.
+	Acked         [slots]int `json:"acked"`
+	NotAcked      [slots]int `json:"not_acked"`
+	LanesLeftOut  int        `json:"lanes_left_out"`
+	EventsLeftOut int        `json:"events_left_out"`
+}
+
+// lane is the life of a process.
+type lane struct {
+	Process string `json:"process"`
+	From    micros `json:"from"`
+	To      micros `json:"to"`
+	// Work counts the spans of tuples in each slot.
+	Work [slots]int `json:"work"`
+}
+
+// event is an assignment, a task's error or an injected fault.
+type event struct {
+	Kind string `json:"kind"`
+	At   micros `json:"at"`
+	Text string `json:"text"`
+	// Process recorded it. A fault strikes Worker instead, for Length.
+	Process string `json:"process"`
+	Worker  string `json:"worker,omitempty"`
+	Length  micros `json:"length,omitempty"`
+}
+
+// newTimeline returns nil if no span has a time.
+func newTimeline(f *forest) *timeline {
+	first, last := timeRange(f.Graph)
+	if first > last {
+		return nil
+	}
+	t := &timeline{Length: micros((last - first) / 1000), Events: []event{}}
+	slotLength := (last-first)/slots + 1
+	var process *evidence.Process
+	var current *lane
+	for i, span := range f.Spans.All() {
+		if span.End == evidence.NoTime {
+			continue
+		}
+		shape, at, slot := f.Shapes[span.Shape], micros((span.End-first)/1000), (span.End-first)/slotLength
+		if shape.Process != process { // a process's spans lie together
+			process, current = shape.Process, t.addLane(shape.Process, at)
+		}
+		current.From, current.To = min(current.From, at), max(current.To, at)
+		if f.isOfTuple(i) {
+			current.Work[slot]++
+		}
+		if span.Op == evidence.Settle && shape.Word == evidence.Acked {
+			t.Acked[slot]++
+		} else if span.Op == evidence.Settle {
+			t.NotAcked[slot]++
+		}
+	}
+	// The rarer kinds go first, so that the cap falls on the commoner.
+	for _, op := range []evidence.Op{evidence.Fault, evidence.Assign, evidence.Error} {
+		for i := range f.Each(op) {
+			if end := f.Span(i).End; end == evidence.NoTime || len(t.Events) == eventsOnPage {
+				t.EventsLeftOut++
+			} else {
+				t.Events = append(t.Events, f.event(i, micros((end-first)/1000)))
+			}
+		}
+	}
+	return t
+}
+
+func timeRange(g *graph.Graph) (first, last int64) {
+	first = math.MaxInt64
+	for _, span := range g.Spans.All() {
+		if span.End != evidence.NoTime {
+			first, last = min(first, span.End), max(last, span.End)
+		}
+	}
+	return first, last
+}
+
+func (t *timeline) addLane(p *evidence.Process, at micros) *lane {
+	added := &lane{Process: p.ID, From: at, To: at}
+	if len(t.Lanes) < lanesOnPage {
+		t.Lanes = append(t.Lanes, added)
+	} else {
+		t.LanesLeftOut++
+	}
+	return added
+}
+
+func (f *forest) event(span int32, at micros) event {
+	shape := f.Shape(span)
+	e := event{Kind: shape.Name, At: at, Process: shape.Process.ID}
+	switch shape.Op {
+	case evidence.Fault:
+		e.Text = f.reason(span)
+		e.Worker, e.Length = parseFault(e.Text)
+	case evidence.Error:
+		e.Text = fmt.Sprintf("error in %s: %s", f.taskName(shape.Task), f.reason(span))
+	default:
+		var names []string
+		for _, task := range f.AssignmentAt(span).Tasks(shape.Process) {
+			names = append(names, f.taskName(task))
+		}
+		if e.Text = "is assigned no task"; len(names) > 0 {
+			e.Text = printable.Clip("is assigned "+plain.List(names), valuesLimit)
+		}
+	}
+	return e
+}
+
+var faultSpec = regexp.MustCompile(`^\w+(?::([^@]+))?(?:@[^+]*)?(?:\+(.+))?$`)
+
+// parseFault reads a spec such as pause:w2@1s+3s. Any other text has no worker and no length.
+func parseFault(spec string) (worker string, length micros) {
+	parts := faultSpec.FindStringSubmatch(spec)
+	if parts == nil {
+		return "", 0
+	}
+	lasts, _ := time.ParseDuration(parts[2]) // 0 for a fault of an instant
+	return parts[1], micros(max(0, lasts.Microseconds()))
+}

@@ -1,0 +1,171 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+)
+
+// tree is a root and all below it, as rows from the top down. Where the root
+// is absent or the tuple untracked, it is the part that is present.
+type tree struct {
+	treeRef
+	Trace string `json:"trace"`
+	// Outcome is that of the root's settle, or "unsettled", "untracked" or "fragment".
+	Outcome string `json:"outcome"`
+	// Took is the time from the root to its settle.
+	Took     *micros  `json:"took,omitempty"`
+	Previous *treeRef `json:"previous,omitempty"`
+	Next     *treeRef `json:"next,omitempty"`
+	Rows     []row    `json:"rows"`
+	// Cut is set when rows were left out.
+	Cut bool `json:"cut,omitempty"`
+}
+
+// treeRef names a tree, which need not be drawn.
+type treeRef struct {
+	// ID is the position of the top span.
+	ID int32 `json:"id"`
+	// Message is nil unless the top is a root.
+	Message  *string `json:"message,omitempty"`
+	Attempt  int     `json:"attempt"`
+	Attempts int     `json:"attempts"`
+}
+
+func (f *forest) refTo(top int32) *treeRef {
+	attempts := f.attemptsOf(top)
+	at, _ := slices.BinarySearchFunc(attempts, top, f.byTime)
+	ref := &treeRef{ID: top, Attempt: at + 1, Attempts: len(attempts)}
+	if f.isRoot(top) {
+		ref.Message = new(f.TextOf(top))
+	}
+	return ref
+}
+
+// walk says how much of a tree to draw.
+type walk struct {
+	// limit is the number of rows, or 0 for all. Past it, only the spans in keep are drawn.
+	limit int
+	keep  map[int32]bool
+	// drawn gives the tree in which each emit was first drawn, so that a
+	// joined subtree is drawn once. Trees may share it.
+	drawn map[int32]int32
+}
+
+// branch is a row that is yet to be drawn: a span, or a copy that has none.
+type branch struct {
+	span, above int32
+	target      int64
+	depth       int
+}
+
+func (f *forest) tree(top int32, w walk) *tree {
+	t := f.heading(top)
+	if w.drawn == nil {
+		w.drawn = map[int32]int32{}
+	}
+	pending := []branch{{span: top, above: none}}
+	for len(pending) > 0 {
+		b := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if w.limit > 0 && len(t.Rows) >= w.limit && !w.keep[b.span] && !(w.keep[b.above] && b.span == none) && !f.ends(top, b) {
+			t.Cut = true
+			continue
+		}
+		r := f.row(top, b)
+		if b.span != none && f.Span(b.span).Op == evidence.Emit {
+			if first, again := w.drawn[b.span]; again {
+				r.DrawnIn = f.refTo(first)
+				t.Rows = append(t.Rows, r)
+				continue
+			}
+			w.drawn[b.span] = top
+			r.Joins, r.MoreJoins = f.otherTrees(b.span, top)
+		}
+		t.Rows = append(t.Rows, r)
+		below := f.branches(b, r.Spans)
+		slices.Reverse(below)
+		pending = append(pending, below...)
+	}
+	return t
+}
+
+// ends reports whether a branch is the settle of the tree, which is never left out.
+func (f *forest) ends(top int32, b branch) bool {
+	return b.span != none && f.isRoot(top) && f.EmitAt(top).Settle == b.span
+}
+
+func (f *forest) heading(top int32) *tree {
+	t := &tree{treeRef: *f.refTo(top), Trace: f.TraceID(top), Outcome: f.outcome(top)}
+	attempts := f.attemptsOf(top)
+	if t.Attempt > 1 {
+		t.Previous = f.refTo(attempts[t.Attempt-2])
+	}
+	if t.Attempt < t.Attempts {
+		t.Next = f.refTo(attempts[t.Attempt])
+	}
+	if f.isRoot(top) {
+		t.Took = f.between(top, f.EmitAt(top).Settle)
+	}
+	return t
+}
+
+func (f *forest) outcome(top int32) string {
+	switch {
+	case f.isRoot(top) && f.EmitAt(top).Settle != none:
+		return string(f.Shape(f.EmitAt(top).Settle).Word)
+	case f.isRoot(top):
+		return "unsettled"
+	case f.Span(top).Op == evidence.Emit && f.Shape(top).Anchors == 0:
+		return "untracked"
+	}
+	return "fragment"
+}
+
+// branches lists what lies below a row, apart from the spans that it shows
+// itself: an emit's copies in the order of their targets, and then the rest.
+func (f *forest) branches(b branch, shown []int32) []branch {
+	if b.span == none {
+		return nil
+	}
+	var targets []int64
+	if f.Span(b.span).Op == evidence.Emit {
+		targets = f.Shape(b.span).Targets
+	}
+	copies := make([][]branch, len(targets))
+	var rest []branch
+	for _, child := range f.children.of(b.span) {
+		next := branch{span: child, above: b.span, depth: b.depth + 1}
+		shape := f.Shape(child)
+		at, isTarget := slices.BinarySearch(targets, shape.Task)
+		switch {
+		case slices.Contains(shown, child):
+		case isTarget && (shape.Op == evidence.Transfer || shape.Op == evidence.Drop):
+			copies[at] = append(copies[at], next)
+		default:
+			rest = append(rest, next)
+		}
+	}
+	for at, target := range targets {
+		if copies[at] == nil {
+			copies[at] = []branch{{span: none, above: b.span, target: target, depth: b.depth + 1}}
+		}
+	}
+	return append(slices.Concat(copies...), rest...)
+}
+
+// otherTrees names the trees beside top's that hold an emit with several anchors.
+func (f *forest) otherTrees(emit, top int32) (others []*treeRef, more bool) {
+	if f.Shape(emit).Anchors < 2 {
+		return nil, false
+	}
+	for _, root := range f.rootsOver(emit) {
+		if root == top {
+			continue
+		} else if len(others) == joinsListed {
+			return others, true
+		}
+		others = append(others, f.refTo(root))
+	}
+	return others, false
+}

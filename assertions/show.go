@@ -1,0 +1,50 @@
+package assertions
+
+import (
+	"errors"
+	"io"
+
+	"github.com/stormproof/stormproof/assertions/internal/view"
+)
+
+// WriteHTML writes the result as one page that loads nothing from outside: the
+// verdict and findings, the topology, a timeline, and as many tuple trees as
+// fit in about 2 MB. The result must come from Verify, not from its JSON.
+func (r *Result) WriteHTML(w io.Writer) error {
+	runs, err := r.views()
+	if err != nil {
+		return err
+	}
+	return view.WritePage(w, r, runs)
+}
+
+func (r *Result) views() (runs []view.Run, err error) {
+	for _, run := range r.Runs {
+		if run.graph == nil {
+			return nil, errors.New("the result holds no spans to show: it did not come from Verify")
+		}
+		runs = append(runs, view.Run{Graph: run.graph, Findings: run.findingsToShow()})
+	}
+	return runs, nil
+}
+
+// findingsToShow takes the first finding of every rule and warning before any
+// second one, so that each has a tree even if few fit.
+func (run *Run) findingsToShow() (shown []view.Finding) {
+	var lists [][]Finding
+	for _, rule := range run.Rules {
+		lists = append(lists, rule.Findings)
+	}
+	for _, warning := range run.Warnings {
+		lists = append(lists, warning.Findings)
+	}
+	for nth, more := 0, true; more; nth++ {
+		more = false
+		for _, list := range lists {
+			if nth < len(list) {
+				shown, more = append(shown, view.Finding{Trace: list[nth].TraceID, Spans: list[nth].SpanIDs}), true
+			}
+		}
+	}
+	return shown
+}
