@@ -1,5 +1,12 @@
 package assertions
 
+import (
+	"cmp"
+
+	"github.com/stormproof/stormproof/assertions/internal/measure"
+	"github.com/stormproof/stormproof/internal/expect"
+)
+
 // Expectation is the judgement of one of the user's own claims about a run.
 type Expectation struct {
 	// Name is the user's for it, or else Claim.
@@ -9,4 +16,31 @@ type Expectation struct {
 	Found string `json:"found"`
 	// Verdict is Pass, Fail or Unknown.
 	Verdict Verdict `json:"verdict"`
+}
+
+// Expectations are a user's own claims about a run, for [Options.Expect].
+// docs/expectations.md gives their form.
+type Expectations expect.List
+
+// ParseExpectations reads YAML that is a list of expectations, or has one under
+// the key "expect", as a topology file may. name is the text's in errors.
+func ParseExpectations(name string, text []byte) (*Expectations, error) {
+	list, err := expect.Parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	return (*Expectations)(list), nil
+}
+
+func (run *Run) judgeExpectations(expectations *Expectations) {
+	for _, claim := range (*expect.List)(expectations).Claims() {
+		outcome := measure.Judge(run.graph, claim)
+		judged := Expectation{Name: cmp.Or(claim.Name, claim.String()), Claim: claim.String(), Found: outcome.Found, Verdict: Fail}
+		if outcome.Unknown {
+			judged.Verdict = Unknown
+		} else if outcome.Holds {
+			judged.Verdict = Pass
+		}
+		run.Expectations, run.Verdict = append(run.Expectations, judged), worse(run.Verdict, judged.Verdict)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,8 @@ type Options struct {
 	// MaxSkew is how far clocks may differ in an engine that lacks receipts.
 	// Zero is 50 ms.
 	MaxSkew time.Duration
+	// Expect, if set, are further claims that each run must meet.
+	Expect *Expectations
 	// Run, if set, is the id of the only run to judge.
 	Run string
 	// JaegerUI is the address of a Jaeger UI, to which findings then link.
@@ -39,6 +42,9 @@ type Options struct {
 func (o Options) check() error {
 	if o.MaxSkew < 0 {
 		return fmt.Errorf("--max-skew %v is negative", o.MaxSkew)
+	}
+	if ui, err := url.Parse(o.JaegerUI); o.JaegerUI != "" && (err != nil || ui.Host == "" || ui.Scheme != "http" && ui.Scheme != "https") {
+		return fmt.Errorf("--jaeger-ui %q is no URL like http://127.0.0.1:16686", o.JaegerUI)
 	}
 	if slices.Contains(o.Crashed, "") {
 		return errors.New("--crashed needs a worker name or a process id")

@@ -50,6 +50,7 @@ func Verify(paths []string, opts Options) (*Result, error) {
 	result := &Result{Verdict: Pass}
 	for _, run := range runs {
 		judged := judge(graph.Build(run, opts.Crashed), opts)
+		judged.judgeExpectations(opts.Expect)
 		result.Runs = append(result.Runs, judged)
 		result.Verdict = worse(result.Verdict, judged.Verdict)
 	}

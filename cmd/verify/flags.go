@@ -23,9 +23,10 @@ var formats = map[string]func(io.Writer, *assertions.Result) error{
 
 // call is what the command line asks for.
 type call struct {
-	paths   []string
-	format  string
-	options assertions.Options
+	paths                []string
+	format               string
+	expect, html, jaeger string
+	options              assertions.Options
 }
 
 func (c *call) flags() *pflag.FlagSet {
@@ -36,14 +37,25 @@ func (c *call) flags() *pflag.FlagSet {
 	flags.StringSliceVar(&c.options.Allow, "allow", nil, "only warn of the rule `ID`, or spare that warning from --strict (repeatable)")
 	flags.StringArrayVar(&c.options.Crashed, "crashed", nil, "vouch that the worker or process `NAME` crashed (repeatable)")
 	flags.DurationVar(&c.options.MaxSkew, "max-skew", 50*time.Millisecond, "let clocks differ by `D` in an engine without receipts")
+	flags.StringVar(&c.expect, "expect", "", "also judge the expectations in `FILE`")
+	flags.StringVar(&c.html, "html", "", "also write a report page to `FILE`")
+	flags.StringVar(&c.jaeger, "jaeger", "", "fetch the spans from the Jaeger at `URL`")
+	flags.StringVar(&c.options.Run, "run", "", "judge only the run `ID`")
+	flags.StringVar(&c.options.JaegerUI, "jaeger-ui", "", "link findings to the Jaeger UI at `URL`")
 	return flags
 }
 
-const usage = `Usage: verify [flags] PATH...
+const usage = `Usage:
+  verify [flags] PATH...           judge the runs in an export
+  verify --jaeger URL [--run ID]   fetch a run from Jaeger, and judge it
+  verify tree PATH...              draw tuple trees
+  verify convert PATH...           write any export as OTLP
+  verify push --otlp URL PATH...   send an export to a Collector or Jaeger
+  verify rules [ID]                explain the rules
 
 Rebuilds the tuple trees of a run from its spans, and proves that delivery and
-acks kept the rules or shows the tuple that broke them. A PATH is a journal, a
-file of OTLP JSON, a folder to search through, or - for standard input.
+acks kept the rules or shows the tuple that broke them. A PATH is a trace file
+in any usual form, a folder to search through, or - for standard input.
 
 Exit status: 0 pass, 1 fail, 3 inconclusive, 2 wrong call or unreadable input.
 `
@@ -65,6 +77,11 @@ func parseFlags(flags *pflag.FlagSet, args []string, usage string, std streams) 
 		}
 		_, _ = io.WriteString(std.out, usage) // the reader may have gone
 	}
+	flags.Visit(func(f *pflag.Flag) {
+		if err == nil && f.Value.Type() == "string" && f.Value.String() == "" { // as an unset shell variable leaves it
+			err = fmt.Errorf("--%s must not be empty", f.Name)
+		}
+	})
 	return explain(err, flags)
 }
 
@@ -84,7 +101,9 @@ func parse(args []string, std streams) (call, error) {
 	if c.options.MaxSkew == 0 {
 		c.options.MaxSkew = time.Nanosecond // to Options, zero means the default
 	}
-	if c.paths = flags.Args(); len(c.paths) == 0 {
+	if c.paths = flags.Args(); c.jaeger != "" && slices.Contains(c.paths, "-") {
+		return c, errors.New("--jaeger does not go with standard input")
+	} else if c.jaeger == "" && len(c.paths) == 0 {
 		return c, errors.New("name a run's folder, a trace file, or - for standard input; see verify --help")
 	}
 	return c, nil

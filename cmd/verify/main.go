@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
 )
@@ -42,24 +41,6 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitNotJudged
 	}
 	return status
-}
-
-func verify(args []string, std streams) (status int, err error) {
-	call, err := parse(args, std)
-	if err != nil {
-		return 0, err
-	}
-	call.options.Stdin = std.in
-	result, err := assertions.Verify(call.paths, call.options)
-	if err != nil {
-		return 0, err
-	}
-	if call.format != "text" { // the text has its notes within
-		for _, note := range result.Notes {
-			tell(std.err, "note: "+note)
-		}
-	}
-	return result.Verdict.ExitCode(), formats[call.format](std.out, result)
 }
 
 func tell(stderr io.Writer, message string) {

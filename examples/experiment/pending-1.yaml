@@ -17,3 +17,7 @@ bolts:
     with: {size: 3, wait: 0}
     inputs:
       - {from: testSpout}
+
+expect:
+  - {name: 3. One bolt acks, count: acks, equals: 1}
+  - {name: 3. The second tuple is never sent, count: emits, component: testSpout, equals: 1}

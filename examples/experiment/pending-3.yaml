@@ -17,3 +17,6 @@ bolts:
     with: {size: 3, wait: 0}
     inputs:
       - {from: testSpout}
+
+expect:
+  - {name: 3. The spout does not wait, count: pending, equals: 3}

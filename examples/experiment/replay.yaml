@@ -19,3 +19,8 @@ bolts:
     parallelism: 3
     inputs:
       - {from: testSpout, grouping: fields, fields: [modVal]}
+
+expect:
+  - {name: 2. TestBoltDouble panics, count: errors, component: TestBoltDouble, equals: 10}
+  - {name: 2. No worker stops for it, count: aborts, equals: 0}
+  - {name: No offsets; the other bolt gets the replays too, count: transfers, component: TestBoltOrig, equals: 110}

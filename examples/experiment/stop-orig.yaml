@@ -20,3 +20,7 @@ bolts:
     parallelism: 3
     inputs:
       - {from: testSpout, grouping: fields, fields: [modVal]}
+
+expect:
+  - {name: 2. TestBoltOrig panics, count: errors, component: TestBoltOrig}
+  - {name: 2. Every worker stops, count: aborts, per: worker, equals: 1}

@@ -19,3 +19,7 @@ bolts:
     parallelism: 3
     inputs:
       - {from: testSpout, grouping: fields, fields: [modVal]}
+
+expect:
+  - {name: 2. TestBoltDouble panics, count: errors, component: TestBoltDouble}
+  - {name: 2. Every worker stops, count: aborts, per: worker, equals: 1}

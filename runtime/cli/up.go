@@ -7,6 +7,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/memory"
+	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
@@ -78,7 +79,7 @@ func up(args []string) (status int, err error) {
 		return 0, err
 	}
 	if verifying {
-		if status, err = verify(result.Dir, *strict); err != nil {
+		if status, err = verify(result.Dir, assertions.Options{Strict: *strict, Expect: (*assertions.Expectations)(file.Expect)}); err != nil {
 			return 0, err
 		}
 	}
@@ -88,11 +89,16 @@ func up(args []string) (status int, err error) {
 	return status, nil
 }
 
-func verify(dir rundir.Dir, strict bool) (status int, err error) {
+func verify(dir rundir.Dir, options assertions.Options) (status int, err error) {
 	memory.KeepPeakLow()
-	result, err := assertions.Verify([]string{dir.Traces()}, assertions.Options{Strict: strict})
+	result, err := assertions.Verify([]string{dir.Traces()}, options)
 	if err != nil {
 		return 0, err
+	}
+	if err := report.SaveHTML(dir.Report(), result); err != nil {
+		complain(err) // the verdict stands without it
+	} else {
+		fmt.Fprintln(os.Stderr, printable.Line("The report is "+dir.Report()))
 	}
 	fmt.Fprintln(os.Stderr)
 	return result.Verdict.ExitCode(), report.Text(os.Stdout, result)

@@ -41,6 +41,9 @@ func (d Dir) Checkpoint(task int) string {
 	return filepath.Join(string(d), "state", "task-"+strconv.Itoa(task)+".checkpoint")
 }
 
+// Report is the page that a launcher writes with its verdict.
+func (d Dir) Report() string { return filepath.Join(string(d), "report.html") }
+
 func (d Dir) marker() string { return filepath.Join(string(d), "run-id") }
 
 func (d Dir) finishedMarker() string { return filepath.Join(string(d), "finished") }
@@ -64,6 +67,9 @@ func (d Dir) ClaimNew(run string) error {
 		if entries, _ := os.ReadDir(filepath.Join(string(d), name)); len(entries) > 0 {
 			return fmt.Errorf("%s already holds a run; choose another folder with --out", d)
 		}
+	}
+	if _, err := os.Lstat(d.Report()); err == nil {
+		return fmt.Errorf("%s already holds a report.html; choose another folder with --out", d)
 	}
 	return d.Claim(run)
 }

@@ -126,7 +126,7 @@ func TestMistakesAreOneLineWithTheirPlace(t *testing.T) {
 func TestUnreadableFilesAreNamed(t *testing.T) {
 	folder := t.TempDir()
 	large := filepath.Join(folder, "large.otlp")
-	if err := os.WriteFile(large, make([]byte, largestFile+1), 0o600); err != nil {
+	if err := os.WriteFile(large, make([]byte, (4<<20)+1), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{

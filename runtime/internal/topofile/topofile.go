@@ -6,22 +6,17 @@ package topofile
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 
+	"github.com/stormproof/stormproof/internal/expect"
 	"github.com/stormproof/stormproof/internal/setting"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/components"
+	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
-const (
-	defaultWorkers = 2
-	// largestFile keeps a journal, given by mistake, from being read whole.
-	largestFile = 4 << 20
-)
+const defaultWorkers = 2
 
 // File is a topology file that has passed every check.
 type File struct {
@@ -33,34 +28,17 @@ type File struct {
 	// Variant is what workers must agree on beyond the plan: each component's
 	// "use" and "with".
 	Variant string
+	// Expect is the file's own claims about its runs.
+	Expect *expect.List
 }
 
 // Load reads and checks the topology file at path.
 func Load(path string) (*File, error) {
-	source, err := read(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("cannot read the topology file: %w", pathError.Err)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", setting.Printable(path), err)
-	}
-	return Parse(path, source)
-}
-
-func read(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	source, err := setting.Read(path, "topology file")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return nil, errors.New("this is a folder; name a topology file")
-	}
-	source, err := io.ReadAll(io.LimitReader(file, largestFile+1))
-	if len(source) > largestFile {
-		return nil, fmt.Errorf("over %d MiB is too large for a topology file", largestFile>>20)
-	}
-	return source, err
+	return Parse(path, source)
 }
 
 // Parse checks a topology file's bytes. path names the file in messages, gives
@@ -72,6 +50,8 @@ func Parse(path string, source []byte) (*File, error) {
 	}
 	root := document.Root()
 	topology := readTopology(root, path)
+	expectations := expect.Read(root.At(expect.Key))
+	topology.RecordValues = topology.RecordValues || expectations.NeedValues()
 	workers := root.At("workers").Count(defaultWorkers, 1)
 	parts := readParts(root, components.BuiltIn())
 	if err := document.Err(); err != nil {
@@ -95,9 +75,12 @@ func Parse(path string, source []byte) (*File, error) {
 	if err := document.Err(); err != nil {
 		return nil, err
 	}
+	if checkFit(root.At(expect.Key), expectations, (*engine.Plan)(plan).Layout()); document.Err() != nil {
+		return nil, document.Err()
+	}
 	variant := map[string][2]string{}
 	for _, p := range parts {
 		variant[p.at.Key()] = [2]string{p.definition.Name, p.at.At("with").Canonical()}
 	}
-	return &File{Plan: plan, Workers: workers, Source: source, Variant: fmt.Sprintf("%q", variant)}, nil
+	return &File{Plan: plan, Workers: workers, Source: source, Expect: expectations, Variant: fmt.Sprintf("%q", variant)}, nil
 }

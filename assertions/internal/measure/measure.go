@@ -1,0 +1,85 @@
+// Package measure judges a user's expectations against a run.
+package measure
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/internal/expect"
+	"github.com/stormproof/stormproof/internal/plain"
+	"github.com/stormproof/stormproof/internal/suggest"
+)
+
+// Outcome is what the spans show of a claim.
+type Outcome struct {
+	Holds bool
+	// Unknown is set when they cannot decide it.
+	Unknown bool
+	Found   string
+}
+
+type judge struct {
+	*graph.Graph
+	claim    expect.Claim
+	topology []expect.Component
+	// unrecorded counts the emits whose values were needed and are not there.
+	unrecorded int
+}
+
+// Judge judges one claim.
+func Judge(g *graph.Graph, claim expect.Claim) Outcome {
+	if !g.Complete() {
+		return Outcome{Unknown: true, Found: "evidence is missing"}
+	}
+	j := &judge{Graph: g, claim: claim, topology: describe(g.Topology)}
+	if _, problem := claim.Misfit(j.topology); problem != "" {
+		return Outcome{Found: problem}
+	}
+	if workers := j.workers(); claim.Worker != "" && !slices.Contains(workers, claim.Worker) {
+		return Outcome{Found: suggest.Unknown("worker", claim.Worker, workers)}
+	}
+	var outcome Outcome
+	switch claim.Kind {
+	case expect.Count:
+		outcome = j.count()
+	case expect.Values:
+		outcome = j.values()
+	case expect.Latency:
+		outcome = j.latency()
+	}
+	if j.unrecorded > 0 {
+		return Outcome{Unknown: true, Found: "the values of " + plain.Count(j.unrecorded, "tuple") + " were not recorded; set record_values"}
+	}
+	return outcome
+}
+
+// workers names the processes that adopted an assignment, which a launcher does not.
+func (j *judge) workers() []string {
+	names := map[string]bool{}
+	for _, p := range j.Processes {
+		if len(p.Assigns) > 0 {
+			names[p.Worker] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+func describe(t *evidence.Topology) (components []expect.Component) {
+	streams := map[string]map[string][]string{}
+	for _, c := range t.Components {
+		streams[c.ID] = c.Streams
+	}
+	for _, c := range t.Components {
+		described := expect.Component{Name: c.ID, Spout: c.IsSpout(), Tasks: c.Tasks}
+		for name, fields := range c.Streams {
+			described.Outputs = append(described.Outputs, expect.Stream{From: c.ID, Name: name, Fields: fields})
+		}
+		for _, in := range c.Inputs {
+			described.Inputs = append(described.Inputs, expect.Stream{From: in.From, Name: in.Stream, Fields: streams[in.From][in.Stream]})
+		}
+		components = append(components, described)
+	}
+	return components
+}

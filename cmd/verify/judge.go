@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/jaeger"
+	"github.com/stormproof/stormproof/internal/report"
+	"github.com/stormproof/stormproof/internal/setting"
+)
+
+// verify is the command without a subcommand.
+func verify(args []string, std streams) (status int, err error) {
+	call, err := parse(args, std)
+	if err != nil {
+		return 0, err
+	}
+	if call.options.Expect, err = readExpectations(call.expect); err != nil {
+		return 0, err
+	}
+	if call.html != "" {
+		if err := report.CheckHTML(call.html); err != nil {
+			return 0, err
+		}
+	}
+	result, err := call.judge(std.in)
+	if err != nil {
+		return 0, err
+	}
+	if call.format != "text" { // the text has its notes within
+		for _, note := range result.Notes {
+			tell(std.err, "note: "+note)
+		}
+	}
+	if err = formats[call.format](std.out, result); err == nil && call.html != "" {
+		err = report.SaveHTML(call.html, result)
+	}
+	return result.Verdict.ExitCode(), err
+}
+
+func readExpectations(path string) (*assertions.Expectations, error) {
+	if path == "" {
+		return nil, nil
+	}
+	source, err := setting.Read(path, "file of expectations")
+	if err != nil {
+		return nil, err
+	}
+	return assertions.ParseExpectations(path, source)
+}
+
+// judge gives the verifier what it fetches from Jaeger in place of standard input.
+func (c call) judge(stdin io.Reader) (*assertions.Result, error) {
+	if c.jaeger == "" {
+		c.options.Stdin = stdin
+		return assertions.Verify(c.paths, c.options)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	spans, sink := io.Pipe()
+	fetched := make(chan error, 1)
+	go func() {
+		err := jaeger.Fetch(ctx, c.jaeger, c.options.Run, sink)
+		fetched <- err
+		_ = sink.CloseWithError(err) // it always returns nil
+	}()
+	c.options.Stdin = spans
+	result, err := assertions.Verify(append(c.paths, "-"), c.options)
+	cancel()
+	_ = spans.CloseWithError(context.Canceled)
+	if cause := <-fetched; cause != nil && !errors.Is(cause, context.Canceled) {
+		return nil, cause
+	}
+	return result, err
+}
