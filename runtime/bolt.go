@@ -56,6 +56,12 @@ func (c *Collector) Send(o Output) (tasks []int, err error) {
 // Ack says that the bolt has finished with in.
 func (c *Collector) Ack(in *Tuple) { (*engine.Collector)(c).Ack((*engine.Tuple)(in)) }
 
+// ExtendTimeout gives every tree that in belongs to the whole timeout again, from
+// now. A bolt that holds a tuple for long calls it before each timeout is up.
+func (c *Collector) ExtendTimeout(in *Tuple) {
+	(*engine.Collector)(c).ExtendTimeout((*engine.Tuple)(in))
+}
+
 // Fail fails every tree that in belongs to, so that their roots are replayed.
 func (c *Collector) Fail(in *Tuple, reason string) {
 	(*engine.Collector)(c).Fail((*engine.Tuple)(in), reason)

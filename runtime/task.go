@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -29,6 +30,9 @@ func (t *Task) Index() int { return (*engine.Task)(t).Index() }
 
 // Parallelism returns how many tasks the component has.
 func (t *Task) Parallelism() int { return (*engine.Task)(t).Parallelism() }
+
+// Timeout returns the [Topology.Timeout].
+func (t *Task) Timeout() time.Duration { return (*engine.Task)(t).Layout().Timeout }
 
 // DirectTasks returns, in ascending order, the tasks that subscribe to one of
 // this component's streams with the [Direct] grouping.

@@ -38,6 +38,9 @@ func (v Value) Refuse(format string, args ...any) {
 	}
 }
 
+// Failed reports whether any mistake in the document is known.
+func (v Value) Failed() bool { return v.document.err != nil }
+
 // At follows keys and list positions, as far as the file has them.
 func (v Value) At(path ...string) Value {
 	for _, key := range path {

@@ -1,5 +1,6 @@
 // Package cli is the worker command line: `up`, which starts and verifies a whole
-// run, and `run`, which is one worker.
+// run, and `run`, which is one worker. A program gets all of it, for its own
+// spouts and bolts, by calling [Main].
 package cli
 
 import (
@@ -24,9 +25,15 @@ const usage = `Usage:
 "worker up --help" and "worker run --help" list the flags.
 `
 
-// Main runs the command that os.Args names, and exits with its status.
-func Main() {
-	status, err := dispatch(os.Args[1:])
+// Main runs the command that os.Args names, and exits with its status. The workers
+// of `up` are further processes of the same program, so whatever main does before
+// this call, each of them does too.
+func Main(options ...Option) {
+	var p program
+	for _, option := range options {
+		option.apply(&p)
+	}
+	status, err := p.dispatch(os.Args[1:])
 	if err != nil && !errors.Is(err, errHelp) {
 		complain(err)
 		status = exitWrongCall
@@ -34,19 +41,19 @@ func Main() {
 	os.Exit(status)
 }
 
-func dispatch(args []string) (status int, err error) {
+func (p *program) dispatch(args []string) (status int, err error) {
 	if len(args) == 0 {
 		fmt.Fprint(os.Stderr, usage)
 		return exitWrongCall, nil
 	}
 	switch args[0] {
 	case "up":
-		return up(args[1:])
+		return p.up(args[1:])
 	case "run":
-		return run(args[1:])
+		return p.run(args[1:])
 	case "help", "-h", "-help", "--help":
 		if len(args) > 1 && (args[1] == "up" || args[1] == "run") {
-			return dispatch([]string{args[1], "--help"})
+			return p.dispatch([]string{args[1], "--help"})
 		}
 		fmt.Print(usage)
 		return 0, nil

@@ -31,13 +31,9 @@ func addFaultFlags(c *command) *faultFlags {
 
 // schedule returns the launch's faults, and prints those that it drew.
 func (f *faultFlags) schedule(config launcher.Config) ([]fault.Fault, error) {
-	var faults []fault.Fault
-	for _, spec := range f.specs {
-		parsed, err := fault.Parse(spec)
-		if err != nil {
-			return nil, err
-		}
-		faults = append(faults, parsed)
+	faults, err := fault.ParseAll(f.specs)
+	if err != nil {
+		return nil, err
 	}
 	switch seeded := f.command.Changed("seed"); {
 	case config.Recorder == engine.RecordSDK && (f.chaos || slices.ContainsFunc(faults, fault.Fault.Crashes)):

@@ -23,15 +23,16 @@ var errHelp = pflag.ErrHelp
 // command is a subcommand's flags, among them those that both have.
 type command struct {
 	*pflag.FlagSet
-	about string
+	program *program
+	about   string
 
 	out, otlp, recorder string
 	keyFile, bug        string
 	drainTime           time.Duration
 }
 
-func newCommand(name, about string) *command {
-	c := &command{FlagSet: pflag.NewFlagSet("worker "+name, pflag.ContinueOnError), about: about}
+func (p *program) newCommand(name, about string) *command {
+	c := &command{FlagSet: pflag.NewFlagSet("worker "+name, pflag.ContinueOnError), program: p, about: about}
 	c.SetOutput(io.Discard)
 	c.SortFlags = false
 	return c
@@ -46,7 +47,7 @@ func (c *command) addCommonFlags() {
 	c.StringVar(&c.bug, "bug", "", "plant a defect in the engine, to see verify find it; `NAME` is one of "+bugNames())
 }
 
-// parse returns the topology file's path.
+// parse returns the topology file's path, which is empty for the program's own topology.
 func (c *command) parse(args []string) (string, error) {
 	err := c.Parse(args)
 	var unknown *pflag.NotExistError
@@ -70,7 +71,7 @@ func (c *command) parse(args []string) (string, error) {
 		return "", errors.New(suggest.Unknown("flag", word, names))
 	case err != nil:
 		return "", err
-	case c.NArg() == 0:
+	case c.NArg() == 0 && c.program.topology == nil:
 		return "", fmt.Errorf("name a topology file, as in \"%s topology.yaml\"", c.Name())
 	case c.NArg() > 1:
 		return "", fmt.Errorf("name one topology file, not both %q and %q", c.Arg(0), c.Arg(1))

@@ -24,9 +24,9 @@ A second Ctrl-C aborts the run.
 
 Exit status: 0 the run ended or the worker left, 1 aborted, 2 it could not start.`
 
-func run(args []string) (status int, err error) {
+func (p *program) run(args []string) (status int, err error) {
 	var config engine.Config
-	c := newCommand("run", aboutRun)
+	c := p.newCommand("run", aboutRun)
 	c.StringVar(&config.Name, "name", "", "the worker's `name` (default w<process id>)")
 	c.StringVar(&config.Bind, "bind", "127.0.0.1:0", "the `HOST:PORT` for gossip; port 0 is any free one")
 	c.StringVar(&config.Advertise, "advertise", "", "the `HOST[:PORT]` at which others reach --bind, if that differs")
@@ -57,7 +57,7 @@ func run(args []string) (status int, err error) {
 	if config.Process != "" {
 		return c.runTethered(path, config, signals)
 	}
-	file, err := topofile.Load(path)
+	file, err := c.load(path)
 	if err != nil {
 		return 0, err
 	}
@@ -97,7 +97,7 @@ func (c *command) runTethered(path string, config engine.Config, signals <-chan 
 	if err != nil {
 		return 0, err
 	}
-	file, err := topofile.Parse(path, tether.Topology)
+	file, err := c.interpret(path, tether.Topology)
 	if err != nil {
 		return 0, err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +14,6 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
-	"github.com/stormproof/stormproof/runtime/internal/topofile"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -25,9 +25,9 @@ The first Ctrl-C drains the run, and the second aborts it.
 
 Exit status: 0 pass, 1 fail or aborted, 2 wrong call, 3 inconclusive.`
 
-func up(args []string) (status int, err error) {
+func (p *program) up(args []string) (status int, err error) {
 	var config launcher.Config
-	c := newCommand("up", aboutUp)
+	c := p.newCommand("up", aboutUp)
 	c.IntVar(&config.Workers, "workers", 0, "how many workers to start (default: the file's)")
 	c.DurationVar(&config.Duration, "duration", 0, "drain the run after this long, such as 30s")
 	strict := c.Bool("strict", false, "fail on any warning")
@@ -41,7 +41,7 @@ func up(args []string) (status int, err error) {
 	if *strict && !verifying {
 		return 0, errors.New("--strict needs a verdict, and --no-verify or --recorder none gives none")
 	}
-	file, err := topofile.Load(config.Path)
+	file, err := c.load(config.Path)
 	if err != nil {
 		return 0, err
 	}
@@ -54,7 +54,7 @@ func up(args []string) (status int, err error) {
 		return 0, fmt.Errorf("workers must be from 1 to %d, not %d", maxWorkers, config.Workers)
 	}
 	if config.Workers < config.Layout.Quorum {
-		return 0, fmt.Errorf("%s: a quorum of %d can never be met with workers: %d", config.Path, config.Layout.Quorum, config.Workers)
+		return 0, fmt.Errorf("%s: a quorum of %d can never be met with workers: %d", cmp.Or(config.Path, config.Layout.Name), config.Layout.Quorum, config.Workers)
 	}
 	if config.OTLP, err = c.endpoint(); err != nil {
 		return 0, err

@@ -28,6 +28,8 @@ const (
 	Fail
 	// Drop fails the tree through no fault of its message.
 	Drop
+	// Extend asks for the whole timeout again.
+	Extend
 )
 
 // Answer is the news of one copy for one of its trees.
@@ -72,7 +74,7 @@ func (t *Table) Add(root *Root) {
 	root.earlier.later, t.ring.earlier = root, root
 }
 
-// Apply takes an answer. If that settles a root, it removes and returns it. An
+// Apply takes any answer but an Extend. If that settles a root, it removes and returns it. An
 // answer for a root that has settled already does nothing.
 func (t *Table) Apply(answer Answer) *Root {
 	root := t.roots[answer.Root]
@@ -87,6 +89,14 @@ func (t *Table) Apply(answer Answer) *Root {
 		}
 	}
 	return t.remove(root)
+}
+
+// Renew gives a root, if it is unsettled, a deadline no earlier than any other's.
+func (t *Table) Renew(id uint64, deadline int64) {
+	if root := t.roots[id]; root != nil {
+		t.remove(root).Deadline = deadline
+		t.Add(root)
+	}
 }
 
 // Expire removes and returns a root whose deadline is not after now, or nil.

@@ -19,13 +19,16 @@ type Definition struct {
 	Fields []string
 	// PassesOn says that it emits its inputs' values instead.
 	PassesOn bool
+	// DeclaresStreams says that Spout or Bolt fills in the spec's streams, of which
+	// it may use any. It is called first, with neither Stream nor Inputs.
+	DeclaresStreams bool
 
 	Spout func(Config, *runtime.SpoutSpec)
 	Bolt  func(Config, *runtime.BoltSpec)
 }
 
 // Emits reports whether the component ever emits.
-func (d Definition) Emits() bool { return d.PassesOn || len(d.Fields) > 0 }
+func (d Definition) Emits() bool { return d.PassesOn || d.DeclaresStreams || len(d.Fields) > 0 }
 
 // Config is what a topology file says about one component.
 type Config struct {

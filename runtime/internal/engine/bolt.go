@@ -18,17 +18,19 @@ func (w *Worker) startBolt(s *slot) {
 	first := w.newCollector(s)
 	first.task.spawn(func() {
 		for c := first; c != nil; {
-			c = c.run()
+			c.run()
+			s.mu.Lock()
+			c = c.successor
+			s.mu.Unlock()
 		}
 	})
 }
 
-// run hands tuples to a new bolt until the task stops. If the bolt is to be
-// restarted, it returns the collector for the next one.
-func (c *Collector) run() *Collector {
+// run hands tuples to a new bolt until the task stops or restarts.
+func (c *Collector) run() {
 	code, opened := c.task.open()
 	if !opened {
-		return nil
+		return
 	}
 	defer c.task.close(code)
 	var ticks <-chan time.Time
@@ -50,12 +52,9 @@ func (c *Collector) run() *Collector {
 			c.task.abort(err)
 		default:
 			c.task.report(err)
-			if successor := c.failFor(in, err, c.task.worker.layout.OnError == layout.RestartTask); successor != nil {
-				return successor
-			}
+			c.failFor(in, err, c.task.worker.layout.OnError == layout.RestartTask)
 		}
 	}
-	return nil
 }
 
 func (c *Collector) execute(code Code, in *Tuple) (err error) {
@@ -121,14 +120,14 @@ func (c *Collector) transfer() (*Tuple, []byte) {
 		anchor: acker.Anchor{Edge: a.Edge, Trees: a.Trees},
 	}
 	a.Sender.Credit(&a.Copy)
-	c.held.add(in)
+	c.held.add(in, in.transfer.End)
 	s.progress.Transferred++
 	return in, a.Payload
 }
 
-// failFor fails in on the bolt's behalf. To restart, it fails all that the bolt
-// holds, and returns the collector for the next one.
-func (c *Collector) failFor(in *Tuple, err error, restart bool) (successor *Collector) {
+// failFor fails in, which may be nil, on the bolt's behalf. To restart, it fails
+// all that the bolt holds, and makes the collector for the next one.
+func (c *Collector) failFor(in *Tuple, err error, restart bool) {
 	w, s := c.task.worker, c.task.slot
 	s.mu.Lock()
 	var trees []acker.Tree
@@ -139,17 +138,16 @@ func (c *Collector) failFor(in *Tuple, err error, restart bool) (successor *Coll
 				trees = c.forfeit(trees, held, "the task was restarted")
 			}
 			c.revoke()
-			successor = w.newCollector(s)
+			c.successor = w.newCollector(s)
 		}
 	}
 	s.mu.Unlock()
-	w.failTrees(trees, acker.Fail)
-	return successor
+	w.tellTrees(trees, acker.Fail)
 }
 
 // forfeit fails a tuple unless it was answered, and appends the trees to be told.
 func (c *Collector) forfeit(trees []acker.Tree, in *Tuple, reason string) []acker.Tree {
-	if in.IsTick() || in.state != unanswered {
+	if in == nil || in.IsTick() || in.state != unanswered {
 		return trees
 	}
 	c.task.worker.recorder.Fail(c.task.ID(), in.transfer, reason)

@@ -13,6 +13,7 @@ type Collector struct {
 	inbox *inbox
 
 	// Guarded by the slot's lock.
+	successor *Collector // if the bolt was restarted
 	executing bool
 	held      holdings
 	emits     uint64
@@ -25,7 +26,7 @@ type Collector struct {
 func (w *Worker) newCollector(s *slot) *Collector {
 	c := &Collector{emitter: w.newEmitter(s), inbox: s.inbox, executing: true} // Open counts as work
 	c.held.init(w.layout.Timeout)
-	s.bolt = c
+	s.bolt, c.task.bolt = c, c
 	return c
 }
 
@@ -121,7 +122,22 @@ func (c *Collector) Fail(in *Tuple, reason string) {
 	w := c.task.worker
 	w.recorder.Fail(c.task.ID(), in.transfer, reason)
 	if c.unlockAnswered(in) {
-		w.failTrees(in.anchor.Trees, acker.Fail)
+		w.tellTrees(in.anchor.Trees, acker.Fail)
+	}
+}
+
+// ExtendTimeout restarts the timeout of an unanswered tuple's trees.
+func (c *Collector) ExtendTimeout(in *Tuple) {
+	if !c.lockToAnswer(in) {
+		return
+	}
+	held := in.state == unanswered
+	if held {
+		c.held.remove(in)
+		c.held.add(in, c.task.worker.recorder.Now())
+	}
+	if c.task.slot.mu.Unlock(); held {
+		c.task.worker.tellTrees(in.anchor.Trees, acker.Extend)
 	}
 }
 

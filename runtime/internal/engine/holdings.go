@@ -25,14 +25,15 @@ type cohort struct {
 type holding struct {
 	earlier, later *Tuple
 	cohort         *cohort
+	since          int64 // its transfer, or the last extension of its timeout
 }
 
 func (h *holdings) init(timeout time.Duration) {
 	h.timeout, h.tracked.earlier, h.tracked.later = int64(timeout), &h.tracked, &h.tracked
 }
 
-func (h *holdings) add(in *Tuple) {
-	now := in.transfer.End
+func (h *holdings) add(in *Tuple, now int64) {
+	in.since = now
 	h.forgetExpired(now)
 	if len(in.anchor.Trees) > 0 {
 		in.earlier, in.later = h.tracked.earlier, &h.tracked
@@ -77,7 +78,7 @@ func (h *holdings) forgetExpired(now int64) {
 	if h.timeout == 0 {
 		return
 	}
-	for in := h.oldestTracked(); in != nil && now-in.transfer.End > h.timeout; in = h.oldestTracked() {
+	for in := h.oldestTracked(); in != nil && now-in.since > h.timeout; in = h.oldestTracked() {
 		h.remove(in)
 	}
 	for len(h.cohorts) > 0 && now-h.cohorts[0].last > h.timeout {

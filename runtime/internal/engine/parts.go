@@ -32,6 +32,7 @@ type Queue interface {
 type Acker interface {
 	Add(*acker.Root)
 	Apply(acker.Answer) *acker.Root
+	Renew(id uint64, deadline int64)
 	// Expire is also called with math.MaxInt64, until it returns nil, to abandon all roots.
 	Expire(now int64) *acker.Root
 	NextDeadline() (int64, bool)

@@ -86,7 +86,7 @@ func (w receiver) Lost(copies []link.Copy) {
 	w.log.Warn().Int("copies", len(copies)).Str("reason", string(reason)).Msg("dropped unconfirmed copies")
 	for _, c := range copies {
 		w.recorder.Drop(c.Target, c.Emit, reason)
-		w.failTrees(c.Trees, acker.Drop)
+		w.tellTrees(c.Trees, acker.Drop)
 	}
 }
 
@@ -110,7 +110,7 @@ func (w *Worker) answer(answer acker.Answer) {
 	}
 }
 
-func (w *Worker) failTrees(trees []acker.Tree, kind acker.Kind) {
+func (w *Worker) tellTrees(trees []acker.Tree, kind acker.Kind) {
 	for _, tree := range trees {
 		w.answer(acker.Answer{Kind: kind, Spout: tree.Spout, Root: tree.Root})
 	}

@@ -114,10 +114,7 @@ func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) debt {
 		c.task.slot.progress.Replayed++
 	}
 	m.root = c.record(&m.out, tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root})
-	m.waiting = acker.Root{ID: rand.Uint64(), Edges: edges, Message: m}
-	if timeout := int64(c.task.worker.layout.Timeout); timeout > 0 {
-		m.waiting.Deadline = m.root.End + min(timeout, math.MaxInt64-m.root.End)
-	}
+	m.waiting = acker.Root{ID: rand.Uint64(), Edges: edges, Deadline: c.deadlineFrom(m.root.End), Message: m}
 	trees[0] = acker.Tree{Spout: c.task.ID(), Root: m.waiting.ID, Weight: 1}
 	c.roots.Add(&m.waiting)
 	owed := c.dispatch(&m.out, m.root, trees, chosen)
@@ -125,6 +122,10 @@ func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) debt {
 		c.apply(acker.Answer{Kind: acker.Ack, Root: m.waiting.ID}) // nobody subscribes
 	}
 	return owed
+}
+
+func (c *SpoutCollector) deadlineFrom(now int64) int64 {
+	return now + min(int64(c.task.worker.layout.Timeout), math.MaxInt64-now)
 }
 
 // hear takes answers for the slot's spout, if it is running here.
@@ -139,6 +140,10 @@ func (s *slot) hear(answers ...acker.Answer) {
 }
 
 func (c *SpoutCollector) apply(answer acker.Answer) {
+	if answer.Kind == acker.Extend {
+		c.roots.Renew(answer.Root, c.deadlineFrom(c.task.worker.recorder.Now()))
+		return
+	}
 	root := c.roots.Apply(answer)
 	if root == nil {
 		return

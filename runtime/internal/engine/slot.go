@@ -17,6 +17,8 @@ type slot struct {
 	spout    *SpoutCollector
 	bolt     *Collector
 	progress Progress
+	// crashes counts the lives of the task that ended in a row, through Task.Crash, without doing any work.
+	crashes int
 	// inbox is set while a bolt's task is here. It changes only under lockAll.
 	inbox *inbox
 }

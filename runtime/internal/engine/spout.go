@@ -77,7 +77,7 @@ func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 	if w.draining {
 		c.deactivate()
 	}
-	s.spout = c
+	s.spout, c.task.spout = c, c
 	c.task.spawn(func() {
 		defer close(c.closed)
 		if predecessor != nil {
@@ -225,7 +225,7 @@ func (c *SpoutCollector) rest(pause time.Duration) {
 }
 
 func (c *SpoutCollector) handlePanic(err error) {
-	w, s := c.task.worker, c.task.slot
+	w := c.task.worker
 	if c.task.ctx.Err() != nil {
 		c.task.logError(err)
 		return
@@ -238,6 +238,11 @@ func (c *SpoutCollector) handlePanic(err error) {
 		c.task.report(err)
 		return
 	}
+	c.restart(err)
+}
+
+func (c *SpoutCollector) restart(err error) {
+	w, s := c.task.worker, c.task.slot
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Under the lock, so that no root comes between the error and the abandoning.

@@ -168,6 +168,10 @@ func (w steered) Thaw() {
 
 func (w steered) Stop(end control.End) {
 	defer w.lockAll()()
+	w.stopLocked(end)
+}
+
+func (w *Worker) stopLocked(end control.End) {
 	w.stopped = true
 	reason := tracing.DropStopped
 	if end.Reason == tracing.Finished || end.Reason == tracing.Drained {

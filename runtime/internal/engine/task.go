@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/rs/zerolog"
+
+	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
 // Task is one life of a task's code. runtime.Task explains its methods.
@@ -18,10 +21,17 @@ type Task struct {
 	cancel     context.CancelFunc
 	log        zerolog.Logger
 	checkpoint string
+	// One of these is the task's collector.
+	bolt  *Collector
+	spout *SpoutCollector
+	delay time.Duration // before it is opened
 }
 
 func (w *Worker) newTask(s *slot) *Task {
 	t := &Task{worker: w, slot: s, log: w.log.With().Str("component", s.component.Name).Int("task", s.id).Logger()}
+	if s.crashes > 0 {
+		t.delay = min(firstRestartDelay<<s.crashes, longestBackoff)
+	}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	return t
 }
@@ -33,6 +43,12 @@ func (t *Task) Parallelism() int         { return len(t.slot.component.Tasks) }
 func (t *Task) Context() context.Context { return t.ctx }
 func (t *Task) Logger() *zerolog.Logger  { return &t.log }
 func (t *Task) Checkpoint() string       { return t.checkpoint }
+
+// Collectors returns the task's collector, and nil for the other kind.
+func (t *Task) Collectors() (*Collector, *SpoutCollector) { return t.bolt, t.spout }
+
+// Layout returns the topology that the task is part of.
+func (t *Task) Layout() *layout.Layout { return t.worker.layout }
 
 func (t *Task) DirectTasks(stream string) []int {
 	if output := t.slot.component.Output(stream); output != nil {
@@ -76,6 +92,13 @@ func (t *Task) spawn(run func()) {
 
 // open makes the task's code and opens it, or else aborts the run.
 func (t *Task) open() (code Code, opened bool) {
+	if t.delay > 0 {
+		select {
+		case <-time.After(t.delay):
+		case <-t.ctx.Done():
+			return code, false
+		}
+	}
 	err := guard(func() error {
 		if code = t.worker.makers[t.Component()](); code.Open == nil {
 			return nil

@@ -66,6 +66,15 @@ func Parse(spec string) (Fault, error) {
 	return f, nil
 }
 
+// ParseAll parses each spec.
+func ParseAll(specs []string) (faults []Fault, err error) {
+	faults = make([]Fault, len(specs))
+	for i := 0; i < len(specs) && err == nil; i++ {
+		faults[i], err = Parse(specs[i])
+	}
+	return faults, err
+}
+
 func parse(spec string) (f Fault, err error) {
 	what, when, timed := strings.Cut(strings.TrimSpace(spec), "@")
 	var aimed bool

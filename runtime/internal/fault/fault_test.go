@@ -9,13 +9,9 @@ import (
 )
 
 func schedule(workers int, specs ...string) ([]Fault, error) {
-	var faults []Fault
-	for _, spec := range specs {
-		f, err := Parse(spec)
-		if err != nil {
-			return nil, err
-		}
-		faults = append(faults, f)
+	faults, err := ParseAll(specs)
+	if err != nil {
+		return nil, err
 	}
 	return Schedule(faults, workers)
 }

@@ -51,8 +51,11 @@ func (l *launch) spawn(name string, seeds []string) error {
 	for _, seed := range seeds {
 		args = append(args, "--join="+seed)
 	}
+	if l.Path != "" {
+		args = append(args, "--", l.Path)
+	}
 	c := &child{
-		name: name, process: process, cmd: exec.Command(executable, append(args, "--", l.Path)...), afflictions: map[string]int{},
+		name: name, process: process, cmd: exec.Command(executable, args...), afflictions: map[string]int{},
 		orders: make(chan order, 8+3*len(l.Faults)), // room for all, so that a paused child cannot block the launcher
 	}
 	reports, theirs, err := os.Pipe()

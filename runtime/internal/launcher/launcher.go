@@ -29,7 +29,7 @@ const stragglerTime = 20 * time.Second
 
 // Config describes a launch.
 type Config struct {
-	// Path and Source are the topology file, and Layout is what it holds.
+	// Path and Source are the topology file, if there is one, and Layout is what it holds.
 	Path    string
 	Source  []byte
 	Layout  *layout.Layout

@@ -197,7 +197,7 @@ func (in *fields) copy() Copy {
 
 func (in *fields) answer() acker.Answer {
 	a := acker.Answer{Kind: acker.Kind(in.take(1)[0]), Spout: in.int(), Root: in.fixed(), Edges: in.fixed(), Share: in.fixed()}
-	if a.Kind > acker.Drop {
+	if a.Kind > acker.Extend {
 		in.fail()
 	}
 	return a

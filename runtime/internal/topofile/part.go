@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	spoutKeys = []string{"use", "with", "parallelism", "fields", "streams"}
-	boltKeys  = append(slices.Clip(spoutKeys), "inputs", "tick")
+	spoutKeys  = slices.Concat(commonKeys, commandKeys)
+	boltKeys   = slices.Concat(commonKeys, []string{"inputs", "tick"})
+	commonKeys = []string{"use", "command", "with", "parallelism", "fields", "streams"}
 )
 
 // part is one spout or bolt of the file.
@@ -29,18 +30,21 @@ type part struct {
 	outlet string
 	inputs []runtime.Input
 	tick   time.Duration
+	// One of these holds what a component that declares its streams said of itself.
+	spout runtime.SpoutSpec
+	bolt  runtime.BoltSpec
 }
 
-func readParts(root setting.Value, definitions []components.Definition) []*part {
+func (c Catalog) readParts(root setting.Value, folder string) []*part {
 	var parts []*part
 	for _, at := range root.At("spouts").Entries() {
-		parts = append(parts, readPart(at, "spout", spoutKeys, definitions))
+		parts = append(parts, c.readPart(at, "spout", spoutKeys, folder))
 	}
 	for _, at := range root.At("bolts").Entries() {
-		p := readPart(at, "bolt", boltKeys, definitions)
-		p.tick = at.At("tick").Duration(0)
+		p := c.readPart(at, "bolt", boltKeys, folder)
+		p.tick = at.At("tick").Duration(p.bolt.Tick)
 		for _, input := range at.At("inputs").List() {
-			p.inputs = append(p.inputs, readInput(input))
+			p.inputs = append(p.inputs, c.readInput(input))
 		}
 		if len(p.inputs) == 0 {
 			at.Refuse(`a bolt needs "inputs", such as [{from: NAME}]`)
@@ -50,14 +54,24 @@ func readParts(root setting.Value, definitions []components.Definition) []*part 
 	return parts
 }
 
-func readPart(at setting.Value, role string, keys []string, definitions []components.Definition) *part {
-	if command := at.At("command"); command.Given() {
-		command.Refuse(`components in other languages are not supported; name a built-in with "use"`)
-	}
+func (c Catalog) readPart(at setting.Value, role string, keys []string, folder string) *part {
 	at.AllowOnly("key", keys...)
-	p := &part{at: at, definition: readUse(at, role, definitions), parallelism: at.At("parallelism").Count(1, 1)}
+	p := &part{at: at}
+	if at.At("command").Given() {
+		p.definition = readCommand(at, role, folder)
+	} else {
+		p.definition = readUse(at, role, c.definitions())
+		for _, key := range commandKeys {
+			if at.At(key).Given() {
+				at.At(key).Refuse(`this is only for a spout with a "command"`)
+			}
+		}
+	}
 	at.At("with").AllowOnly("option", p.definition.Options...)
-	p.readStreams()
+	if p.readStreams(); p.definition.DeclaresStreams {
+		p.declare(folder)
+	}
+	p.parallelism = at.At("parallelism").Count(max(p.spout.Parallelism, p.bolt.Parallelism, 1), 1)
 	return p
 }
 
@@ -100,15 +114,18 @@ func (p *part) addTo(topology *runtime.Topology, parts []*part, folder string) {
 		fields = named[runtime.DefaultStream]
 		delete(named, runtime.DefaultStream)
 	}
-	if p.definition.Spout != nil {
-		spec := runtime.SpoutSpec{Name: p.at.Key(), Parallelism: p.parallelism, Fields: fields, Streams: named}
-		p.definition.Spout(config, &spec)
+	if spec := p.spout; p.definition.Spout != nil {
+		spec.Name, spec.Parallelism, spec.Fields, spec.Streams = p.at.Key(), p.parallelism, fields, named
+		if !p.definition.DeclaresStreams {
+			p.definition.Spout(config, &spec)
+		}
 		topology.AddSpout(spec)
 		return
 	}
-	spec := runtime.BoltSpec{
-		Name: p.at.Key(), Parallelism: p.parallelism, Fields: fields, Streams: named, Inputs: p.inputs, Tick: p.tick,
+	spec := p.bolt
+	spec.Name, spec.Parallelism, spec.Fields, spec.Streams = p.at.Key(), p.parallelism, fields, named
+	if spec.Inputs, spec.Tick = p.inputs, p.tick; !p.definition.DeclaresStreams {
+		p.definition.Bolt(config, &spec)
 	}
-	p.definition.Bolt(config, &spec)
 	topology.AddBolt(spec)
 }

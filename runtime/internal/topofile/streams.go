@@ -22,6 +22,9 @@ func (p *part) readStreams() {
 		}
 		p.streams[stream.Key()] = stream.Names()
 	}
+	if p.definition.DeclaresStreams {
+		return
+	}
 	declared := slices.Sorted(maps.Keys(p.streams))
 	if !p.definition.Emits() {
 		if len(declared) > 0 {

@@ -11,12 +11,12 @@ import (
 	"github.com/stormproof/stormproof/internal/expect"
 	"github.com/stormproof/stormproof/internal/setting"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/components"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
-const defaultWorkers = 2
+// DefaultWorkers is how many workers a launcher starts unless told.
+const DefaultWorkers = 2
 
 // File is a topology file that has passed every check.
 type File struct {
@@ -41,9 +41,12 @@ func Load(path string) (*File, error) {
 	return Parse(path, source)
 }
 
+// Parse is [Catalog.Parse] with only the built-ins.
+func Parse(path string, source []byte) (*File, error) { return Catalog{}.Parse(path, source) }
+
 // Parse checks a topology file's bytes. path names the file in messages, gives
 // the topology's default name, and is where the paths inside it start.
-func Parse(path string, source []byte) (*File, error) {
+func (c Catalog) Parse(path string, source []byte) (*File, error) {
 	document, err := setting.Parse(path, source)
 	if err != nil {
 		return nil, err
@@ -52,8 +55,8 @@ func Parse(path string, source []byte) (*File, error) {
 	topology := readTopology(root, path)
 	expectations := expect.Read(root.At(expect.Key))
 	topology.RecordValues = topology.RecordValues || expectations.NeedValues()
-	workers := root.At("workers").Count(defaultWorkers, 1)
-	parts := readParts(root, components.BuiltIn())
+	workers := root.At("workers").Count(DefaultWorkers, 1)
+	parts := c.readParts(root, filepath.Dir(path))
 	if err := document.Err(); err != nil {
 		return nil, err
 	}

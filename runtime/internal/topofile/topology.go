@@ -13,7 +13,7 @@ var (
 	topologyKeys = []string{
 		"name", "workers", "timeout", "max_pending", "max_attempts", "on_error", "quorum", "record_values", "spouts", "bolts", "expect",
 	}
-	inputKeys = []string{"from", "stream", "grouping", "fields"}
+	inputKeys = []string{"from", "stream", "grouping", "fields", "use"}
 
 	errorModes = []runtime.OnError{runtime.FailTuple, runtime.RestartTask, runtime.StopRun}
 	groupings  = []runtime.Grouping{
@@ -36,7 +36,7 @@ func readTopology(root setting.Value, path string) *runtime.Topology {
 	return t
 }
 
-func readInput(at setting.Value) runtime.Input {
+func (c Catalog) readInput(at setting.Value) runtime.Input {
 	at.AllowOnly("key", inputKeys...)
 	input := runtime.Input{
 		From:     at.At("from").Text(""),
@@ -47,9 +47,7 @@ func readInput(at setting.Value) runtime.Input {
 	if input.From == "" {
 		at.Refuse(`an input needs "from", the component to subscribe to`)
 	}
-	if input.Grouping == runtime.Custom {
-		at.At("grouping").Refuse(`the grouping "custom" needs a Go function, so a file cannot use it`)
-	}
+	c.readGrouping(at, &input)
 	return input
 }
 

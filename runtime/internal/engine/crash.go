@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+)
+
+const (
+	firstRestartDelay = 25 * time.Millisecond
+	// mostCrashes in a row, with no work done between them, end the run.
+	mostCrashes = 6
+)
+
+// Crash reports, from any goroutine, that the task's code can do no more, as when
+// its child process has died. Unless on_error is stop, the task is restarted after
+// a pause. worked says whether it did anything in this life.
+func (t *Task) Crash(err error, worked bool) {
+	s := t.slot
+	s.mu.Lock()
+	bolt, spout := t.Collectors()
+	current := bolt == s.bolt && spout == s.spout
+	if current && worked {
+		s.crashes = 0
+	}
+	if current {
+		s.crashes++
+	}
+	crashes := s.crashes
+	s.mu.Unlock()
+	switch {
+	case !current:
+	case t.worker.layout.OnError == layout.StopRun:
+		t.abort(err)
+	case crashes == mostCrashes:
+		t.abort(fmt.Errorf("%d times in a row, before doing any work, %w", crashes, err))
+	case bolt != nil:
+		t.report(err)
+		bolt.failFor(nil, err, true)
+	default:
+		spout.restart(err)
+	}
+}

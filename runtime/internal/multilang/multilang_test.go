@@ -1,0 +1,179 @@
+package multilang_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stormproof/stormproof/runtime/internal/clustertest"
+	"github.com/stormproof/stormproof/runtime/internal/topofile"
+)
+
+type ended struct {
+	clustertest.Result
+	log string
+}
+
+// run runs a topology file in which <NAME> is the command of a script.
+func run(t *testing.T, source string) ended {
+	t.Helper()
+	binary, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	source = regexp.MustCompile(`<(.*?)>`).ReplaceAllString(source, fmt.Sprintf(`[%q, child, "$1"]`, binary))
+	file, err := topofile.Parse(filepath.Join(t.TempDir(), "t.yaml"), []byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	cluster := clustertest.Start(t, file.Plan, 2)
+	result := ended{Result: cluster.Wait()}
+	for _, worker := range []string{"w1", "w2"} {
+		text, _ := os.ReadFile(cluster.Dir.Log(worker))
+		result.log += string(text)
+	}
+	return result
+}
+
+// into is a topology of so many numbers into one scripted bolt.
+func into(script string, count int, settings, boltKeys string) string {
+	return fmt.Sprintf(`%s
+spouts: {numbers: {use: sequence, with: {count: %d}}}
+bolts:
+  child: {command: <%s>, streams: {default: [a, b], about: [facts]}, inputs: [{from: numbers}], %s}
+`, settings, count, script, boltKeys)
+}
+
+func mustHold(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("want %s in\n%s", part, text)
+		}
+	}
+}
+
+func TestBoltSpeaksTheWholeProtocol(t *testing.T) {
+	t.Parallel()
+	result := run(t, `
+timeout: 1500ms
+max_attempts: 0
+spouts: {numbers: {use: sequence, with: {count: 1}}}
+bolts:
+  child:
+    command: <echo>
+    with: {own: [1, x]}
+    streams: {default: [a, b], about: [facts]}
+    inputs: [{from: numbers, grouping: fields, fields: [val]}]
+  about: {use: log, inputs: [{from: child, stream: about, grouping: direct}]}
+  sink: {use: discard, parallelism: 2, inputs: [{from: child, grouping: all}]}
+`)
+	result.MustPass("late-acks", "overdue")
+	var want strings.Builder
+	var facts any
+	if err := json.Unmarshal([]byte(`{"tasks": [4, 5], "from": ["numbers", "default", 3],
+"conf": {"own": [1, "x"], "topology.name": "t", "topology.debug": false, "topology.enable.message.timeouts": true,
+  "topology.message.timeout.secs": 2, "topology.max.spout.pending": 1000},
+"context": {"taskid": 2, "componentid": "child", "streams": ["about", "default"],
+  "task->component": {"1": "about", "2": "child", "3": "numbers", "4": "sink", "5": "sink"},
+  "stream->outputfields": {"about": ["facts"], "default": ["a", "b"]},
+  "stream->target->grouping": {"about": {"about": {"type": "DIRECT"}}, "default": {"sink": {"type": "ALL"}}},
+  "source->stream->grouping": {"numbers": {"default": {"type": "FIELDS", "fields": ["val"]}}},
+  "source->stream->fields": {"numbers": {"default": ["modVal", "val"]}}}}`), &facts); err != nil {
+		t.Fatal(err)
+	}
+	encoder := json.NewEncoder(&want)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(facts)
+	mustHold(t, result.log, strings.TrimSpace(want.String()), `"level":"warn"`, `"text":"žluť"`, `"text":"not fatal"`, `"name":"seen"`)
+}
+
+func TestHealthyBolts(t *testing.T) {
+	for script, keys := range map[string]string{
+		"acks": "", "never syncs": "", "acks on ticks": "tick: 20ms", "busy": "with: {topology.subprocess.timeout.secs: 2}",
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			source := into(script, 60, "", keys)
+			if script == "acks on ticks" {
+				source = strings.Replace(source, "[a, b]", "[period]", 1)
+			}
+			if roots := run(t, source).MustPass().Totals.Roots; roots != 60 {
+				t.Errorf("%d roots", roots)
+			}
+		})
+	}
+}
+
+func TestChildsMisuseIsNamed(t *testing.T) {
+	for script, rule := range map[string]string{"acks twice": "answer-once", "emits late": "anchor-order"} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			if result := run(t, into(script, 1, "", "")); !slices.Equal(result.Violated(), []string{rule}) {
+				t.Error(result.Text)
+			}
+		})
+	}
+}
+
+func TestChildThatDiesOrHangsIsRestarted(t *testing.T) {
+	for script, reason := range map[string]string{
+		"dies once":  `ended (exit status 3), saying: ValueError: boom`,
+		"hangs once": "was silent for 2s",
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			result := run(t, into(script, 3, "", "with: {topology.subprocess.timeout.secs: 2}"))
+			if result.MustPass("task-errors"); result.Warned("task-errors") != 1 || result.Totals.Failed != 1 {
+				t.Error(result.Text)
+			}
+			mustHold(t, result.log, reason)
+		})
+	}
+}
+
+func TestWhatAbortsARun(t *testing.T) {
+	for script, c := range map[string]struct{ settings, keys, cause string }{
+		"prints":       {"on_error: stop", "", `printed "debugging", which is not the multilang protocol`},
+		"floods":       {"on_error: stop", "", "sent a message of over 32 MiB"},
+		"too wide":     {"on_error: stop", "", `2 values for stream "default", whose fields are ["a"]`},
+		"wrong stream": {"on_error: stop", "", `unknown stream "abut"; did you mean "about"?`},
+		"wrong id":     {"on_error: stop", "", `named the tuple "42", which it was never given`},
+		"broken JSON":  {"on_error: stop", "", "which is no multilang message"},
+		"dies once":    {"on_error: stop", "", "ValueError: boom"},
+		"mute":         {"", "with: {topology.subprocess.timeout.secs: 0.3}", "before its handshake was complete, the child process was silent"},
+		"cannot start": {"", "", "before its handshake was complete, the child process ended (exit status 1), saying: No module named storm"},
+		"dies at once": {"", "", "6 times in a row"},
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			result := run(t, strings.Replace(into(script, 1, c.settings, c.keys), "[a, b]", "[a]", 1))
+			mustHold(t, result.Outcomes[0].Cause, "child task 1 on w1: ", c.cause)
+		})
+	}
+}
+
+func TestSpoutKeepsItsOwnIDsAndReplaysForItself(t *testing.T) {
+	for with, want := range map[string]struct{ acked, givenUp int }{"{}": {3, 0}, "{forget: true}": {2, 1}} {
+		t.Run(with, func(t *testing.T) {
+			t.Parallel()
+			result := run(t, `
+max_pending: 1
+spouts: {child: {command: <spout>, with: `+with+`, fields: [v], end_when_idle: 100ms}}
+bolts:
+  picky: {command: <fails once>, inputs: [{from: child}]}
+  sink: {use: log, inputs: [{from: child}]}
+`)
+			result.MustPass("untracked", "given-up")
+			if result.Totals.Acked != want.acked || result.Totals.Failed != 1 || result.Warned("given-up") != want.givenUp || result.Warned("untracked") != 1 {
+				t.Error(result.Text)
+			}
+			mustHold(t, result.log, `"values":[["žluť",1,1.5]]`)
+		})
+	}
+}

@@ -1,0 +1,153 @@
+package multilang
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/stormproof/stormproof/runtime"
+	"github.com/stormproof/stormproof/runtime/internal/engine"
+)
+
+// Spout returns a maker of spouts, each with a child of its own. They need
+// SpoutSpec.OwnReplay.
+func Spout(config Config) func() runtime.Spout {
+	return func() runtime.Spout {
+		return &spout{child: child{Config: config}, pending: map[string][]json.RawMessage{}, failed: map[string]bool{}}
+	}
+}
+
+type spout struct {
+	child
+	out    *runtime.SpoutCollector
+	active bool
+
+	idsMu sync.Mutex
+	// pending gives the child's own spelling of each id in flight, once for each emit.
+	pending  map[string][]json.RawMessage
+	failed   map[string]bool // and not emitted since
+	lastBusy time.Time
+}
+
+type command struct {
+	Command string          `json:"command"`
+	ID      json.RawMessage `json:"id"`
+}
+
+var noID = json.RawMessage(`""`)
+
+func (s *spout) Open(task *runtime.Task) error {
+	_, out := (*engine.Task)(task).Collectors() // a child may emit before it is asked to
+	s.out = (*runtime.SpoutCollector)(out)
+	return s.open(task, s.obey)
+}
+
+// turn sends a command, and returns once the child has finished with it.
+func (s *spout) turn(name string, id json.RawMessage) error {
+	number := s.ask(frame(command{name, id}))
+	return s.await(func() bool { return s.synced.Load() >= number })
+}
+
+func (s *spout) Next(_ context.Context, out *runtime.SpoutCollector) error {
+	if !s.active {
+		s.active = true
+		if err := s.turn("activate", noID); err != nil {
+			return err
+		}
+		s.worked.Store(false) // that much a broken spout can do
+		s.noteBusy()
+	}
+	if err := s.turn("next", noID); err != nil {
+		return err
+	}
+	s.idsMu.Lock()
+	defer s.idsMu.Unlock()
+	if s.Idle == 0 || len(s.pending) > 0 || time.Since(s.lastBusy) < s.Idle {
+		return nil
+	}
+	for id := range s.failed {
+		out.GiveUp(id, "the spout did not replay it")
+	}
+	clear(s.failed)
+	return runtime.ErrExhausted
+}
+
+func (s *spout) noteBusy() {
+	s.idsMu.Lock()
+	defer s.idsMu.Unlock()
+	s.lastBusy = time.Now()
+}
+
+func (s *spout) Ack(id string)  { s.tell("ack", id) }
+func (s *spout) Fail(id string) { s.tell("fail", id) }
+
+func (s *spout) tell(outcome, id string) {
+	s.idsMu.Lock()
+	spelling := s.pending[id][0]
+	if s.pending[id] = s.pending[id][1:]; len(s.pending[id]) == 0 {
+		delete(s.pending, id)
+	}
+	if outcome == "fail" && s.Idle > 0 {
+		s.failed[id] = true
+	}
+	s.idsMu.Unlock()
+	_ = s.turn(outcome, spelling) // a child's death is reported where it is found
+	s.noteBusy()
+}
+
+func (s *spout) obey(m *message) (err error) {
+	if m.Command != "emit" {
+		return breachf("sent the command %q, which a spout cannot", m.Command)
+	}
+	message := runtime.Message{ID: text(m.ID), Stream: m.Stream, Task: m.Task}
+	if message.Values, err = m.values(); err != nil {
+		return err
+	}
+	if string(m.ID) == `""` {
+		message.ID = `""` // an id all the same
+	}
+	s.expect(message.ID, m.ID)
+	tasks, err := s.out.Send(message)
+	if err != nil {
+		s.unexpect(message.ID)
+	}
+	return s.emitted(m, tasks, err)
+}
+
+// expect comes before the emit, whose outcome may be told before Send returns.
+func (s *spout) expect(id string, spelling json.RawMessage) {
+	s.idsMu.Lock()
+	defer s.idsMu.Unlock()
+	if s.lastBusy = time.Now(); id != "" {
+		s.pending[id] = append(s.pending[id], spelling)
+		delete(s.failed, id)
+	}
+}
+
+func (s *spout) unexpect(id string) {
+	s.idsMu.Lock()
+	defer s.idsMu.Unlock()
+	if spellings := s.pending[id]; len(spellings) > 1 {
+		s.pending[id] = spellings[:len(spellings)-1]
+	} else {
+		delete(s.pending, id)
+	}
+}
+
+// Close deactivates the child, and lets it hear what is still on its way.
+func (s *spout) Close() error {
+	if s.active {
+		number := s.ask(frame(command{"deactivate", noID}))
+		for deadline := time.After(lastWordsTime); s.synced.Load() < number; {
+			select {
+			case <-s.progress:
+			case <-s.ended:
+				number = 0
+			case <-deadline:
+				number = 0
+			}
+		}
+	}
+	return s.child.Close()
+}

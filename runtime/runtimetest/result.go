@@ -1,0 +1,79 @@
+package runtimetest
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/internal/export"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/values"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+// Result is a run that was proved.
+type Result struct {
+	// Run is the verifier's account, with totals and counts for each task.
+	assertions.Run
+
+	emits []emit // in order of time
+}
+
+type emit struct {
+	export.Ref
+	at                           int64
+	component, stream, messageID string
+	values                       []any
+	acked                        bool
+}
+
+// Emitted returns the values of every tuple that a component emitted on a stream,
+// in order of time and replays included. An empty stream is the default one. The
+// values are read back from the spans, where bytes are strings in base64.
+func (r *Result) Emitted(component, stream string) (tuples [][]any) {
+	for _, e := range r.emits {
+		if e.component == component && e.stream == cmp.Or(stream, "default") {
+			tuples = append(tuples, e.values)
+		}
+	}
+	return tuples
+}
+
+// Acked returns the ids of a spout's messages whose trees were acked, each once,
+// in the order in which those trees began.
+func (r *Result) Acked(spout string) (ids []string) {
+	seen := map[string]bool{}
+	for _, e := range r.emits {
+		if e.component == spout && e.acked && !seen[e.messageID] {
+			ids, seen[e.messageID] = append(ids, e.messageID), true
+		}
+	}
+	return ids
+}
+
+func readResult(dir rundir.Dir, run assertions.Run) (*Result, error) {
+	r, acked := &Result{Run: run}, map[export.Ref]bool{}
+	_, err := export.Read([]string{dir.Traces()}, nil, func(span *export.Span) {
+		text := func(key string) []byte {
+			if i := slices.IndexFunc(span.Attributes, func(a export.Attribute) bool { return string(a.Key) == key }); i >= 0 {
+				return span.Attributes[i].Text
+			}
+			return nil
+		}
+		if string(text(contract.AttrOutcome)) == string(tracing.Acked) {
+			acked[export.Ref{Trace: span.Trace, ID: span.Parent}] = true
+		} else if string(text(contract.AttrOp)) == contract.OpEmit {
+			decoded, _ := values.ParseJSON(text(contract.AttrValues)) // the runtime wrote it
+			r.emits = append(r.emits, emit{
+				Ref: span.Ref, at: span.End, values: decoded, component: string(text(contract.AttrComponent)),
+				stream: string(text(contract.AttrStream)), messageID: string(text(contract.AttrMessageID)),
+			})
+		}
+	})
+	for i := range r.emits {
+		r.emits[i].acked = acked[r.emits[i].Ref]
+	}
+	slices.SortStableFunc(r.emits, func(a, b emit) int { return cmp.Compare(a.at, b.at) })
+	return r, err
+}
