@@ -3,6 +3,8 @@ package view
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
 )
 
 const (
@@ -21,10 +23,9 @@ type gallery struct {
 	Trees []json.RawMessage `json:"trees"`
 	// Marks has an entry for each finding whose spans lie in trees, by Finding.key.
 	Marks map[string]marks `json:"marks"`
-	// Slowest lists trees, the slowest first.
-	Slowest []int32 `json:"slowest"`
 
 	forest *forest
+	start  int64
 	room   int
 	keep   map[int32]bool
 	// shown has the trees that were tried, and is nil for one that did not fit.
@@ -41,9 +42,10 @@ type marks struct {
 // so that many failures leave room for the slowest and the first trees.
 func newGallery(f *forest, findings []Finding, room int) *gallery {
 	g := &gallery{
-		Trees: []json.RawMessage{}, Marks: map[string]marks{}, Slowest: []int32{},
+		Trees: []json.RawMessage{}, Marks: map[string]marks{},
 		forest: f, room: room, keep: map[int32]bool{}, shown: map[int32]*tree{},
 	}
+	g.start, _ = timeRange(f.Graph)
 	g.addFindings(findings)
 	lists := slices.DeleteFunc(f.shortlists(room/smallestTree+1), func(list shortlist) bool { return len(list.tops) == 0 })
 	for i, list := range lists {
@@ -51,9 +53,6 @@ func newGallery(f *forest, findings []Finding, room int) *gallery {
 	}
 	for _, list := range lists {
 		g.addList(list, smallestTree)
-		if list.reason == "slowest" {
-			g.Slowest = slices.DeleteFunc(list.tops[:min(len(list.tops), 20)], func(top int32) bool { return g.shown[top] == nil })
-		}
 	}
 	return g
 }
@@ -118,6 +117,9 @@ func (g *gallery) add(top int32) *tree {
 		return t
 	}
 	t := g.forest.tree(top, walk{limit: rowsOnPage, keep: g.keep})
+	if end := g.forest.Span(top).End; end != evidence.NoTime {
+		t.Began = new(micros((end - g.start) / 1000))
+	}
 	encoded, err := json.Marshal(t)
 	if err != nil || len(encoded) > g.room {
 		// A miss costs room too, which bounds the number of misses.

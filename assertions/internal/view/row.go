@@ -139,7 +139,7 @@ func (f *forest) reason(span int32) string { return printable.Clip(f.TextOf(span
 
 func (f *forest) taskName(task int64) string {
 	if component := f.Topology.Component(task); component != nil {
-		return fmt.Sprintf("%s[%d]", printable.Clip(component.ID, nameLimit), task)
+		return fmt.Sprintf("%s (task %d)", printable.Clip(component.ID, nameLimit), task)
 	}
 	return fmt.Sprintf("task %d", task)
 }

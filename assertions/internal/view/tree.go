@@ -11,6 +11,8 @@ import (
 type tree struct {
 	treeRef
 	Trace string `json:"trace"`
+	// Began counts from the start of the run. Only the page sets it.
+	Began *micros `json:"began,omitempty"`
 	// Outcome is that of the root's settle, or "unsettled", "untracked" or "fragment".
 	Outcome string `json:"outcome"`
 	// Took is the time from the root to its settle.
@@ -44,12 +46,21 @@ func (f *forest) refTo(top int32) *treeRef {
 
 // walk says how much of a tree to draw.
 type walk struct {
-	// limit is the number of rows, or 0 for all. Past it, only the spans in keep are drawn.
+	// limit is the number of rows, or 0 for all. Past it, and up to three
+	// times as far, only the spans in keep are drawn.
 	limit int
 	keep  map[int32]bool
 	// drawn gives the tree in which each emit was first drawn, so that a
 	// joined subtree is drawn once. Trees may share it.
 	drawn map[int32]int32
+}
+
+// allows reports whether there is room for a branch after so many rows.
+func (w walk) allows(rows int, b branch) bool {
+	if w.limit == 0 || rows < w.limit {
+		return true
+	}
+	return rows < 3*w.limit && (w.keep[b.span] || b.span == none && w.keep[b.above])
 }
 
 // branch is a row that is yet to be drawn: a span, or a copy that has none.
@@ -68,7 +79,7 @@ func (f *forest) tree(top int32, w walk) *tree {
 	for len(pending) > 0 {
 		b := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if w.limit > 0 && len(t.Rows) >= w.limit && !w.keep[b.span] && !(w.keep[b.above] && b.span == none) && !f.ends(top, b) {
+		if !w.allows(len(t.Rows), b) && !f.ends(top, b) {
 			t.Cut = true
 			continue
 		}

@@ -1,4 +1,87 @@
+// The frame of the page: the verdict, the choice of a run, and the address bar.
+
 function start() {
   const data = JSON.parse(document.getElementById("data").textContent);
-  document.getElementById("report").textContent = data.result.verdict;
+  const runs = data.result.runs.map((judged, index) => ({ ...judged, drawn: data.runs[index], index }));
+  const worst = runs.find((run) => run.verdict === data.result.verdict) ?? runs[0];
+  let shown, trees;
+
+  // The address names the run and the trees in view, so that Back and bookmarks work.
+  function follow() {
+    const place = new URLSearchParams(location.hash.slice(1));
+    const run = runs[place.get("run")] ?? shown ?? worst;
+    if (run !== shown) {
+      shown = run;
+      trees = treeBrowser(run, (to) => go({ run: run.index, ...to }));
+      document.title = printable(`${run.verdict.toUpperCase()}: ${run.topology || run.run} · stormproof`);
+      refill(document.getElementById("report"), masthead(data.result.verdict, runs, run, go), runPage(run, trees));
+    }
+    if (place.has("tree") || place.has("finding")) trees.open(place);
+  }
+  function go(place) {
+    history.pushState(null, "", "#" + new URLSearchParams(place));
+    follow();
+  }
+  addEventListener("popstate", follow);
+  follow();
+}
+
+function masthead(verdict, runs, shown, go) {
+  const choose = (event) => {
+    go({ run: event.target.value });
+    document.getElementById("run").focus();
+  };
+  const options = runs.map((run) => el("option", { value: run.index, selected: run === shown && "" }, `${run.verdict}: ${clip(run.run, 60)}`));
+  const links = ["findings", "topology", "timeline", "trees", "tasks", "rules"].map((id) => el("a", { href: `#${id}` }, capital(id)));
+  return el("header", {},
+    el("strong.brand", {}, "stormproof"),
+    el("nav", { "aria-label": "Sections" }, links),
+    runs.length > 1 && el("label.runs", {}, `${count(runs.length, "run")}, together `, badge(verdict), el("select", { id: "run", onchange: choose }, options)));
+}
+
+function runPage(run, trees) {
+  return el("main", {},
+    verdictBanner(run),
+    findingsSection(run, trees),
+    el("div.pair", {}, topologySection(run.drawn.topology), timelineSection(run)),
+    trees.section,
+    tasksSection(run),
+    rulesSection(run));
+}
+
+function verdictBanner(run) {
+  const t = run.totals;
+  const figures = [
+    ["messages", t.messages], ["attempts", t.roots], ["copies", t.copies], ["acked", t.acked],
+    ...[["failed", t.failed], ["timed out", t.timed_out], ["abandoned", t.abandoned], ["drops", t.drops]].filter(([, n]) => n),
+  ];
+  const caveats = [
+    run.aborted && "The run was aborted with work in flight.",
+    run.lacks.length && `The engine does not record ${run.lacks.join(" or ")}, so some checks are weaker.`,
+    run.faults.length && `Injected faults: ${clip(run.faults.join(", "), 300)}.`,
+  ].filter(Boolean);
+  return el(`section.verdict.${toneOf(run.verdict)}`, { id: "verdict" },
+    el("div", {},
+      el("h1", {}, el("span.word", {}, run.verdict), " ", el("bdi", {}, clip(run.topology, 80))),
+      el("p.claim", {}, verdictSentence(run)),
+      caveats.map((text) => note(text)),
+      note("Run ", el("bdi", {}, clip(run.run, 120)), `, from ${count(run.spans, "span")}`)),
+    el("dl.figures", {}, figures.map(([name, n]) => el("div", {}, el("dt", {}, name), el("dd", {}, number(n))))));
+}
+
+function verdictSentence(run) {
+  const withVerdict = (list, verdict) => (list ?? []).filter((item) => item.verdict === verdict);
+  if (run.verdict === "pass") {
+    const met = withVerdict(run.expectations, "pass").length;
+    return `The spans prove ${count(withVerdict(run.rules, "pass").length, "rule")}${met ? ` and ${count(met, "expectation")}` : ""}` +
+      ` over ${count(run.totals.emits, "tuple")}${run.warnings.length ? `, with ${count(run.warnings.length, "warning")}` : ""}.`;
+  }
+  if (run.verdict !== "fail") return "The spans show no violation, but they are not enough for a proof.";
+  const unmet = withVerdict(run.expectations, "fail").length;
+  const reasons = [
+    ...withVerdict(run.rules, "fail").map((rule) => `${count(rule.violations, "violation")} of ${rule.id}`),
+    ...run.warnings.filter((warning) => warning.denied).map((warning) => `the denied warning ${warning.id}`),
+    unmet && count(unmet, "unmet expectation"),
+  ].filter(Boolean);
+  return `The spans show ${new Intl.ListFormat("en-GB").format(reasons)}.`;
 }

@@ -1,0 +1,64 @@
+// What the verifier found, the gravest first.
+
+function findingsSection(run, trees) {
+  const group = (head, findings, total, open) => findingGroup(head, findings ?? [], total, open, trees);
+  const ruleGroup = (rule) => {
+    const tally = [rule.violations && count(rule.violations, "violation"), rule.unknown && `${number(rule.unknown)} undecided`].filter(Boolean);
+    const head = [badge(rule.verdict), el("b", {}, rule.id), el("span", {}, `${tally.join(", ")}. The rule: ${rule.claim}.`)];
+    return group(head, rule.findings, rule.violations + rule.unknown, rule.verdict === "fail");
+  };
+  const warningGroup = (w) => {
+    const head = [w.denied ? badge("denied", "bad") : badge("warning", "unclear"), el("b", {}, w.id), el("span", {}, `${count(w.count, w.unit)}: ${w.meaning}.`)];
+    return group(head, w.findings, w.count, w.denied);
+  };
+  const setbackGroup = (s) => {
+    const times = [["In queues", s.queued], ["In the bolt", s.in_bolt]].filter(([, l]) => l).map(([where, l]) => ` ${where}: ${latency(l)} (p50 / p99 / max).`);
+    return group([badge(s.outcome, "unclear"), el("b", {}, count(s.count, "tree")), el("span", {}, capital(s.meaning).replace(/\.?$/, "."), times)], s.findings, s.count, false);
+  };
+  const parts = [
+    run.rules.filter((rule) => rule.verdict === "fail").map(ruleGroup),
+    run.warnings.filter((w) => w.denied).map(warningGroup),
+    expectationsTable(run.expectations ?? []),
+    missingEvidence(run),
+    run.rules.filter((rule) => rule.verdict === "unknown").map(ruleGroup),
+    (run.setbacks ?? []).map(setbackGroup),
+    run.warnings.filter((w) => !w.denied).map(warningGroup),
+  ].flat().filter(Boolean);
+  return section("findings", "Findings", parts.length ? parts : note("None: no violation, no warning, and no tree that failed or timed out."));
+}
+
+// findingGroup shows the first finding, and folds the others away.
+function findingGroup(head, findings, total, open, trees) {
+  const [first, ...others] = findings.map((finding) => findingCard(finding, trees));
+  const more = `${count(others.length, "more example")}${total > findings.length ? `, of ${number(total)} in all` : ""}`;
+  return el("details.group", { open: open && "" }, el("summary", {}, head), first,
+    others.length && el("details.more", {}, el("summary", {}, more), others));
+}
+
+const faultTexts = { engine: "The engine is at fault.", bolt: "The bolt's code is at fault.", recorder: "The recorder of the spans is at fault." };
+
+function findingCard(finding, trees) {
+  const jaegerLink = (link) => /^https?:\/\//i.test(link ?? "") && [" ", el("a", { href: link, rel: "noreferrer" }, "Jaeger")];
+  return el("article.finding", {},
+    el("div", {},
+      el("p", {}, capital(finding.message).replace(/\.?$/, ". "),
+        finding.fault && el("b", {}, faultTexts[finding.fault] ?? finding.fault),
+        finding.doubt && el("span.note", {}, `Undecided: ${finding.doubt}.`)),
+      finding.witness?.length && el("ol.witness", {}, finding.witness.map((step) => el("li", {}, step.text, jaegerLink(step.link))))),
+    trees.buttonFor(finding));
+}
+
+function missingEvidence(run) {
+  const hints = run.hints ?? [];
+  return (run.missing.length || hints.length) && el("div.missing", {},
+    hints.map((hint) => [el("p", {}, el("b", {}, "Likely cause: "), hint.cause), el("p", {}, el("b", {}, "Remedy: "), hint.remedy)]),
+    run.missing.length && [el("h3", {}, "What the evidence lacks"), el("ul", {}, run.missing.map((text) => el("li", {}, text)))]);
+}
+
+function expectationsTable(expectations) {
+  return expectations.length && el("div.expectations", {}, table("Expectations", [
+    ["Verdict", (e) => badge(e.verdict)],
+    ["Expectation", (e) => [e.name, e.name !== e.claim && note(e.claim)], "prose"],
+    ["Found", (e) => e.found, "prose"],
+  ], expectations));
+}

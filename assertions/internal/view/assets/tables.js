@@ -1,0 +1,33 @@
+// The tables of tasks, spouts, rules and processes.
+
+const latency = (l) => (l ? [l.p50_ns, l.p99_ns, l.max_ns].map((ns) => duration(ns / 1e3)).join(" / ") : "–");
+const counter = (heading, key) => [heading, (row) => number(row[key]), "number"];
+const timer = (heading, key) => [`${heading} p50 / p99 / max`, (row) => latency(row[key]), "number"];
+
+function tasksSection(run) {
+  const names = new Map(run.processes.map((p) => [p.id, p.name]));
+  const component = ["Component", (row) => clip(row.component, 60)];
+  return section("tasks", "Tasks",
+    table("Tasks", [
+      component, ["Task", (task) => String(task.task), "number"], ["Worker", (task) => clip(names.get(task.process) ?? task.worker, 60)],
+      counter("Emits", "emits"), counter("Copies", "copies"), counter("Local", "local"), counter("TCP", "tcp"),
+      counter("Acks", "acks"), counter("Fails", "fails"), timer("Queued", "queued"), timer("In bolt", "in_bolt"),
+    ], run.tasks),
+    run.spouts?.length && [el("h3", {}, "Spouts"), table("Spouts", [
+      component, counter("Messages", "messages"), counter("Replays", "replays"), counter("Duplicates", "duplicates"), timer("Emit to ack", "to_ack"),
+    ], run.spouts)],
+    el("h3", {}, "Processes"),
+    table("Processes", [
+      ["Worker", (p) => clip(p.worker, 60)], ["Process", (p) => clip(p.id, 60)], ["Evidence", (p) => badge(p.state)],
+      ["Ended", (p) => p.stop ?? (p.state === "lost" ? "crashed" : "not known")], counter("Spans", "spans"),
+    ], run.processes));
+}
+
+function rulesSection(run) {
+  return section("rules", "Rules", table("Rules", [
+    ["Verdict", (rule) => badge(rule.verdict)],
+    ["Rule", (rule) => el("b", {}, rule.id)],
+    ["Checked", (rule) => count(rule.checked, rule.unit), "number"],
+    ["What a pass means", (rule) => [rule.claim, rule.excused && note(`Not judged: ${number(rule.excused)} more, ${rule.excuse}`)], "prose"],
+  ], run.rules));
+}
