@@ -6,67 +6,114 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-const (
-	lengthSize       = 4
-	maxJournalRecord = 128 << 20
-	// resourceSpansTag begins the only field of TracesData.
-	resourceSpansTag = 0x0a
-)
+const lengthSize = 4
 
-// journal reads records of a big-endian length and an OTLP TracesData, as
-// workers and the Collector's file exporter write them.
-func (r *reader) journal() error {
-	for offset := int64(0); ; offset += int64(lengthSize + len(r.record)) {
-		switch err := r.fill(lengthSize); {
-		case err == io.EOF && len(r.record) == 0:
+// journal reads records of a big-endian length and a batch, as workers and the
+// Collector's file exporter write them.
+func (r *reader) journal(in *window) error {
+	for {
+		prefix := in.peek(lengthSize)
+		if len(prefix) == 0 {
 			return nil
-		case err == io.EOF:
-			return torn{offset}
-		case err != nil:
-			return err
+		} else if len(prefix) < lengthSize {
+			return torn{in.offset}
 		}
-		length := binary.BigEndian.Uint32(r.record)
-		if length > maxJournalRecord {
-			return damage{offset, fmt.Errorf("its length, %d bytes, is over the limit of %d MiB", length, maxJournalRecord>>20)}
+		length := int(binary.BigEndian.Uint32(prefix))
+		if length == 0 {
+			in.skip(max(padding(in.peek(headSize)), 1))
+			continue
 		}
-		switch err := r.fill(int(length)); {
-		case err == io.EOF && beginsTracesData(r.record):
-			return torn{offset}
-		case err == io.EOF:
-			return damage{offset, errors.New("its length reaches past the end of the file")}
-		case err != nil:
-			return err
+		if length > maxRecord {
+			return damage{in.offset, fmt.Errorf("its length, %d bytes, is over the limit of %d MiB", length, maxRecord>>20)}
 		}
-		if err := r.protoTraces(r.record); err != nil {
-			return damage{offset, err}
+		record := in.peek(lengthSize + length)[lengthSize:]
+		if len(record) < length && r.isCutShort(record) {
+			return torn{in.offset}
+		} else if len(record) < length {
+			return damage{in.offset, errors.New("its length reaches past the end of the file")}
 		}
+		if err := r.batch(record); err != nil {
+			return damage{in.offset, err}
+		}
+		in.skip(lengthSize + length)
 	}
 }
 
-// fill reads n bytes into r.record, or returns io.EOF with those that were left.
-// It grows in steps, so that a wrong length costs no more memory than the file has bytes.
-func (r *reader) fill(n int) error {
-	r.record = r.record[:0]
-	for len(r.record) < n {
-		have := len(r.record)
-		r.record = slices.Grow(r.record, min(n-have, headSize))
-		got, err := r.input.Read(r.record[have:min(n, cap(r.record))])
-		r.record = r.record[:have+got]
-		if err != nil && len(r.record) < n {
+// batch reads a record: protobuf or JSON, which may be compressed.
+func (r *reader) batch(record []byte) (err error) {
+	if hasPrefix(record, zstdMagic) {
+		if record, err = r.unpackFrame(record); err != nil {
 			return err
 		}
 	}
-	return nil
+	if hasPrefix(record, "{") {
+		var object brackets
+		if object.scan(record); object.commas > maxJSONValues {
+			return errJSONValues
+		}
+		return r.parse(record)
+	}
+	if !r.file.hasTraces {
+		if r.file.otherSignal = otherProtoSignal(record); r.file.otherSignal != "" {
+			return nil
+		}
+	}
+	r.file.hasTraces = true
+	return r.protoTraces(record)
 }
 
-// beginsTracesData tells a torn record from one whose length is damaged: the
-// latter runs into the length of the next record, where a field should begin.
-func beginsTracesData(data []byte) bool {
+// padding returns how many of data's first bytes are NULs that are not part of a length.
+func padding(data []byte) int {
+	zeros := len(data) - len(bytes.TrimLeft(data, "\x00"))
+	if zeros == len(data) && len(data) < headSize {
+		return zeros
+	}
+	// Empty records are whole lengths, so that reading comes first.
+	aligned := zeros - zeros%lengthSize
+	if zeros > headSize/2 {
+		return aligned - lengthSize
+	}
+	for _, start := range []int{aligned, zeros - 2, zeros - 1, zeros - 3} {
+		if start >= 0 && beginsFrame(data[start:]) && zeros >= lengthSize {
+			return start
+		}
+	}
+	return aligned
+}
+
+// beginsFrame reports whether head begins with a length and a batch that fits it.
+func beginsFrame(head []byte) bool {
+	if len(head) < lengthSize {
+		return false
+	}
+	length, record := binary.BigEndian.Uint32(head), head[lengthSize:]
+	switch {
+	case length == 0 || length > maxRecord:
+		return false
+	case len(record) == 0:
+		return head[0] == 0
+	case hasPrefix(record, zstdMagic), hasPrefix(record, `{"resource`):
+		return true
+	}
+	first, n := protowire.ConsumeVarint(record[1:])
+	return record[0] == resourceSpansTag && (n < 0 || first < uint64(length))
+}
+
+// isCutShort tells a torn record from one whose length is damaged: the latter
+// runs into the length of the next record, where its content should go on.
+func (r *reader) isCutShort(data []byte) bool {
+	data = bytes.TrimRight(data, "\x00")
+	switch {
+	case hasPrefix(data, zstdMagic):
+		_, err := r.unpackFrame(data)
+		return errors.Is(err, io.ErrUnexpectedEOF) && !bytes.Contains(data[1:], []byte(zstdMagic))
+	case hasPrefix(data, "{"):
+		return is[torn](unfinishedJSON(data, 0))
+	}
 	for len(data) > 0 && data[0] == resourceSpansTag {
 		_, n := protowire.ConsumeBytes(data[1:])
 		if n < 0 {
@@ -74,5 +121,5 @@ func beginsTracesData(data []byte) bool {
 		}
 		data = data[1+n:]
 	}
-	return len(bytes.TrimLeft(data, "\x00")) == 0
+	return hasPrefix([]byte(zstdMagic), string(data))
 }

@@ -1,145 +1,130 @@
 package export
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/valyala/fastjson"
 )
 
-const maxJSONRecord = 256 << 20
+// wholeDocument is the size up to which a document is parsed at once.
+const wholeDocument = 8 << 20
 
-// jsonStream reads OTLP JSON documents that follow one another, whatever the
-// line breaks within and between them.
-func (r *reader) jsonStream() error {
-	var parser fastjson.Parser
-	offset := int64(0)
-	for first := true; ; first = false {
-		skipped, err := r.skipBlank()
-		offset += skipped
-		if err == io.EOF && first {
-			return errEmpty
-		} else if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := r.readObject(offset); err != nil {
-			return err
-		}
-		document, err := parser.ParseBytes(r.record)
-		if err != nil {
-			return damage{offset, syntaxError(r.record)}
-		}
-		if err := r.jsonTraces(document); err != nil {
-			return damage{offset, err}
-		}
-		offset += int64(len(r.record))
-	}
-}
+// longList matches the beginning of a document that can be read a list element at a time.
+var longList = regexp.MustCompile(`^\{\s*("(?:result|trace)"\s*:\s*\{\s*)?"(?:resourceSpans|resource_spans|batches|data)"\s*:\s*\[`)
 
-// skipBlank moves to the next value. Files that were joined have byte order marks within.
-func (r *reader) skipBlank() (skipped int64, err error) {
-	for {
-		next, err := r.input.Peek(len(byteOrderMark))
-		n := 1
-		switch {
-		case len(next) == 0:
-			return skipped, err
-		case string(next) == byteOrderMark:
-			n = len(next)
-		case strings.IndexByte(blank, next[0]) < 0:
-			return skipped, nil
-		}
-		if _, err := r.input.Discard(n); err != nil {
-			return skipped, err
-		}
-		skipped += int64(n)
-	}
-}
-
-// readObject reads one JSON object, which begins at offset, into r.record.
-func (r *reader) readObject(offset int64) error {
-	r.record = r.record[:0]
-	var object braces
-	for closed := false; !closed; {
-		if _, err := r.input.Peek(1); err == io.EOF {
-			return unfinishedJSON(r.record, offset)
-		} else if err != nil {
-			return err
-		}
-		data, _ := r.input.Peek(r.input.Buffered()) // cannot fail: the bytes are there
-		if len(r.record) == 0 && data[0] != '{' {
-			return damage{offset, fmt.Errorf("expected a JSON object, found %q", data[:min(len(data), 16)])}
-		}
-		var n int
-		n, closed = object.scan(data)
-		r.record = append(r.record, data[:n]...)
-		if len(r.record) > maxJSONRecord {
-			return damage{offset, fmt.Errorf("the JSON object does not end within the limit of %d MiB", maxJSONRecord>>20)}
-		}
-		if _, err := r.input.Discard(n); err != nil {
+// jsonStream reads JSON values that follow one another, whatever the line breaks within and between them.
+func (r *reader) jsonStream(in *window) error {
+	for skipBlank(in) {
+		if err := r.jsonValue(in, 0); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// braces finds the end of a JSON object that arrives in pieces.
-type braces struct {
-	depth             int
-	inString, escaped bool
-}
-
-// scan returns how much of data belongs to the object, and whether it ends there.
-func (b *braces) scan(data []byte) (n int, closed bool) {
-	depth, inString, i := b.depth, b.inString, 0
-	if b.escaped {
-		i++
-	}
-	for ; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '"':
-			inString = !inString
-		case c == '\\':
-			i++
-		case inString:
-		case c == '{':
-			depth++
-		case c == '}':
-			if depth--; depth == 0 {
-				return i + 1, true
-			}
+// skipBlank moves to the next value, if there is one. Files that were joined have byte order marks within.
+func skipBlank(in *window) bool {
+	for {
+		next := in.peek(len(byteOrderMark))
+		switch {
+		case len(next) == 0:
+			return false
+		case string(next) == byteOrderMark:
+			in.skip(len(next))
+		case strings.IndexByte(blank, next[0]) >= 0:
+			in.skip(1)
+		default:
+			return true
 		}
 	}
-	*b = braces{depth, inString, i > len(data)}
-	return len(data), false
 }
 
-// unfinishedJSON tells a torn last record from a cut one that swallowed those after it.
-func unfinishedJSON(record []byte, offset int64) error {
-	record = bytes.TrimRight(record, blank)
-	if err := syntaxError(record); err != io.ErrUnexpectedEOF {
-		return damage{offset, err}
+// jsonValue reads a document, or an array of them that lies within depth others.
+func (r *reader) jsonValue(in *window, depth int) error {
+	if in.ahead[0] == '[' {
+		if depth == maxJSONDepth {
+			return damage{in.offset, errJSONDepth}
+		}
+		in.skip(1)
+		return elements(in, func() error { return r.jsonValue(in, depth+1) })
 	}
-	if len(otlpJSON.FindAllIndex(record, 2)) > 1 {
-		return damage{offset, errors.New("another record begins before it ends")}
+	object, err := peekObject(in, 0, wholeDocument)
+	if errors.Is(err, errTooLong) {
+		if found := longList.FindSubmatchIndex(in.ahead[:headSize]); found != nil {
+			return r.longDocument(in, found[1], found[2] >= 0)
+		}
+		object, err = peekObject(in, 0, maxRecord)
 	}
-	return torn{offset}
+	if err != nil {
+		return err
+	}
+	return r.consume(in, object, len(object))
 }
 
-// syntaxError asks encoding/json what is wrong, since fastjson's errors quote the whole input.
-func syntaxError(record []byte) error {
-	err := json.NewDecoder(bytes.NewReader(record)).Decode(&struct{}{})
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%w, %d bytes in", err, syntax.Offset)
+// consume reads a document that stands for the next n bytes.
+func (r *reader) consume(in *window, document []byte, n int) error {
+	if err := r.parse(document); err != nil {
+		return damage{in.offset, err}
 	}
+	in.skip(n)
+	return nil
+}
+
+func (r *reader) parse(document []byte) error {
+	parsed, err := r.parser.ParseBytes(document)
+	if err != nil {
+		return syntaxError(document)
+	}
+	return r.document(parsed)
+}
+
+// elements reads the rest of an array.
+func elements(in *window, read func() error) error {
+	for first := true; skipBlank(in); first = false {
+		if in.ahead[0] == ']' {
+			in.skip(1)
+			return nil
+		}
+		if !first {
+			if in.ahead[0] != ',' {
+				return damage{in.offset, fmt.Errorf("expected a comma, found %q", in.peek(16))}
+			}
+			if in.skip(1); !skipBlank(in) {
+				break
+			}
+		}
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	return torn{in.offset}
+}
+
+// longDocument reads each element of a document's list as a document of its own,
+// by putting the original's first n bytes before it.
+func (r *reader) longDocument(in *window, n int, wrapped bool) error {
+	opening, closing, open := slices.Clone(in.ahead[:n]), "]}", 1
+	if wrapped {
+		closing, open = "]}}", 2
+	}
+	in.skip(n)
+	var document []byte
+	err := elements(in, func() error {
+		element, err := peekObject(in, 0, maxRecord)
+		if err != nil {
+			return err
+		}
+		document = append(append(append(document[:0], opening...), element...), closing...)
+		return r.consume(in, document, len(element))
+	})
+	if err != nil {
+		return err
+	}
+	rest, err := peekObject(in, open, maxRecord)
 	if err == nil {
-		return fmt.Errorf("its JSON is nested more than %d deep", fastjson.MaxDepth)
+		in.skip(len(rest))
 	}
 	return err
 }

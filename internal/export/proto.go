@@ -3,13 +3,22 @@ package export
 // This file follows opentelemetry/proto/trace/v1/trace.proto. Each function
 // reads one message, and reports whether it was sound.
 
+const (
+	// resourceSpansTag begins the only field of TracesData.
+	resourceSpansTag = 0x0a
+	// librarySpansTag is where OTLP kept instrumentation_library_spans while it phased them out.
+	librarySpansTag = 1000<<3 | delimited
+)
+
 func (s *scratch) protoTraces(data []byte) error {
 	f := fields{rest: data}
 	for f.next() {
 		// Passing over other fields here would let one wrong byte hide a batch.
 		f.require(f.tag == resourceSpansTag && s.protoResourceSpans(f.data))
 	}
-	if f.broken {
+	if s.overflowed {
+		return errElements
+	} else if f.broken {
 		return errWire
 	}
 	return nil
@@ -22,6 +31,8 @@ func (s *scratch) protoResourceSpans(data []byte) bool {
 	for f.next() {
 		if f.tag == 1<<3|delimited {
 			f.require(s.protoResource(f.data))
+		} else if f.tag == 3<<3|delimited && s.detailed {
+			s.resource.SchemaURL = f.data
 		}
 	}
 	if f.broken {
@@ -29,7 +40,7 @@ func (s *scratch) protoResourceSpans(data []byte) bool {
 	}
 	s.endResource()
 	for f.rest = data; f.next(); {
-		if f.tag == 2<<3|delimited {
+		if f.tag == 2<<3|delimited || f.tag == librarySpansTag {
 			f.require(s.protoScopeSpans(f.data))
 		}
 	}
@@ -40,14 +51,18 @@ func (s *scratch) protoResource(data []byte) bool {
 	f := fields{rest: data}
 	for f.next() {
 		if f.tag == 1<<3|delimited {
-			a := extend(&s.resource.Attributes)
-			f.require(s.protoKeyValue(f.data, &a.Key, &a.Value, 0))
+			f.require(s.protoAttribute(f.data, &s.resource.Attributes))
+		} else if f.tag == 2<<3|varint && s.detailed {
+			s.resource.DroppedAttributes = uint32(f.number)
 		}
 	}
 	return !f.broken
 }
 
 func (s *scratch) protoScopeSpans(data []byte) bool {
+	if s.detailed && !s.protoScope(data) {
+		return false
+	}
 	f := fields{rest: data}
 	for f.next() {
 		if f.tag == 2<<3|delimited {
@@ -72,10 +87,13 @@ func (s *scratch) protoSpan(data []byte) bool {
 			span.End = int64(f.number)
 		case 9<<3 | delimited:
 			a := extend(&span.Attributes)
-			f.require(s.protoKeyValue(f.data, &a.Key, &a.Value, 0))
+			f.require(s.hasRoom(len(span.Attributes)) && s.protoKeyValue(f.data, &a.Key, &a.Value, 0))
 		case 13<<3 | delimited:
-			f.require(protoLink(f.data, extend(&span.Links)))
+			f.require(s.hasRoom(len(span.Links)) && protoLink(f.data, extend(&span.Links)))
 		}
+	}
+	if s.detailed && !f.broken {
+		f.require(s.protoDetail(data))
 	}
 	if !f.broken {
 		s.visit(span)
@@ -94,6 +112,11 @@ func protoLink(data []byte, link *Ref) bool {
 		}
 	}
 	return !f.broken
+}
+
+func (s *scratch) protoAttribute(data []byte, list *[]Attribute) bool {
+	a := extend(list)
+	return s.hasRoom(len(*list)) && s.protoKeyValue(data, &a.Key, &a.Value, 0)
 }
 
 func (s *scratch) protoKeyValue(data []byte, key *[]byte, value *Value, depth int) bool {
@@ -133,7 +156,11 @@ func (s *scratch) protoValue(data []byte, value *Value, depth int) bool {
 }
 
 func (s *scratch) protoArray(data []byte, value *Value, depth int) bool {
-	value.Kind, value.Items = Array, s.takeItems(countElements(data))
+	n := countElements(data)
+	if !s.hasRoom(len(s.items) + n) {
+		return false
+	}
+	value.Kind, value.Items = Array, s.takeItems(n)
 	f := fields{rest: data}
 	for i := 0; f.next(); {
 		if f.tag == 1<<3|delimited {
@@ -145,7 +172,11 @@ func (s *scratch) protoArray(data []byte, value *Value, depth int) bool {
 }
 
 func (s *scratch) protoMap(data []byte, value *Value, depth int) bool {
-	value.Kind, value.Items = Map, s.takeItems(2*countElements(data))
+	n := 2 * countElements(data)
+	if !s.hasRoom(len(s.items) + n) {
+		return false
+	}
+	value.Kind, value.Items = Map, s.takeItems(n)
 	f := fields{rest: data}
 	for i := 0; f.next(); {
 		if f.tag == 1<<3|delimited {

@@ -1,75 +1,74 @@
 package export
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/valyala/fastjson"
 )
 
 // Read calls visit for each span under paths. A path is a file, a folder to
 // search through, or "-" for stdin. The notes tell of what was skipped but may
 // have held spans.
 func Read(paths []string, stdin io.Reader, visit func(*Span)) (notes []string, err error) {
-	r := &reader{scratch: scratch{visit: visit}, input: bufio.NewReaderSize(nil, headSize)}
-	for _, path := range paths {
-		if path == "-" {
-			err = named("standard input", r.stream("standard input", stdin))
-		} else {
-			err = r.path(path)
-		}
-		if err != nil {
-			return nil, err
+	r := &reader{scratch: scratch{visit: visit}}
+	return r.paths(paths, stdin)
+}
+
+// ReadDetailed is a slower Read that also fills in each span's Detail. It stops
+// at visit's first error, and returns that.
+func ReadDetailed(paths []string, stdin io.Reader, visit func(*Span) error) (notes []string, err error) {
+	r := &reader{scratch: scratch{detailed: true}}
+	r.visit = func(span *Span) {
+		if r.halt == nil {
+			r.halt = visit(span)
 		}
 	}
-	return r.notes, nil
+	return r.paths(paths, stdin)
 }
 
 type reader struct {
 	scratch
-	input *bufio.Reader
-	// record is the batch of spans being read.
-	record []byte
+	// windows has the file's bytes, and then what each layer unpacks them to.
+	windows [1 + maxLayers]window
+	parser  fastjson.Parser
+	decoder jsonDecoder
+	// frames unpacks the records that are compressed one by one, into frame.
+	frames *zstd.Decoder
+	frame  []byte
 	notes  []string
+	halt   error
+	file   fileState
 }
 
-// damage is a fault in a file that is not merely a cut-off end.
-type damage struct {
-	offset int64
-	cause  error
+// fileState is what the reader knows of the current file.
+type fileState struct {
+	size, unpacked int64
+	hasTraces      bool
+	// otherSignal and passedOver name documents among the file's JSON that hold no spans.
+	otherSignal, passedOver unreadForm
 }
 
-func (d damage) Error() string {
-	return fmt.Sprintf("damaged record at byte offset %d: %v", d.offset, d.cause)
-}
-
-// torn is a last record that its writer did not finish.
-type torn struct{ offset int64 }
-
-func (t torn) Error() string {
-	return fmt.Sprintf("skipped a torn last record at byte offset %d", t.offset)
-}
-
-// named puts the file's name before err, in place of the system call's.
-func named(name string, err error) error {
-	if err == nil {
-		return nil
+func (r *reader) paths(paths []string, stdin io.Reader) (notes []string, err error) {
+	for _, path := range paths {
+		if path == "-" {
+			err = named("standard input", r.stream("standard input", stdin))
+		} else if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
+			err = r.folder(path)
+		} else {
+			err = named(path, r.open(path))
+		}
+		if err = cmp.Or(r.halt, err); err != nil {
+			return nil, err
+		}
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
-
-func (r *reader) path(path string) error {
-	info, err := os.Stat(path)
-	if err == nil && info.IsDir() {
-		return r.folder(path)
-	}
-	return named(path, r.file(path))
+	return r.notes, nil
 }
 
 func (r *reader) folder(root string) error {
@@ -82,11 +81,11 @@ func (r *reader) folder(root string) error {
 		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 			return nil
 		}
-		err = r.file(path)
-		if errors.Is(err, errEmpty) || errors.Is(err, errNotTraces) {
+		err = r.open(path)
+		switch {
+		case errors.Is(err, errEmpty), errors.Is(err, errNotTraces):
 			return nil
-		}
-		if _, ok := errors.AsType[unreadForm](err); ok {
+		case is[unreadForm](err):
 			r.notes = append(r.notes, fmt.Sprintf("%s: passed over: %v", path, err))
 			return nil
 		}
@@ -94,7 +93,7 @@ func (r *reader) folder(root string) error {
 	})
 }
 
-func (r *reader) file(path string) error {
+func (r *reader) open(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -102,20 +101,28 @@ func (r *reader) file(path string) error {
 	return errors.Join(r.stream(path, file), file.Close())
 }
 
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
 func (r *reader) stream(name string, source io.Reader) error {
-	r.input.Reset(source)
-	head, err := r.input.Peek(headSize)
-	if err != nil && err != io.EOF {
-		return err
+	r.file = fileState{}
+	err := r.unwrap(0, readerFunc(func(p []byte) (int, error) {
+		if r.halt != nil {
+			return 0, r.halt
+		}
+		n, err := source.Read(p)
+		r.file.size += int64(n)
+		return n, err
+	}))
+	if is[torn](err) {
+		r.notes, err = append(r.notes, named(name, err).Error()), nil
 	}
-	read, err := recognise(head)
-	if err != nil {
-		return err
+	if other := cmp.Or(r.file.passedOver, r.file.otherSignal); err == nil && other != "" && !r.file.hasTraces {
+		return other
 	}
-	err = read(r)
-	if _, ok := errors.AsType[torn](err); ok {
-		r.notes = append(r.notes, named(name, err).Error())
-		return nil
+	if r.file.passedOver != "" {
+		r.notes = append(r.notes, fmt.Sprintf("%s: passed over a record: %v", name, r.file.passedOver))
 	}
 	return err
 }

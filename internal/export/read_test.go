@@ -115,7 +115,11 @@ func TestAFolderIsSearchedByContent(t *testing.T) {
 		"logs/w1.log":       `{"level":"info","message":"\"resourceSpans\": \"key\":\"tuple.seq\""}` + "\n",
 		"state/spout":       "12\n",
 		"report.html":       "<html>" + oneSpan,
-		"old.gz":            "\x1f\x8b\x08",
+		"old.zip":           "PK\x03\x04",
+		"run-id":            "run-1\n",
+		"run.lock":          "",
+		"verdict.json":      `{"verdict":"pass","runs":[{"spans":78,"processes":[{"id":"p1"}]}]}`,
+		"junit.xml":         `<?xml version="1.0"?><testsuites>` + oneSpan,
 	})
 	link := filepath.Join(t.TempDir(), "latest")
 	if err := os.Symlink(folder, link); err != nil {
@@ -124,7 +128,7 @@ func TestAFolderIsSearchedByContent(t *testing.T) {
 	for _, path := range []string{folder, link} {
 		spans := 0
 		notes, err := Read([]string{path}, nil, func(*Span) { spans++ })
-		if err != nil || spans != len(s.lines[0])+1 || len(notes) != 1 || !strings.Contains(notes[0], "old.gz: passed over: it is compressed with gzip") {
+		if err != nil || spans != len(s.lines[0])+1 || len(notes) != 1 || !strings.Contains(notes[0], "old.zip: passed over: it is a zip archive") {
 			t.Errorf("%s: got %d spans, notes %q, error %v", path, spans, notes, err)
 		}
 	}
@@ -145,14 +149,23 @@ func TestAFolderDoesNotHideADamagedFile(t *testing.T) {
 
 func TestANamedFileMustBeATrace(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                 "it is empty",
-		" \r\n":                            "it is empty",
-		"name: subscription\n":             "not a trace file",
-		`{"level":"info"}`:                 "not a trace file",
-		"\x00\x00\x00\x09\x28\xb5\x2f\xfd": "zstd",
-		"\xff\xfe{\x00":                    "UTF-16",
-		`{"data":[{"traceID":"a"}]}`:       "Jaeger",
-		`{"result":{"resourceSpans":[]}}`:  "Jaeger",
+		"":                                       "it is empty",
+		" \r\n":                                  "it is empty",
+		"name: subscription\n":                   "not a trace file",
+		`{"level":"info"}`:                       "not a trace file",
+		`{"data":["shop"],"total":1,"offset":0}`: "not a trace file",
+		"\xfd7zXZ\x00\x00":                       "xz",
+		strings.Repeat("\x00", 257) + "ustar\x0000":                                     "a tar archive",
+		"\xff\xfe\x00\x00{\x00\x00\x00":                                                 "UTF-32",
+		`{"name":"a","context":{"trace_id":"0x1","span_id":"0x2"},"start_time":"2026"}`: "Python's console exporter",
+		`[{"traceId":"1","id":"2","binaryAnnotations":[]}]`:                             "Zipkin v1",
+		`{"traceEvents":[{"ph":"X"}]}`:                                                  "Chrome",
+		`[{"name":"a","ph":"X","pid":1}]`:                                               "Chrome",
+		`{"resourceLogs":[]}`:                                                           "OTLP logs",
+		`{"resourceMetrics":[]}`:                                                        "OTLP metrics",
+		`{"error":{"httpCode":404,"message":"No traces found"}}`:                        `an error from Jaeger, "No traces found"`,
+		`{"data":null,"total":0,"errors":[{"code":404,"msg":"trace not found"}]}`:       `an error from Jaeger, "trace not found"`,
+		"Span #0\n    Trace ID       : 12\n":                                            "debug exporter",
 	} {
 		path := filepath.Join(write(t, t.TempDir(), map[string]string{"x.otlp": content}), "x.otlp")
 		if _, err := Read([]string{path}, nil, func(*Span) {}); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(err.Error(), want) {

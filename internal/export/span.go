@@ -13,6 +13,8 @@ type Span struct {
 	End        int64
 	Links      []Ref
 	Attributes []Attribute
+	// Detail is nil, except from ReadDetailed.
+	Detail *Detail
 }
 
 // Ref identifies a span.
@@ -28,6 +30,9 @@ type Resource struct {
 	// between groups, so that a caller can read the attributes once. It is never 0.
 	Serial     uint64
 	Attributes []Attribute
+	// SchemaURL and DroppedAttributes are set only by ReadDetailed.
+	SchemaURL         []byte
+	DroppedAttributes uint32
 }
 
 // Attribute is a key and its value.
@@ -62,50 +67,12 @@ type Value struct {
 	Items []Value
 }
 
-// maxNesting bounds the depth of arrays and maps. Deeper values read as Empty.
-const maxNesting = 32
-
-// scratch is the memory that a reader reuses from span to span.
-type scratch struct {
-	span     Span
-	resource Resource
-	items    []Value
-	// resourceItems is how many of items belong to the resource.
-	resourceItems int
-	// digits holds the text of a bare JSON number.
-	digits [32]byte
-	visit  func(*Span)
-}
-
-func (s *scratch) beginResource() {
-	s.resource = Resource{Serial: s.resource.Serial + 1, Attributes: s.resource.Attributes[:0]}
-	s.items = s.items[:0]
-}
-
-func (s *scratch) endResource() {
-	s.resourceItems = len(s.items)
-}
-
-func (s *scratch) beginSpan() *Span {
-	s.items = s.items[:s.resourceItems]
-	s.span = Span{Resource: &s.resource, Links: s.span.Links[:0], Attributes: s.span.Attributes[:0]}
-	return &s.span
-}
-
-// takeItems returns n empty values that stay in place while more are taken.
-func (s *scratch) takeItems(n int) []Value {
-	used := len(s.items)
-	if used+n > cap(s.items) {
-		s.items = make([]Value, used, 2*(used+n))
+// Find returns the value of the last attribute with this key, which is Empty if there is none.
+func Find(attributes []Attribute, key string) (value Value) {
+	for i := range attributes {
+		if string(attributes[i].Key) == key {
+			value = attributes[i].Value
+		}
 	}
-	s.items = s.items[:used+n]
-	clear(s.items[used:])
-	return s.items[used:]
-}
-
-// extend appends a zero element to list, and returns it.
-func extend[T any](list *[]T) *T {
-	var zero T
-	*list = append(*list, zero)
-	return &(*list)[len(*list)-1]
+	return value
 }

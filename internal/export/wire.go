@@ -58,7 +58,9 @@ func (f *fields) nextOfAnySize() bool {
 	case delimited:
 		f.data, n = protowire.ConsumeBytes(rest)
 	case fixed32:
-		_, n = protowire.ConsumeFixed32(rest)
+		var number uint32
+		number, n = protowire.ConsumeFixed32(rest)
+		f.number = uint64(number)
 	default:
 		n = -1
 	}
@@ -94,4 +96,25 @@ func (f *fields) spanID() uint64 {
 	}
 	f.require(len(f.data) == 0)
 	return 0
+}
+
+// firstField returns as much as message holds of its first delimited field with this tag.
+func firstField(message []byte, tag uint64) []byte {
+	for len(message) > 0 {
+		found, n := protowire.ConsumeVarint(message)
+		if n < 0 || found&7 != delimited {
+			return nil
+		}
+		length, m := protowire.ConsumeVarint(message[n:])
+		if m < 0 {
+			return nil
+		}
+		message = message[n+m:]
+		end := min(length, uint64(len(message)))
+		if found == tag {
+			return message[:end]
+		}
+		message = message[end:]
+	}
+	return nil
 }

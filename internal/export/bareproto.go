@@ -1,0 +1,55 @@
+package export
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// beginsBareProto recognises OTLP protobuf with no length before it. Its first byte
+// is also a line break, but no text has the control character that begins a scope.
+func beginsBareProto(head []byte) bool {
+	const resourceTag, scopeTag = 0x0a, 0x12
+	if len(head) == 0 || head[0] != resourceSpansTag {
+		return false
+	}
+	group := firstField(head, resourceSpansTag)
+	if len(group) == 0 || group[0] != resourceTag && group[0] != scopeTag || bytes.IndexByte(group, scopeTag) < 0 {
+		return false
+	}
+	resource := firstField(group, resourceTag)
+	return len(resource) == 0 || resource[0] == 1<<3|byte(delimited) || resource[0] == 2<<3|byte(varint)
+}
+
+// bareProto reads one TracesData, a ResourceSpans at a time, so that it may be of any size.
+func (r *reader) bareProto(in *window) error {
+	for {
+		prefix := in.peek(1 + binary.MaxVarintLen64)
+		if len(prefix) == 0 {
+			return nil
+		} else if prefix[0] == 0 {
+			in.skip(1)
+			continue
+		}
+		length, n := protowire.ConsumeVarint(prefix[1:])
+		switch {
+		case prefix[0] == resourceSpansTag && protowire.ParseError(n) == io.ErrUnexpectedEOF:
+			return torn{in.offset}
+		case prefix[0] != resourceSpansTag || n < 0:
+			return damage{in.offset, errWire}
+		case length > maxRecord:
+			return damage{in.offset, errRecordSize}
+		}
+		size := 1 + n + int(length)
+		record := in.peek(size)
+		if len(record) < size {
+			return torn{in.offset}
+		}
+		if err := r.batch(record); err != nil {
+			return damage{in.offset, err}
+		}
+		in.skip(size)
+	}
+}

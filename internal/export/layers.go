@@ -1,0 +1,134 @@
+package export
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	gzipMagic = "\x1f\x8b\x08"
+	zstdMagic = "\x28\xb5\x2f\xfd"
+	// pzstdMagic begins a frame of metadata, which parallel compressors write first.
+	pzstdMagic = "\x50\x2a\x4d\x18"
+)
+
+// layer is a compression or a text encoding, around any form or another layer.
+type layer struct {
+	name string
+	open func(io.Reader) (io.Reader, error)
+}
+
+var (
+	gzipLayer = layer{"gzip", func(packed io.Reader) (io.Reader, error) { return gzip.NewReader(packed) }}
+	zstdLayer = layer{"zstd", func(packed io.Reader) (io.Reader, error) { return newZstd(packed) }}
+)
+
+// newZstd returns a decoder that starts no goroutine, and so needs no closing.
+func newZstd(packed io.Reader) (*zstd.Decoder, error) {
+	return zstd.NewReader(packed, zstd.WithDecoderConcurrency(1),
+		zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderMaxMemory(maxRecord))
+}
+
+func utf16Layer(order unicode.Endianness) *layer {
+	return &layer{"UTF-16", func(text io.Reader) (io.Reader, error) {
+		return unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(text), nil
+	}}
+}
+
+func hasPrefix(data []byte, prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
+
+func layerOf(head []byte) *layer {
+	beginsJSON := func(c byte) bool { return strings.IndexByte("{[ \t\r\n", c) >= 0 }
+	unmarked := len(head) >= 4 && !beginsFrame(head)
+	switch {
+	case hasPrefix(head, gzipMagic):
+		return &gzipLayer
+	case hasPrefix(head, zstdMagic), hasPrefix(head, pzstdMagic):
+		return &zstdLayer
+	case hasPrefix(head, utf32Mark):
+		return nil
+	case hasPrefix(head, "\xff\xfe"), unmarked && beginsJSON(head[0]) && head[1] == 0 && head[2] >= '\t' && head[3] == 0:
+		return utf16Layer(unicode.LittleEndian)
+	case hasPrefix(head, "\xfe\xff"), unmarked && head[0] == 0 && beginsJSON(head[1]) && head[2] == 0 && head[3] >= '\t':
+		return utf16Layer(unicode.BigEndian)
+	}
+	return nil
+}
+
+// unwrap reads source, which lies within depth layers.
+func (r *reader) unwrap(depth int, source io.Reader) error {
+	in := &r.windows[depth]
+	in.reset(source)
+	head := in.peek(headSize)
+	var err error
+	if wrapping := layerOf(head); wrapping == nil {
+		err = r.readForm(in, head)
+	} else if depth == maxLayers {
+		return errLayers
+	} else {
+		err = r.unpack(depth, wrapping)
+	}
+	// A source that failed explains whatever then seemed wrong with its content.
+	if failure := in.failure(); failure != nil {
+		return failure
+	}
+	return err
+}
+
+func (r *reader) unpack(depth int, wrapping *layer) error {
+	packed := &r.windows[depth]
+	content, failure := wrapping.open(packed)
+	err := r.unwrap(depth+1, readerFunc(func(p []byte) (n int, err error) {
+		if failure == nil {
+			n, failure = content.Read(p)
+		}
+		switch {
+		case r.expand(n) != nil:
+			return 0, errExpansion
+		case failure == nil:
+			return n, nil
+		case failure == io.EOF, errors.Is(failure, io.ErrUnexpectedEOF):
+			return n, io.EOF
+		}
+		return n, fmt.Errorf("damaged before byte offset %d: %w", packed.offset, failure)
+	}))
+	if errors.Is(failure, io.ErrUnexpectedEOF) && (err == nil || errors.Is(err, errEmpty)) {
+		inner := &r.windows[depth+1]
+		err = torn{inner.offset}
+	}
+	if is[damage](err) || is[torn](err) {
+		return fmt.Errorf("within its %s: %w", wrapping.name, err)
+	}
+	return err
+}
+
+// expand counts n unpacked bytes against the file's own size.
+func (r *reader) expand(n int) error {
+	if r.file.unpacked += int64(n); r.file.unpacked > freeExpansion+maxExpansion*r.file.size {
+		return errExpansion
+	}
+	return nil
+}
+
+// unpackFrame decompresses a record of the file exporter, which is one zstd frame.
+func (r *reader) unpackFrame(record []byte) (content []byte, err error) {
+	if r.frames == nil {
+		if r.frames, err = newZstd(nil); err != nil {
+			return nil, err
+		}
+	}
+	r.frame, err = r.frames.DecodeAll(record, r.frame[:0])
+	if errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return nil, errRecordSize
+	} else if err != nil {
+		return nil, fmt.Errorf("zstd: %w", err)
+	}
+	return r.frame, r.expand(len(r.frame))
+}

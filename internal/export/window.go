@@ -1,0 +1,67 @@
+package export
+
+import "io"
+
+// window is a buffered reader whose buffer grows to hold a whole record. It grows
+// only as bytes arrive, so a wrong length costs no more memory than the file has.
+type window struct {
+	source io.Reader
+	buffer []byte
+	// ahead is the part of buffer that is read but not yet skipped.
+	ahead []byte
+	// offset is where ahead begins in the source.
+	offset int64
+	// err is why the source gives no more.
+	err error
+}
+
+func (w *window) reset(source io.Reader) {
+	*w = window{source: source, buffer: w.buffer}
+}
+
+// peek returns the next n bytes, or fewer if the source ends. They stay valid until it reads again.
+func (w *window) peek(n int) []byte {
+	for len(w.ahead) < n && w.more() {
+	}
+	return w.ahead[:min(n, len(w.ahead))]
+}
+
+func (w *window) skip(n int) {
+	w.ahead = w.ahead[n:]
+	w.offset += int64(n)
+}
+
+// more lengthens ahead, and reports whether it could.
+func (w *window) more() bool {
+	have := len(w.ahead)
+	if w.err == nil && cap(w.ahead)-have < headSize/4 {
+		if len(w.buffer) < have+max(headSize, have/4) {
+			w.buffer = make([]byte, max(2*headSize, min(2*have, maxRecord+4*headSize), have+headSize))
+		}
+		w.ahead = w.buffer[:copy(w.buffer, w.ahead)]
+	}
+	for w.err == nil && len(w.ahead) == have {
+		var n int
+		n, w.err = w.source.Read(w.ahead[have:cap(w.ahead)])
+		w.ahead = w.ahead[:have+n]
+	}
+	return len(w.ahead) > have
+}
+
+// Read lets a layer unpack what the window holds.
+func (w *window) Read(p []byte) (int, error) {
+	if len(w.peek(1)) == 0 {
+		return 0, w.err
+	}
+	n := copy(p, w.ahead)
+	w.skip(n)
+	return n, nil
+}
+
+// failure returns why the source gave no more, unless it simply ended.
+func (w *window) failure() error {
+	if w.err == io.EOF {
+		return nil
+	}
+	return w.err
+}
