@@ -39,9 +39,10 @@ type Setback struct {
 	// Outcome is "failed" or "timed_out".
 	Outcome string `json:"outcome"`
 	// Cause is what became of the copy that stopped the tree: "failed",
-	// "dropped", "held" (never answered), "undelivered", "queued" or "slow"
-	// (acked too late, and mostly for that reason), "uncounted" (acked in
-	// time), or "unknown".
+	// "dropped", "undelivered", "held" (never answered), "crashed" or
+	// "interrupted" (with its worker or task), or "queued" or "slow" (acked too
+	// late, mostly for that reason). With no such copy it is "uncounted" (all
+	// was acked in time), "early" (before the timeout) or "unknown".
 	Cause string `json:"cause"`
 	// Component is the bolt that the copy was for, if that is known.
 	Component string `json:"component"`

@@ -1,7 +1,6 @@
 package assertions
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,38 +11,46 @@ import (
 
 // judge applies the rules and the options to one run.
 func judge(g *graph.Graph, opts Options) Run {
-	run := summarise(g)
+	run := summarise(g, opts.JaegerUI)
 	run.Verdict, run.Warnings = Pass, []Warning{}
 	run.Missing = append([]string{}, g.Missing...)
 	if run.Totals.Transfers == 0 {
 		run.Missing = append(run.Missing, "No copy was handed to any bolt, so there is nothing to prove.")
 	}
+	var doubts []string
 	for _, rule := range rules.Rules {
-		run.addRule(g, rule, rule.Apply(g, opts.maxSkew()), opts.allows(rule.ID))
+		outcome := rule.Apply(g, opts.maxSkew())
+		if run.addRule(g, rule, outcome, opts); !opts.allows(rule.ID) {
+			doubts = append(doubts, outcome.Doubts()...)
+		}
 	}
 	for _, warning := range rules.Warnings {
-		run.addWarning(g, warning, warning.Apply(g, opts.maxSkew()), opts.denies(warning.ID))
+		outcome := warning.Apply(g, opts.maxSkew())
+		if run.addWarning(g, warning, outcome, opts); opts.denies(warning.ID) {
+			doubts = append(doubts, outcome.Doubts()...)
+		}
 	}
+	run.Hints = hints(g, doubts)
 	if len(run.Missing) > 0 {
 		run.Verdict = worse(run.Verdict, Inconclusive)
 	}
 	return run
 }
 
-func (run *Run) addRule(g *graph.Graph, rule rules.Rule, outcome rules.Outcome, allowed bool) {
+func (run *Run) addRule(g *graph.Graph, rule rules.Rule, outcome rules.Outcome, opts Options) {
 	judged := Rule{
 		ID: rule.ID, Verdict: NotChecked, Claim: outcome.Text, Unit: rule.Unit,
 		Checked: outcome.Checked, Excused: outcome.Excused, Excuse: outcome.Excuse, Findings: []Finding{},
 	}
 	examples := slices.Concat(outcome.Proved.Examples, outcome.Unknown.Examples)
 	switch {
-	case len(examples) > 0 && allowed:
+	case len(examples) > 0 && opts.allows(rule.ID):
 		run.Warnings = append(run.Warnings, Warning{
 			ID: rule.ID, Count: outcome.Proved.Count + outcome.Unknown.Count, Unit: "finding",
-			Meaning: "this rule was not shown to hold, which --allow lets pass", Findings: findings(g, examples, true),
+			Meaning: "this rule was not shown to hold, which --allow lets pass", Findings: findings(g, examples, true, opts.JaegerUI),
 		})
 	case len(examples) > 0:
-		judged.Violations, judged.Unknown, judged.Findings = outcome.Proved.Count, outcome.Unknown.Count, findings(g, examples, true)
+		judged.Violations, judged.Unknown, judged.Findings = outcome.Proved.Count, outcome.Unknown.Count, findings(g, examples, true, opts.JaegerUI)
 		if judged.Verdict = Unknown; judged.Violations > 0 {
 			judged.Verdict = Fail
 		}
@@ -55,11 +62,12 @@ func (run *Run) addRule(g *graph.Graph, rule rules.Rule, outcome rules.Outcome, 
 }
 
 // addWarning lists only what is proved, so that missing evidence never fails a strict run.
-func (run *Run) addWarning(g *graph.Graph, warning rules.Rule, outcome rules.Outcome, denied bool) {
+func (run *Run) addWarning(g *graph.Graph, warning rules.Rule, outcome rules.Outcome, opts Options) {
+	denied := opts.denies(warning.ID)
 	if outcome.Proved.Count > 0 {
 		run.Warnings = append(run.Warnings, Warning{
 			ID: warning.ID, Count: outcome.Proved.Count, Unit: warning.Unit, Meaning: outcome.Text,
-			Denied: denied, Findings: findings(g, outcome.Proved.Examples, false),
+			Denied: denied, Findings: findings(g, outcome.Proved.Examples, false, opts.JaegerUI),
 		})
 		if denied {
 			run.Verdict = Fail
@@ -69,24 +77,4 @@ func (run *Run) addWarning(g *graph.Graph, warning rules.Rule, outcome rules.Out
 		run.Missing = append(run.Missing, fmt.Sprintf("The denied warning %s cannot be ruled out for %s: %s.",
 			warning.ID, plain.Count(outcome.Unknown.Count, warning.Unit), outcome.Unknown.Examples[0].Doubt))
 	}
-}
-
-func findings(g *graph.Graph, examples []rules.Finding, blame bool) (list []Finding) {
-	for _, example := range examples {
-		finding := Finding{Message: example.Message, Doubt: example.Doubt, SpanIDs: []string{}, Witness: []Step{}}
-		if blame && example.Doubt == "" {
-			finding.Fault = cmp.Or(example.Fault, rules.Engine)
-		}
-		for _, span := range example.Spans {
-			finding.SpanIDs = append(finding.SpanIDs, g.SpanID(span))
-		}
-		if len(example.Spans) > 0 {
-			finding.TraceID = g.TraceID(example.Spans[0])
-			if root := g.RootAbove(example.Spans[0]); root != graph.None {
-				finding.MessageID = g.TextOf(root)
-			}
-		}
-		list = append(list, finding)
-	}
-	return list
 }

@@ -39,6 +39,9 @@ func TestCounts(t *testing.T) {
 		{Component: "middle", Task: far, Worker: "w2", Process: s.W2.ID, Emits: 1, Copies: 3, TCP: 3, Acks: 2, Fails: 1},
 		{Component: "sink", Task: sink, Worker: "w2", Process: s.W2.ID, Copies: 2, Local: 1, TCP: 1, Acks: 2},
 	}
+	for i := range run.Tasks {
+		run.Tasks[i].Queued, run.Tasks[i].InBolt = assertions.Latency{}, assertions.Latency{}
+	}
 	if !reflect.DeepEqual(run.Tasks, want) {
 		t.Errorf("got %+v, want %+v", run.Tasks, want)
 	}

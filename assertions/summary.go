@@ -5,15 +5,17 @@ import (
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/explain"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 )
 
 // summarise says what happened in a run, without judging it.
-func summarise(g *graph.Graph) Run {
+func summarise(g *graph.Graph, jaegerUI string) Run {
+	clocks := explain.ReadClocks(g)
 	run := Run{
-		ID: g.ID, Spans: int(g.Spans.Len()), Totals: totals(g), Tasks: tasks(g),
+		ID: g.ID, Spans: int(g.Spans.Len()), Totals: totals(g), Tasks: tasks(g, clocks.ByPlace()),
 		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Expectations: []Expectation{}, graph: g,
-		Hints: []Hint{}, Spouts: []Spout{}, Setbacks: []Setback{},
+		Spouts: spouts(clocks), Setbacks: setbacks(clocks, jaegerUI),
 	}
 	if g.Topology != nil {
 		run.Topology = g.Topology.Name
@@ -53,7 +55,7 @@ func totals(g *graph.Graph) Totals {
 
 // tasks has a row for each task in each process where it worked. A task that
 // never did has a row of zeros, since an idle task is worth seeing.
-func tasks(g *graph.Graph) []Task {
+func tasks(g *graph.Graph, times []explain.Times) []Task {
 	rows := map[evidence.Place]*Task{}
 	worked := map[int64]bool{}
 	row := func(place evidence.Place) *Task {
@@ -76,6 +78,11 @@ func tasks(g *graph.Graph) []Task {
 			if !worked[task] {
 				row(evidence.Place{Process: shape.Process, Task: task})
 			}
+		}
+	}
+	for i := range g.Places.Len() {
+		if task := rows[g.Places.At(i)]; task != nil {
+			task.Queued, task.InBolt = latency(&times[i].Queued), latency(&times[i].InBolt)
 		}
 	}
 	list := []Task{}

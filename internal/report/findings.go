@@ -2,22 +2,13 @@ package report
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/plain"
-	"github.com/stormproof/stormproof/internal/printable"
 )
 
 const violationsShown = 3
-
-var blame = map[string]string{
-	"engine":   "The engine is at fault.",
-	"bolt":     "The bolt is at fault, not the engine.",
-	"recorder": "The engine's recorder is at fault.",
-}
 
 func (p *page) proved(run assertions.Run) {
 	var rows [][]string
@@ -31,6 +22,9 @@ func (p *page) proved(run assertions.Run) {
 	p.table("ll", rows)
 }
 
+// toldEnough has the warnings to which an example would add nothing that the page lacks.
+var toldEnough = map[string]bool{"late-acks": true, "crashed": true, "aborted": true, "moved-state": true}
+
 func (p *page) warnings(run assertions.Run) {
 	if len(run.Warnings) == 0 {
 		return
@@ -42,9 +36,12 @@ func (p *page) warnings(run assertions.Run) {
 			denied = " (denied)"
 		}
 		p.line("  %-13s  %s%s: %s", w.ID, plain.Count(w.Count, w.Unit), denied, w.Meaning)
-		// An example is worth its lines where the reader has something to mend.
-		if first := w.Findings[0]; w.Denied || first.Fault != "" || w.ID == "task-errors" || w.ID == "unanswered" || w.ID == "unanchored" {
-			p.finding(strings.Repeat(" ", 17), first)
+		// A whole story is worth its lines only where a verdict is at stake.
+		if first, indent := w.Findings[0], strings.Repeat(" ", 17); w.Denied || first.Fault != "" {
+			p.finding(indent, first)
+		} else if !toldEnough[w.ID] {
+			p.paragraph(indent, headline(first))
+			p.link(indent, first)
 		}
 	}
 }
@@ -79,9 +76,38 @@ func (p *page) missing(run assertions.Run) {
 	}
 }
 
+func (p *page) hints(run assertions.Run) {
+	if len(run.Hints) > 0 {
+		p.heading("Likely %s:", plain.Plural(len(run.Hints), "cause"))
+	}
+	for _, hint := range run.Hints {
+		p.paragraph("  - ", hint.Cause)
+		p.paragraph("    Remedy: ", hint.Remedy)
+	}
+}
+
+var expectationMarks = map[assertions.Verdict]string{assertions.Pass: "met", assertions.Fail: "NOT MET", assertions.Unknown: "unknown"}
+
+func (p *page) expectations(run assertions.Run) {
+	if len(run.Expectations) > 0 {
+		p.heading("Expectations:")
+	}
+	for _, e := range run.Expectations {
+		p.paragraph(fmt.Sprintf("  %-7s  ", expectationMarks[e.Verdict]), expectationText(e))
+	}
+}
+
+func expectationText(e assertions.Expectation) string {
+	if e.Name == e.Claim {
+		return e.Claim + ": " + e.Found
+	}
+	return fmt.Sprintf("%s (%s): %s", e.Name, e.Claim, e.Found)
+}
+
 func (p *page) violations(run assertions.Run) {
 	for _, rule := range withVerdict(run, assertions.Fail) {
 		p.heading("%s of the rule %s:", plain.Count(rule.Violations, "violation"), rule.ID)
+		p.paragraph("  ", "The rule: "+lookUp(rule.ID).holds)
 		shown := min(rule.Violations, violationsShown)
 		for _, finding := range rule.Findings[:shown] {
 			p.finding("  - ", finding)
@@ -89,24 +115,6 @@ func (p *page) violations(run assertions.Run) {
 		if rule.Violations > shown {
 			p.line("  … and %s more", plain.Number(rule.Violations-shown))
 		}
-	}
-}
-
-func (p *page) finding(lead string, f assertions.Finding) {
-	sentence := f.Message + "."
-	switch word, _, _ := strings.Cut(sentence, " "); {
-	case f.MessageID != "":
-		sentence = "Message " + strconv.Quote(printable.Clip(f.MessageID, 120)) + ": " + sentence
-	case slices.Contains([]string{"a", "key", "one", "task", "the"}, word): // and never a worker's name
-		sentence = strings.ToUpper(sentence[:1]) + sentence[1:]
-	}
-	p.paragraph(lead, sentence)
-	var where string
-	if f.TraceID != "" {
-		where = fmt.Sprintf("Trace %s, span %s.", f.TraceID, f.SpanIDs[0])
-	}
-	if last := strings.TrimSpace(blame[f.Fault] + " " + where); last != "" {
-		p.line("%*s%s", width(lead), "", last)
 	}
 }
 

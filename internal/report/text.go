@@ -39,13 +39,18 @@ func Text(w io.Writer, r *assertions.Result) error {
 func (p *page) run(run assertions.Run) {
 	p.overview(run)
 	p.tasks(run)
+	p.times(run)
+	p.spouts(run)
 	if run.Verdict == assertions.Pass {
 		p.proved(run)
 	}
+	p.setbacks(run)
 	p.warnings(run)
 	p.undecided(run)
 	p.missing(run)
+	p.hints(run)
 	p.violations(run)
+	p.expectations(run)
 	p.verdict(run)
 }
 
@@ -58,17 +63,21 @@ func (p *page) overview(run assertions.Run) {
 		}
 		names = append(names, name)
 	}
-	title := "Run " + cmp.Or(run.ID, "without a name")
-	if run.Topology != "" {
-		title += " of " + run.Topology
-	}
-	p.paragraph("", fmt.Sprintf("%s: %s from %s.", title, plain.Count(run.Spans, "span"), plain.List(names)))
+	p.paragraph("", fmt.Sprintf("%s: %s from %s.", title(run), plain.Count(run.Spans, "span"), plain.List(names)))
 
 	t := run.Totals
 	p.line("%s emitted, as %s: one for each task that a tuple goes to.", plain.Count(t.Emits, "tuple"), plain.Count(t.Copies, "copy"))
 	if t.Roots > 0 {
 		p.paragraph("", fmt.Sprintf("%s tracked, in %s (a root is one attempt)%s.", plain.Count(t.Messages, "message"), plain.Count(t.Roots, "root"), outcomes(t)))
 	}
+}
+
+func title(run assertions.Run) string {
+	text := "Run " + cmp.Or(run.ID, "without a name")
+	if run.Topology != "" {
+		text += " of " + run.Topology
+	}
+	return text
 }
 
 func outcomes(t assertions.Totals) string {
@@ -85,29 +94,4 @@ func outcomes(t assertions.Totals) string {
 		return ""
 	}
 	return ": " + strings.Join(parts, ", ")
-}
-
-const tasksShown = 40
-
-func (p *page) tasks(run assertions.Run) {
-	if len(run.Tasks) == 0 {
-		return
-	}
-	names := map[string]string{}
-	for _, process := range run.Processes {
-		names[process.ID] = process.Name
-	}
-	rows := [][]string{{"component", "task", "worker", "emits", "copies", "local", "tcp", "acks", "fails"}}
-	for _, t := range run.Tasks[:min(len(run.Tasks), tasksShown)] {
-		row := []string{cmp.Or(t.Component, "?"), fmt.Sprint(t.Task), names[t.Process]}
-		for _, n := range []int{t.Emits, t.Copies, t.Local, t.TCP, t.Acks, t.Fails} {
-			row = append(row, plain.Number(n))
-		}
-		rows = append(rows, row)
-	}
-	p.WriteByte('\n')
-	p.table("lrlrrrrrr", rows)
-	if more := len(run.Tasks) - tasksShown; more > 0 {
-		p.line("  … and %s; verify --format json has them all", plain.Count(more, "more row"))
-	}
 }

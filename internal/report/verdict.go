@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stormproof/stormproof/assertions"
@@ -41,26 +42,39 @@ func reason(run assertions.Run) string {
 		if len(run.Warnings) > 0 {
 			warned = ", with " + plain.Count(len(run.Warnings), "warning")
 		}
-		return fmt.Sprintf("the spans prove %s over %s%s.%s", plain.Count(held, "rule"), plain.Count(run.Totals.Emits, "tuple"), warned, unchecked(run))
+		proved := plain.Count(held, "rule")
+		if len(run.Expectations) > 0 {
+			proved += " and " + plain.Count(len(run.Expectations), "expectation")
+		}
+		return fmt.Sprintf("the spans prove %s over %s%s.%s", proved, plain.Count(run.Totals.Emits, "tuple"), warned, unchecked(run))
 	case assertions.Fail:
 		return failure(run)
 	}
 	if len(run.Missing) > 0 {
 		return "nothing is shown to be broken, but evidence is missing, so nothing is proved."
 	}
-	return fmt.Sprintf("nothing is shown to be broken, but the spans cannot decide %s.", plain.List(ruleIDs(withVerdict(run, assertions.Unknown))))
+	undecided := ruleIDs(withVerdict(run, assertions.Unknown))
+	if n := countExpectations(run, assertions.Unknown); n > 0 {
+		undecided = append(undecided, plain.Count(n, "expectation"))
+	}
+	return fmt.Sprintf("nothing is shown to be broken, but the spans cannot decide %s.", plain.List(undecided))
+}
+
+func countExpectations(run assertions.Run, verdict assertions.Verdict) (n int) {
+	for _, e := range run.Expectations {
+		if e.Verdict == verdict {
+			n++
+		}
+	}
+	return n
 }
 
 // unchecked counts the rules that had nothing to check, and names those that were allowed.
 func unchecked(run assertions.Run) (text string) {
-	warned := map[string]bool{}
-	for _, warning := range run.Warnings {
-		warned[warning.ID] = true
-	}
 	var allowed []string
 	idle := 0
 	for _, rule := range withVerdict(run, assertions.NotChecked) {
-		if warned[rule.ID] {
+		if wasAllowed(run, rule) {
 			allowed = append(allowed, rule.ID)
 		} else {
 			idle++
@@ -75,6 +89,10 @@ func unchecked(run assertions.Run) (text string) {
 	return text
 }
 
+func wasAllowed(run assertions.Run, rule assertions.Rule) bool {
+	return slices.ContainsFunc(run.Warnings, func(w assertions.Warning) bool { return w.ID == rule.ID })
+}
+
 func failure(run assertions.Run) string {
 	var reasons, denied []string
 	if broken := withVerdict(run, assertions.Fail); len(broken) > 0 {
@@ -87,6 +105,9 @@ func failure(run assertions.Run) string {
 	}
 	if len(denied) > 0 {
 		reasons = append(reasons, fmt.Sprintf("the run has the denied %s %s", plain.Plural(len(denied), "warning"), plain.List(denied)))
+	}
+	if n := countExpectations(run, assertions.Fail); n > 0 {
+		reasons = append(reasons, "the run did not meet "+plain.Count(n, "expectation"))
 	}
 	return strings.Join(reasons, "; ") + "."
 }

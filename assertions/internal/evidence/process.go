@@ -112,10 +112,18 @@ func (r *Run) listProcesses() {
 
 // AssignmentAt returns the assignment of span i, or nil if no assign is before it.
 func (r *Run) AssignmentAt(i int32) *Assignment {
+	if assign := r.AssignBefore(i); assign != None {
+		return r.Shape(assign).assignment
+	}
+	return nil
+}
+
+// AssignBefore returns the assign span that is in force at span i, or None.
+func (r *Run) AssignBefore(i int32) int32 {
 	assigns := r.Shape(i).Process.Assigns
 	after, _ := slices.BinarySearch(assigns, i+1)
 	if after == 0 {
-		return nil
+		return None
 	}
-	return r.Shape(assigns[after-1]).assignment
+	return assigns[after-1]
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/flat"
 )
@@ -93,6 +94,12 @@ func (r *Run) Lacking(what string) bool { return slices.Contains(r.Lacks, what) 
 // Before reports whether span a is known to come before span b in one process.
 func (r *Run) Before(a, b int32) bool {
 	return a < b && r.Shape(a).Process == r.Shape(b).Process && !r.Span(a).SharesSeq && !r.Span(b).SharesSeq
+}
+
+// Between returns the time from one span's event to another's, if both have one that can be trusted.
+func (r *Run) Between(from, to int32) (_ time.Duration, timed bool) {
+	a, b := r.Span(from).End, r.Span(to).End
+	return time.Duration(b - a), a != NoTime && b != NoTime
 }
 
 // Parent returns the id of span i's parent, and its position. That is None if

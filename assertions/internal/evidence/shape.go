@@ -74,9 +74,12 @@ func (d *decoder) newShape() *Shape {
 			shape.Targets = append(shape.Targets, target.Number)
 		}
 		slices.Sort(shape.Targets)
-		if shape.Targets = slices.Compact(shape.Targets); len(shape.Targets) < len(s.targets) {
-			d.fault("names a task twice in %s", contract.AttrTargets)
+		for i := 1; i < len(shape.Targets) && d.flaw == ""; i++ {
+			if shape.RepeatsTarget = shape.Targets[i] == shape.Targets[i-1]; shape.RepeatsTarget {
+				d.fault("names task %d twice in %s", shape.Targets[i], contract.AttrTargets)
+			}
 		}
+		shape.Targets = slices.Compact(shape.Targets)
 	}
 	shape.Flaw = d.flaw
 	return shape

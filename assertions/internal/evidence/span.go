@@ -130,6 +130,8 @@ type Shape struct {
 	Word Word
 	// Flaw says what is missing or wrong, as in "has no tuple.task".
 	Flaw string
+	// RepeatsTarget is set when Flaw is that of a tuple sent twice to one task, which the span only reports.
+	RepeatsTarget bool
 
 	Stream string
 	// Targets are in rising order.

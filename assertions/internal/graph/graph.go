@@ -37,6 +37,8 @@ type Graph struct {
 	// counts gives the number of sound spans of each shape.
 	counts []int
 	places []placeHistory
+	// attempts are sorted by root.
+	attempts []attempt
 }
 
 // Emit is an emitted tuple, with a summary of the tree below it.
@@ -82,6 +84,7 @@ func Build(run *evidence.Run, crashed []string) *Graph {
 	g.addOutcomes()
 	g.sumTrees()
 	g.groupMessages()
+	g.numberAttempts()
 	// Only now is it known which transfers needed a key.
 	run.Weigh(crashed)
 	return g

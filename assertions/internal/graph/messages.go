@@ -11,7 +11,8 @@ type Message struct {
 	// LastRoot is an emit span.
 	LastRoot int32
 	// Closed is set when some root settled acked or was given up.
-	Closed bool
+	Closed   bool
+	replayed bool
 }
 
 // messageKey has a place as its scope or, below zero, a durable spout.
@@ -33,6 +34,12 @@ func (g *Graph) groupMessages() {
 			g.Messages.Append(Message{})
 		}
 		message := g.Messages.At(number)
+		if !isNew {
+			if !message.replayed {
+				g.attempts = append(g.attempts, attempt{root: message.LastRoot, message: number})
+			}
+			g.attempts, message.replayed = append(g.attempts, attempt{root: e.Span, message: number}), true
+		}
 		message.LastRoot, message.Closed = e.Span, message.Closed || e.closed
 	}
 }

@@ -11,9 +11,9 @@ var answerOnce = Rule{
 			if first := p.CopyAt(i).Answer; first != i {
 				p.report(present, func() Finding {
 					if p.Span(first).ParentID != p.Span(i).ParentID {
-						return found(spans(i, first), "%s answered a copy twice, because it was handed that copy twice", p.at(i))
+						return found(spans(i, first), "%s answered a copy twice, because it was handed that copy twice", p.At(i))
 					}
-					return found(spans(i, first), "%s answered one copy twice: %s, and then %s", p.at(i), p.Shape(first).Name, shape.Name).by(Bolt)
+					return found(spans(i, first, p.CopyAt(i).Transfer), "%s answered one copy twice: %s, and then %s", p.At(i), p.Shape(first).Name, shape.Name).by(Bolt)
 				})
 			}
 		}
@@ -29,11 +29,11 @@ var anchorOrder = Rule{
 				if p.Checked++; !live {
 					p.report(present, func() Finding {
 						if !p.anchoredToParentOf(e.Span, c.Answer) {
-							return found(spans(e.Span, c.Answer), "%s anchored an emit to a copy that it had answered, because it was handed that copy twice", p.at(e.Span))
+							return found(spans(e.Span, c.Answer), "%s anchored an emit to a copy that it had answered, because it was handed that copy twice", p.At(e.Span))
 						}
 						return found(spans(e.Span, c.Answer, c.Transfer),
 							"%s anchored an emit to an input after its %s of that input, so the acker could not track the new tuple; emit first, then answer",
-							p.at(e.Span), p.Shape(c.Answer).Name).by(Bolt)
+							p.At(e.Span), p.Shape(c.Answer).Name).by(Bolt)
 					})
 				}
 			}

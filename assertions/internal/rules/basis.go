@@ -33,15 +33,22 @@ func absentFrom(one, other *evidence.Process) basis {
 	return basis{complete: true, recorders: [2]*evidence.Process{one, other}}
 }
 
+// The reasons for which a finding is unknown.
+const (
+	DoubtTime     = "a time that it needs is absent, or was adjusted by Jaeger"
+	DoubtEvidence = "evidence is missing"
+	DoubtCrash    = "the span that would settle it may have died with a crashed process"
+)
+
 // doubt says why a finding on this basis is unknown, or "" if it is a violation.
 func (p *pass) doubt(on basis) string {
 	switch {
 	case on.noTime:
-		return "a time that it needs is absent, or was adjusted by Jaeger"
+		return DoubtTime
 	case on.complete && !p.Complete():
-		return "evidence is missing"
+		return DoubtEvidence
 	case on.anyProcess && !p.allWhole, !allWhole(on.recorders[:]):
-		return "the span that would settle it may have died with a crashed process"
+		return DoubtCrash
 	}
 	return ""
 }

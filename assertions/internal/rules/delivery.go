@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 )
@@ -11,11 +9,11 @@ var noLoss = Rule{
 	ID: "no-loss", Unit: "copy",
 	Text: "none was lost; each reached its task",
 	check: func(p *pass) {
-		// lastArrived is the last emit span of each channel whose copy was transferred.
-		lastArrived := slices.Repeat([]int32{none}, int(p.Channels))
+		// lastArrived is the last copy of each channel that was transferred.
+		lastArrived := make([]*graph.Copy, p.Channels)
 		for c := range p.Copies() {
 			if c.Transfer != none {
-				lastArrived[p.LegOf(c).Channel] = p.EmitOf(c).Span
+				lastArrived[p.LegOf(c).Channel] = c
 			}
 		}
 		for c := range p.Copies() {
@@ -32,10 +30,10 @@ var noLoss = Rule{
 	},
 }
 
-func (p *pass) checkMissingCopy(c *graph.Copy, lastArrived int32) {
+func (p *pass) checkMissingCopy(c, lastArrived *graph.Copy) {
 	leg, emit := p.LegOf(c), p.EmitOf(c).Span
 	// Without a host the channel is not known: the later copy may have gone elsewhere.
-	overtaken := leg.Host != nil && lastArrived > emit
+	overtaken := leg.Host != nil && lastArrived != nil && p.EmitOf(lastArrived).Span > emit
 	if p.Lacking(evidence.LacksDrops) {
 		p.excuse("which did not arrive, from an engine that cannot record drops")
 		return
@@ -54,9 +52,9 @@ func (p *pass) checkMissingCopy(c *graph.Copy, lastArrived int32) {
 	p.report(on, func() Finding {
 		const lost = "%s has no record of arriving or of being dropped"
 		if overtaken {
-			return found(spans(emit, lastArrived), lost+", though a later copy on the same way arrived", p.copyOf(c))
+			return found(spans(emit, p.EmitOf(lastArrived).Span, lastArrived.Transfer), lost+", though a later copy between the same two tasks arrived", p.CopyOf(c))
 		}
-		return found(spans(emit), lost, p.copyOf(c))
+		return found(spans(emit), lost, p.CopyOf(c))
 	})
 }
 
@@ -68,10 +66,14 @@ var noDuplicate = Rule{
 			p.Checked++
 			if first := p.CopyAt(i).Transfer; first != i {
 				p.report(present, func() Finding {
-					if _, emit := p.Parent(i); emit != none {
-						return found(spans(i, first, emit), "one copy from %s was handed to %s, and again to %s", p.at(emit), p.at(first), p.at(i))
+					to := "twice to " + p.At(i)
+					if p.Shape(first).Place != p.Shape(i).Place {
+						to = "both to " + p.At(first) + " and to " + p.At(i)
 					}
-					return found(spans(i, first), "one copy was handed to %s, and again to %s", p.at(first), p.at(i))
+					if _, emit := p.Parent(i); emit != none {
+						return found(spans(i, first, emit), "one copy from %s was handed %s", p.At(emit), to)
+					}
+					return found(spans(i, first), "one copy was handed %s", to)
 				})
 			}
 		}
@@ -87,7 +89,7 @@ var integrity = Rule{
 				p.Checked++
 				if sent, received := p.Span(emit).Value, p.Span(i).Value; sent != received {
 					p.report(present, func() Finding {
-						return found(spans(i, emit), "the values changed on their way from %s to %s: digest %016x became %016x", p.at(emit), p.at(i), sent, received)
+						return found(spans(i, emit), "the values changed on their way from %s to %s: digest %016x became %016x", p.At(emit), p.At(i), sent, received)
 					})
 				}
 			}
@@ -115,8 +117,8 @@ var order = Rule{
 				*last = arrival{i, emit}
 			case p.Before(emit, last.emit) && p.Before(last.transfer, i):
 				p.report(present, func() Finding {
-					return found(spans(i, emit, last.transfer, last.emit), "a copy from %s reached %s after one of %s, which was emitted later",
-						p.at(emit), p.at(i), p.tuple(last.emit))
+					return found(spans(i, emit, last.transfer, last.emit), "on the way from %s to %s, a copy of %s was overtaken by one of %s, which was emitted later",
+						p.At(emit), p.At(i), p.Tuple(emit), p.Tuple(last.emit))
 				})
 			}
 		}

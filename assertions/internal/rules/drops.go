@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/words"
 )
 
 var soundDrop = Rule{
@@ -28,7 +28,7 @@ var soundDrop = Rule{
 				p.Checked++
 				if problem := p.dropProblem(i, c, newest[leg.Channel]); problem != nil {
 					p.report(dagger, func() Finding {
-						return found(spans(i, p.EmitOf(c).Span), "%s dropped %s for the reason %q, but %s", p.recorder(i), p.copyOf(c), shape.Word, problem())
+						return found(spans(i, p.EmitOf(c).Span), "%s dropped %s, claiming that %s; but %s", p.Recorder(i), p.CopyOf(c), words.DropReason(shape.Word), problem())
 					})
 				}
 			case shape.Process == leg.Host:
@@ -45,7 +45,7 @@ func (p *pass) dropProblem(i int32, c *graph.Copy, newestArrived int32) func() s
 	recorder, sender, host := drop.Process, leg.Route.Process, leg.Host
 	switch {
 	case drop.Word == evidence.Stopped && recorder.EndedCleanly():
-		return func() string { return fmt.Sprintf("it stopped %s, with nothing in flight", recorder.Ended) }
+		return says("it ended normally, with nothing in flight")
 	case drop.Word == evidence.Link && recorder != sender:
 		return says("only the sender can give a copy up for a broken link")
 	case p.Lacking(evidence.LacksRouting):
@@ -59,7 +59,7 @@ func (p *pass) dropProblem(i int32, c *graph.Copy, newestArrived int32) func() s
 	case host == sender && c.Transfer != none:
 		return says("the copy never left that worker and was also handed to the bolt")
 	case recorder == host && newestArrived > p.EmitOf(c).Span:
-		return says("it had already handed over a later copy on the same way")
+		return says("it had already handed over a later copy between the same two tasks")
 	}
 	return nil
 }

@@ -2,9 +2,11 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/words"
 	"github.com/stormproof/stormproof/internal/plain"
 )
 
@@ -20,7 +22,7 @@ var fanOut = Rule{
 			p.Checked++
 			if route := p.RouteOf(e); problems[route.Number] != "" {
 				p.report(present, func() Finding {
-					return found(spans(e.Span), "%s emitted on stream %s%s", p.at(e.Span), quoted(route.Stream), problems[route.Number])
+					return found(spans(e.Span), "%s emitted on stream %s%s", p.At(e.Span), words.Quoted(route.Stream), problems[route.Number])
 				})
 			}
 		}
@@ -39,14 +41,14 @@ func (p *pass) fanOutProblem(route *graph.Route) string {
 	direct := 0
 	for _, leg := range route.Legs {
 		if leg.Subscription == nil {
-			return fmt.Sprintf(" to %s, which does not subscribe to it", p.task(leg.Target))
+			return fmt.Sprintf(" to %s, which does not subscribe to it", p.Task(leg.Target))
 		}
 		if reached[leg.Subscription]++; leg.Subscription.Grouping == evidence.Direct {
 			direct++
 		}
 	}
 	if direct > 1 {
-		return fmt.Sprintf(" to tasks %v: %d of them subscribe directly, and a direct emit goes to one", route.Targets, direct)
+		return fmt.Sprintf(" to %s: %d of them subscribe directly, and a direct emit goes to one", p.Tasks(route.Targets), direct)
 	}
 	for _, s := range p.Topology.Subscribers(route.Component, route.Stream) {
 		want := 1
@@ -56,9 +58,16 @@ func (p *pass) fanOutProblem(route *graph.Route) string {
 		case evidence.All:
 			want = len(s.Bolt.Tasks)
 		}
+		if s.Grouping == evidence.All && reached[s] < want {
+			missed := slices.DeleteFunc(slices.Clone(s.Bolt.Tasks), func(task int64) bool {
+				_, sent := slices.BinarySearch(route.Targets, task)
+				return sent
+			})
+			return fmt.Sprintf(` and left out %s, although an "all" grouping sends each task of its bolt a copy`, p.Tasks(missed))
+		}
 		if reached[s] != want {
-			return fmt.Sprintf(" to tasks %v, so the bolt %s (tasks %v) got %s, where its %s grouping calls for %d",
-				route.Targets, quoted(s.Bolt.ID), s.Bolt.Tasks, plain.Count(reached[s], "copy"), quoted(s.Grouping), want)
+			return fmt.Sprintf(", and the subscribing bolt %s (%s %s) was sent %s, where its %s grouping calls for %d",
+				words.Quoted(s.Bolt.ID), plain.Plural(len(s.Bolt.Tasks), "task"), plain.List(s.Bolt.Tasks), plain.Count(reached[s], "copy"), words.Quoted(s.Grouping), want)
 		}
 	}
 	return ""

@@ -14,7 +14,14 @@ var wellFormed = Rule{
 		p.Checked = int(p.Spans.Len())
 		for _, flaw := range p.Flaws {
 			p.report(present, func() Finding {
-				return found(spans(flaw.Span), "%s %s", p.named(flaw.Span), flaw.Problem).by(Recorder)
+				if shape := p.Shape(flaw.Span); shape.RepeatsTarget {
+					return found(spans(flaw.Span), "%s addressed one tuple to the same task twice: its emit span %s", p.At(flaw.Span), shape.Flaw)
+				}
+				finding := found(spans(flaw.Span), "%s %s", p.Named(flaw.Span), flaw.Problem)
+				if stop := p.Shape(flaw.Span).Process.Stop; stop != none && p.Before(stop, flaw.Span) {
+					finding.Spans = append(finding.Spans, stop)
+				}
+				return finding.by(Recorder)
 			})
 		}
 		if p.Topology != nil {
@@ -23,7 +30,7 @@ var wellFormed = Rule{
 		for i, shape := range p.Each(evidence.Settle) {
 			if shape.Word.NeedsReceipt() && !shape.HasReceipt {
 				p.report(dagger, func() Finding {
-					return found(spans(i), "%s has no %s, and no start says whether the engine records any", p.named(i), contract.AttrReceipt)
+					return found(spans(i), "%s has no %s, and no start says whether the engine records any", p.Named(i), contract.AttrReceipt)
 				})
 			}
 		}
@@ -59,7 +66,7 @@ func (p *pass) checkCause(i int32, role string, ref evidence.Ref, cause int32, w
 	p.Checked++
 	shape := p.Shape(i)
 	stray := func(on basis, problem func() string) {
-		p.report(on, func() Finding { return found(spans(i, cause), "%s %s", p.named(i), problem()) })
+		p.report(on, func() Finding { return found(spans(i, cause), "%s %s", p.Named(i), problem()) })
 	}
 	switch {
 	case !ref.Exists():
@@ -69,16 +76,16 @@ func (p *pass) checkCause(i int32, role string, ref evidence.Ref, cause int32, w
 			return fmt.Sprintf("has no recorded cause: the %s that it names as its %s, span %s, is not in the export", wanted, role, ref.SpanID())
 		})
 	case !fits:
-		stray(present, func() string { return fmt.Sprintf("has as its %s %s, which is no %s", role, p.named(cause), wanted) })
+		stray(present, func() string { return fmt.Sprintf("has as its %s %s, which is no %s", role, p.Named(cause), wanted) })
 	case shape.Op == evidence.Transfer || shape.Op == evidence.Drop:
 		if p.LegOf(p.CopyAt(i)) == nil {
 			stray(present, func() string {
-				return fmt.Sprintf("is for a tuple that %s addressed only to tasks %v", p.at(cause), p.Shape(cause).Targets)
+				return fmt.Sprintf("is for a tuple that %s addressed only to %s", p.At(cause), p.Tasks(p.Shape(cause).Targets))
 			})
 		}
 	case p.Shape(cause).Place != shape.Place:
-		stray(present, func() string { return fmt.Sprintf("is not where its %s is, %s", role, p.named(cause)) })
+		stray(present, func() string { return fmt.Sprintf("is not where its %s is, %s", role, p.Named(cause)) })
 	case p.Before(i, cause):
-		stray(present, func() string { return fmt.Sprintf("comes before its %s, %s", role, p.named(cause)) })
+		stray(present, func() string { return fmt.Sprintf("comes before its %s, %s", role, p.Named(cause)) })
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/flat"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/words"
 )
 
 var grouping = Rule{
@@ -23,7 +24,7 @@ var grouping = Rule{
 			case evidence.Global:
 				if p.Checked++; leg.Target != tasks[0] {
 					p.report(present, func() Finding {
-						return found(spans(p.EmitOf(c).Span), "%s is under a global grouping, so it belongs to the lowest task, %d", p.copyOf(c), tasks[0])
+						return found(spans(p.EmitOf(c).Span), "%s is under a global grouping, so it belongs to the lowest task, %d", p.CopyOf(c), tasks[0])
 					})
 				}
 			case evidence.LocalOrShuffle:
@@ -34,7 +35,7 @@ var grouping = Rule{
 				}
 				if p.Checked++; local >= 0 {
 					p.report(dagger, func() Finding {
-						return found(spans(p.EmitOf(c).Span), "%s left its worker under local_or_shuffle, though %s was right there", p.copyOf(c), p.task(tasks[local]))
+						return found(spans(p.EmitOf(c).Span), "%s left its worker under local_or_shuffle, though %s was right there", p.CopyOf(c), p.Task(tasks[local]))
 					})
 				}
 			}
@@ -78,7 +79,7 @@ func (p *pass) checkKeys() {
 			h.reported = true
 			p.report(present, func() Finding {
 				return found(spans(i, h.first), "key %s reached %s, and also %s with %s; a fields grouping keeps a key on one task",
-					quoted(p.TextOf(i)), p.at(i), p.at(h.first), p.tuple(h.first))
+					words.Quoted(p.TextOf(i)), p.At(i), p.At(h.first), p.Tuple(h.first))
 			})
 		case h.second == none:
 			h.second = i
@@ -86,7 +87,7 @@ func (p *pass) checkKeys() {
 			h.reported = true
 			p.report(present, func() Finding {
 				return found(spans(i, h.first, h.second), "key %s reached %s, and also %s and %s; a partial_key grouping keeps a key on two tasks",
-					quoted(p.TextOf(i)), p.at(i), p.at(h.first), p.at(h.second))
+					words.Quoted(p.TextOf(i)), p.At(i), p.At(h.first), p.At(h.second))
 			})
 		}
 	}

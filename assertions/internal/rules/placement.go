@@ -18,8 +18,8 @@ var placement = Rule{
 				*known = assignment
 			} else {
 				p.report(dagger, func() Finding {
-					return found(spans(i), "%s recorded this %s for %s, a task that its assignment at the time gave to %s",
-						p.recorder(i), shape.Name, p.task(shape.Task), assignment.Host(shape.Task).Name())
+					return found(spans(i, p.AssignBefore(i)), "%s ran %s, although its own assignment of tasks at the time gave that task to %s",
+						p.Recorder(i), p.Task(shape.Task), assignment.Host(shape.Task).Name())
 				})
 			}
 			if shape.Op == evidence.Transfer {
@@ -36,12 +36,12 @@ func (p *pass) checkTransport(i int32, transfer *evidence.Shape) {
 	}
 	if (transfer.Word == evidence.Local) != (p.Shape(emit).Process == transfer.Process) {
 		p.report(present, func() Finding {
-			return found(spans(i, emit), "a copy went from %s to %s, yet its transport is recorded as %s", p.at(emit), p.at(i), transfer.Word)
+			return found(spans(i, emit), "a copy went from %s to %s, yet its transport is recorded as %q; it is \"local\" within a worker, and \"tcp\" between two", p.At(emit), p.At(i), transfer.Word)
 		})
 	}
 	if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Host != transfer.Process && !p.Lacking(evidence.LacksRouting) {
 		p.report(dagger, func() Finding {
-			return found(spans(i, emit), "a copy from %s reached %s, but the sender's assignment gave that task to %s", p.at(emit), p.at(i), leg.Host.Name())
+			return found(spans(i, emit), "a copy from %s reached %s, but the sender's assignment gave that task to %s", p.At(emit), p.At(i), leg.Host.Name())
 		})
 	}
 }

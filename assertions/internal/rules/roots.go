@@ -3,6 +3,7 @@ package rules
 import (
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/words"
 )
 
 var settleOnce = Rule{
@@ -19,7 +20,7 @@ var settleOnce = Rule{
 			default:
 				p.Checked++
 				p.report(absentFrom(process, nil), func() Finding {
-					return found(spans(e.Span), "%s emitted the tuple, and has no record of hearing how it ended", p.at(e.Span))
+					return found(spans(e.Span), "%s emitted the tuple, and has no record of hearing whether it was acked, failed or timed out", p.At(e.Span))
 				})
 			}
 		}
@@ -28,7 +29,8 @@ var settleOnce = Rule{
 				p.checkGiveUp(i, root)
 			} else if root.Settle != i {
 				p.report(present, func() Finding {
-					return found(spans(i, root.Settle, root.Span), "%s heard the outcome of one tuple twice: %s, and then %s", p.at(i), p.Shape(root.Settle).Word, shape.Word)
+					return found(spans(i, root.Settle, root.Span), "%s was told two outcomes of one attempt: that it %s, and then that it %s",
+						p.At(i), words.Outcome(p.Shape(root.Settle).Word), words.Outcome(shape.Word))
 				})
 			}
 		}
@@ -48,7 +50,7 @@ func (p *pass) checkGiveUp(i int32, root *graph.Emit) {
 		return
 	}
 	p.report(dagger, func() Finding {
-		return found(spans(i, root.Span, root.Settle), "%s gave the message up %s", p.at(i), when)
+		return found(spans(i, root.Span, root.Settle), "%s gave the message up %s", p.At(i), when)
 	})
 }
 
@@ -68,7 +70,7 @@ var maxPending = Rule{
 				p.Checked++
 				if pending[shape.Place]++; float64(pending[shape.Place]) > limit {
 					p.report(dagger, func() Finding {
-						return found(spans(i), "with this emit, %s had %d tuples in flight, and max_pending is %.0f", p.at(i), pending[shape.Place], limit)
+						return found(spans(i, p.pendingBefore(i)), "with this emit, %s had %d messages waiting for an outcome, and max_pending is %.0f", p.At(i), pending[shape.Place], limit)
 					})
 				}
 			case i == root.Settle:
@@ -76,6 +78,18 @@ var maxPending = Rule{
 			}
 		}
 	},
+}
+
+// pendingBefore returns the last earlier root of the same task that was unsettled at a root span, or none.
+func (p *pass) pendingBefore(root int32) int32 {
+	for i := root - 1; i >= 0 && p.Shape(i).Process == p.Shape(root).Process; i-- {
+		if p.is(i, evidence.Emit) && p.Shape(i).Place == p.Shape(root).Place {
+			if e := p.EmitAt(i); e.IsRoot && (e.Settle == none || e.Settle > root) {
+				return i
+			}
+		}
+	}
+	return none
 }
 
 var atLeastOnce = Rule{
@@ -96,9 +110,9 @@ var atLeastOnce = Rule{
 					root := p.EmitAt(message.LastRoot)
 					outcome := "has no recorded outcome"
 					if root.Settle != none {
-						outcome = "ended as " + string(p.Shape(root.Settle).Word)
+						outcome = words.Outcome(p.Shape(root.Settle).Word)
 					}
-					return found(spans(root.Span, root.Settle), "the attempt by %s %s, and the run finished with the message neither acked nor given up", p.at(root.Span), outcome)
+					return found(spans(root.Span, root.Settle), "the last attempt by %s %s and was not replayed; the run finished with the message neither acked nor given up", p.At(root.Span), outcome)
 				})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/words"
 )
 
 // Rule is a rule or a warning.
@@ -62,6 +63,14 @@ type Outcome struct {
 	Proved, Unknown  Tally
 }
 
+// Doubts returns the doubt of each unknown example.
+func (o Outcome) Doubts() (doubts []string) {
+	for _, example := range o.Unknown.Examples {
+		doubts = append(doubts, example.Doubt)
+	}
+	return doubts
+}
+
 // Tally is an exact count, with the first few examples.
 type Tally struct {
 	Count    int
@@ -72,7 +81,7 @@ const maxExamples = 5
 
 // pass is one check's view of a run.
 type pass struct {
-	*graph.Graph
+	words.Teller
 	Outcome
 	maxSkew  time.Duration
 	allWhole bool
@@ -80,7 +89,7 @@ type pass struct {
 
 // Apply checks one run. The clocks of an engine without receipts may differ by maxSkew.
 func (r Rule) Apply(g *graph.Graph, maxSkew time.Duration) Outcome {
-	p := &pass{Graph: g, Outcome: Outcome{Text: r.Text}, maxSkew: maxSkew, allWhole: allWhole(g.Processes)}
+	p := &pass{Teller: words.Teller{Graph: g}, Outcome: Outcome{Text: r.Text}, maxSkew: maxSkew, allWhole: allWhole(g.Processes)}
 	if r.NeedsTopology && g.Topology == nil {
 		p.report(dagger, func() Finding { return Finding{Message: "this needs the topology, which only a start span holds"} })
 	} else {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
@@ -40,18 +39,18 @@ var soundAck = Rule{
 }
 
 func (p *pass) heardAcked(settle, witness int32, format string, args ...any) Finding {
-	return found(spans(settle, p.EmitAt(settle).Span, witness), "%s was told that the tree was acked, but %s", p.at(settle), fmt.Sprintf(format, args...))
+	return found(spans(settle, p.EmitAt(settle).Span, witness), "%s was told that the tree was acked, but %s", p.At(settle), fmt.Sprintf(format, args...))
 }
 
 func (p *pass) reportUnacked(on basis, settle int32, root *graph.Emit) {
 	p.report(on, func() Finding {
 		switch c := p.Copy(root.Unacked); {
 		case c.Answer != none:
-			return p.heardAcked(settle, c.Answer, "the bolt failed %s", p.copyOf(c))
+			return p.heardAcked(settle, c.Answer, "%s failed its copy", p.At(c.Answer))
 		case c.Transfer != none:
-			return p.heardAcked(settle, c.Transfer, "%s has no ack", p.copyOf(c))
+			return p.heardAcked(settle, c.Transfer, "%s has no ack", p.CopyOf(c))
 		default:
-			return p.heardAcked(settle, none, "%s has no record of arriving", p.copyOf(c))
+			return p.heardAcked(settle, none, "%s has no record of arriving", p.CopyOf(c))
 		}
 	})
 }
@@ -60,15 +59,18 @@ func (p *pass) reportUnacked(on basis, settle int32, root *graph.Emit) {
 func (p *pass) wrongReceipt(settle int32, root *graph.Emit) Finding {
 	receipt := p.Span(settle).Value
 	shortfall := contract.Add(root.Receipt, contract.Modulus-contract.Reduce(receipt))
-	const notCounted = "the acker had not counted %s: it did not wait for the whole tree"
+	const notCounted = "the acker had not yet counted %s: it did not wait for the whole tree"
 	for c := range p.Copies() {
 		if p.is(c.Answer, evidence.Ack) && contract.Reduce(p.Span(c.Answer).ID) == shortfall {
-			return p.heardAcked(settle, c.Answer, notCounted, "the ack of "+p.at(c.Answer))
+			return p.heardAcked(settle, c.Answer, notCounted, "the ack of "+p.At(c.Answer))
 		}
+	}
+	if receipt == 0 {
+		return p.heardAcked(settle, none, notCounted, "any of its acks")
 	}
 	for e := range p.Emits() {
 		if shortfall != 0 && e.Receipt == shortfall {
-			return p.heardAcked(settle, e.Span, notCounted, "the acks below a tuple that "+p.at(e.Span)+" emitted")
+			return p.heardAcked(settle, e.Span, notCounted, "the acks below a tuple that "+p.At(e.Span)+" emitted")
 		}
 	}
 	return p.heardAcked(settle, none, "the acks that the acker had counted are not those of the tree: its receipt is %016x, and theirs is %016x", receipt, root.Receipt)
@@ -83,17 +85,11 @@ func (p *pass) checkAckTimes(settle int32, root *graph.Emit) {
 	if ack == none {
 		return
 	}
-	if late, timed := p.between(settle, ack); !timed {
+	if late, timed := p.Between(settle, ack); !timed {
 		p.report(untimed, func() Finding { return p.heardAcked(settle, ack, "whether that was after its acks cannot be told") })
 	} else if late > p.maxSkew {
 		p.report(present, func() Finding {
-			return p.heardAcked(settle, ack, "%s acked only %v later, more than the %v that --max-skew allows for clocks", p.at(ack), late, p.maxSkew)
+			return p.heardAcked(settle, ack, "%s acked only %v later, more than the %v that --max-skew allows for clocks", p.At(ack), late, p.maxSkew)
 		})
 	}
-}
-
-// between returns the time from one span's event to another's, if both times can be trusted.
-func (p *pass) between(from, to int32) (_ time.Duration, timed bool) {
-	a, b := p.Span(from).End, p.Span(to).End
-	return time.Duration(b - a), a != evidence.NoTime && b != evidence.NoTime
 }

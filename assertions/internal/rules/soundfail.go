@@ -26,11 +26,11 @@ var soundFail = Rule{
 				p.checkAckerKnew(i, root)
 			case shape.Word == evidence.Failed && !root.HasFailure:
 				p.report(absentFromAny, func() Finding {
-					return found(spans(i, root.Span), "%s was told that the tree failed, but no fail or drop is recorded anywhere in it", p.at(i))
+					return found(spans(i, root.Span), "%s was told that the tree failed, but no fail or drop is recorded anywhere in it", p.At(i))
 				})
 			case shape.Word == evidence.Abandoned && shape.Process.EndedCleanly() && !p.UpsetBetween(root.Span, i):
 				p.report(dagger, func() Finding {
-					return found(spans(i, root.Span), "%s abandoned the tree for no reason: no task moved, the spout had no error, and the worker stopped %s", p.at(i), shape.Process.Ended)
+					return found(spans(i, root.Span), "%s abandoned the tree for no reason: no task moved, the spout had no error, and the worker ended normally", p.At(i))
 				})
 			}
 		}
@@ -40,10 +40,10 @@ var soundFail = Rule{
 func (p *pass) checkAge(settle int32, root *graph.Emit) {
 	timedOut := func(on basis, format string, args ...any) {
 		p.report(on, func() Finding {
-			return found(spans(settle, root.Span), "%s was told that the tree timed out"+format, append([]any{p.at(settle)}, args...)...)
+			return found(spans(settle, root.Span), "%s was told that the tree timed out"+format, append([]any{p.At(settle)}, args...)...)
 		})
 	}
-	switch age, timed := p.between(root.Span, settle); {
+	switch age, timed := p.Between(root.Span, settle); {
 	case p.Topology == nil:
 		timedOut(dagger, ", and no start says what the timeout is")
 	case p.Topology.Timeout() == 0:
@@ -53,14 +53,14 @@ func (p *pass) checkAge(settle int32, root *graph.Emit) {
 	case !timed:
 		timedOut(untimed, ", and its age cannot be told")
 	case age < p.Topology.Timeout()-timeoutSlack:
-		timedOut(present, " after only %v; the timeout is %v", age, p.Topology.Timeout())
+		timedOut(present, " after only %v; the timeout is %v", age.Round(time.Microsecond), p.Topology.Timeout())
 	}
 }
 
 func (p *pass) checkAckerKnew(settle int32, root *graph.Emit) {
 	if !p.Lacking(evidence.LacksReceipts) && p.Shape(settle).HasReceipt && root.FullyAcked() && p.Span(settle).Value == root.Receipt {
 		p.report(dagger, func() Finding {
-			return found(spans(settle, root.Span), "%s was told that the tree timed out, though the acker had counted every one of its acks", p.at(settle))
+			return found(spans(settle, root.Span), "%s was told that the tree timed out, though the acker had counted every one of its acks", p.At(settle))
 		})
 	}
 }

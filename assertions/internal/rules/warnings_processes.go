@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/words"
+	"github.com/stormproof/stormproof/internal/plain"
 )
 
 var taskErrors = Rule{
@@ -11,7 +13,7 @@ var taskErrors = Rule{
 	Text: "a task's code panicked, or its child process died",
 	check: func(p *pass) {
 		for i := range p.Each(evidence.Error) {
-			p.report(present, func() Finding { return found(spans(i), "%s had an error: %s", p.at(i), quoted(p.TextOf(i))) })
+			p.report(present, func() Finding { return found(spans(i), "%s had an error: %s", p.At(i), words.Quoted(p.TextOf(i))) })
 		}
 	},
 }
@@ -23,7 +25,7 @@ var crashed = Rule{
 		for _, process := range p.Processes {
 			if process.State == evidence.Lost {
 				p.report(present, func() Finding {
-					return found(spans(process.Start), "%s died after its span %d", process.Name(), process.Spans)
+					return found(spans(process.Start), "%s died after recording %s", process.Name(), plain.Count(process.Spans, "span"))
 				})
 			}
 		}
@@ -65,7 +67,7 @@ var movedState = Rule{
 		for _, task := range moved {
 			one, other := firsts[task][0], firsts[task][1]
 			p.report(present, func() Finding {
-				return found(spans(one, other), "%s got tuples on %s and on %s", p.task(task), p.recorder(one), p.recorder(other))
+				return found(spans(one, other), "%s got tuples on %s and on %s", p.Task(task), p.Recorder(one), p.Recorder(other))
 			})
 		}
 	},

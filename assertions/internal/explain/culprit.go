@@ -1,0 +1,162 @@
+package explain
+
+import (
+	"sync"
+	"time"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+)
+
+// Cause is why a tree failed or timed out.
+type Cause string
+
+// The causes. Setback.Meaning words them.
+const (
+	failed      Cause = "failed"
+	dropped     Cause = "dropped"
+	held        Cause = "held"
+	crashed     Cause = "crashed"
+	interrupted Cause = "interrupted"
+	undelivered Cause = "undelivered"
+	queued      Cause = "queued"
+	slow        Cause = "slow"
+	uncounted   Cause = "uncounted"
+	early       Cause = "early"
+	unknown     Cause = "unknown"
+)
+
+// inquiry finds the copy that stopped a tree. Each of its searches covers all trees, and runs only if one needs it.
+type inquiry struct {
+	Clocks
+	drops                             map[*graph.Copy]int32
+	firstFailure, furthest, lastAcked func() func(*graph.Emit) *graph.Copy
+}
+
+func newInquiry(c Clocks) *inquiry {
+	q := &inquiry{Clocks: c, drops: map[*graph.Copy]int32{}}
+	for i := range c.Each(evidence.Drop) {
+		if _, seen := q.drops[c.CopyAt(i)]; !seen {
+			q.drops[c.CopyAt(i)] = i
+		}
+	}
+	search := func(worse func(a, b *graph.Copy) bool) func() func(*graph.Emit) *graph.Copy {
+		return sync.OnceValue(func() func(*graph.Emit) *graph.Copy { return c.WorstBelow(worse) })
+	}
+	q.firstFailure = search(func(a, b *graph.Copy) bool { return q.sooner(q.failure(a), q.failure(b)) })
+	q.furthest = search(q.furtherFromAck)
+	q.lastAcked = search(func(a, b *graph.Copy) bool {
+		return a.Answer != none && b.Answer != none && q.sooner(b.Answer, a.Answer)
+	})
+	return q
+}
+
+// sooner takes none for never.
+func (q *inquiry) sooner(a, b int32) bool {
+	return a != none && (b == none || q.Span(a).End < q.Span(b).End)
+}
+
+func (q *inquiry) drop(c *graph.Copy) int32 {
+	if !c.Dropped {
+		return none
+	}
+	return q.drops[c]
+}
+
+func (q *inquiry) wasFailed(c *graph.Copy) bool {
+	return c.Answer != none && q.Span(c.Answer).Op == evidence.Fail
+}
+
+// failure returns a copy's fail or drop, whichever was first, or none.
+func (q *inquiry) failure(c *graph.Copy) int32 {
+	if q.wasFailed(c) && !q.sooner(q.drop(c), c.Answer) {
+		return c.Answer
+	}
+	return q.drop(c)
+}
+
+// furtherFromAck puts a copy without an answer before a failed one, and that before the slowest.
+func (q *inquiry) furtherFromAck(a, b *graph.Copy) bool {
+	switch {
+	case (a.Answer == none) != (b.Answer == none):
+		return a.Answer == none
+	case q.wasFailed(a) != q.wasFailed(b):
+		return q.wasFailed(a)
+	}
+	return q.spent(a) > q.spent(b)
+}
+
+func (q *inquiry) spent(c *graph.Copy) time.Duration {
+	waited, _ := q.queued(c)
+	worked, _ := q.inBolt(c)
+	return waited + worked
+}
+
+// whyFailed and whyTimedOut return no copy if the cause lies with none.
+func (q *inquiry) whyFailed(root *graph.Emit) (Cause, *graph.Copy) {
+	if !root.HasFailure {
+		return unknown, nil
+	}
+	c := q.firstFailure()(root)
+	if q.failure(c) == c.Answer {
+		return failed, c
+	}
+	return dropped, c
+}
+
+func (q *inquiry) whyTimedOut(root *graph.Emit) (Cause, *graph.Copy) {
+	age, timed := q.took(root.Span, root.Settle)
+	if timed && q.Topology != nil && (q.Topology.Timeout() == 0 || age < q.Topology.Timeout()-clockSlack) {
+		return early, nil
+	}
+	switch c := q.furthest()(root); {
+	case c == nil:
+		return unknown, nil
+	case q.wasFailed(c):
+		return failed, c
+	case c.Answer == none:
+		return q.whyUnanswered(c), c
+	case !q.Complete(): // a part of the tree may be absent
+		return unknown, nil
+	default:
+		return q.whyLate(root, c, age)
+	}
+}
+
+func (q *inquiry) whyUnanswered(c *graph.Copy) Cause {
+	if c.Transfer == none {
+		if c.Dropped {
+			return dropped
+		} else if q.Complete() {
+			return undelivered
+		}
+		return unknown
+	}
+	switch host := q.Shape(c.Transfer).Process; {
+	case host.State == evidence.Incomplete:
+		return unknown
+	case host.State == evidence.Lost:
+		return crashed
+	case host.Ended == evidence.Left || q.DisruptedAfter(c.Transfer):
+		return interrupted
+	}
+	return held
+}
+
+// whyLate is for a tree that was fully acked.
+func (q *inquiry) whyLate(root *graph.Emit, slowest *graph.Copy, age time.Duration) (Cause, *graph.Copy) {
+	untilLastAck, known := q.took(root.Span, q.lastAcked()(root).Answer)
+	waited, waitKnown := q.queued(slowest)
+	worked, _ := q.inBolt(slowest)
+	switch {
+	case age == 0:
+		return unknown, nil
+	case known && !q.skewed && untilLastAck < age:
+		return uncounted, nil
+	case waitKnown && waited > worked:
+		return queued, slowest
+	case waitKnown || worked > age/2:
+		return slow, slowest
+	}
+	return unknown, nil
+}

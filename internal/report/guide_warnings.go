@@ -1,0 +1,88 @@
+package report
+
+var warningGuide = []entry{
+	{
+		id:      "untracked",
+		holds:   "A spout emitted a tuple without a message id.",
+		matters: "The spout never hears an ack or a fail of it, nothing replays it, and max_pending does not hold the spout back.",
+		causes:  "An emit call that leaves the id out.",
+		fault:   "The spout's, unless it is meant to send and forget.",
+	},
+	{
+		id:      "unanchored",
+		holds:   "A bolt that gets tracked tuples emitted one without an anchor.",
+		matters: "The new tuple is outside the tree, so nothing is replayed if it is lost or failed.",
+		causes:  "An emit call that leaves its input out; output made on a tick.",
+		fault:   "The bolt's, unless that output may be lost.",
+	},
+	{
+		id:      "unanswered",
+		holds:   "A healthy bolt neither acked nor failed a copy of a tracked tuple.",
+		matters: "Its tree times out and is replayed, or with no timeout stays pending and fills max_pending.",
+		causes:  "A path through the bolt that skips the ack, such as a filter or a window that discards late tuples.",
+		fault:   "The bolt's.",
+	},
+	{
+		id:      "dropped",
+		holds:   "The engine gave up a copy because its task moved, a link broke or a worker stopped.",
+		matters: "A tracked tuple is replayed, so its work may be done twice. An untracked one may be lost.",
+		causes:  "A crash, a rebalance, a partition or an abort.",
+		fault:   "Nobody's after such an event. In a quiet run, look at the network and the engine.",
+	},
+	{
+		id:      "given-up",
+		holds:   "The engine stopped replaying a message.",
+		matters: "The message may never have been processed.",
+		causes:  "A tuple that a bolt fails every time; a timeout that is too short; a low max_attempts.",
+		fault:   "Usually that of the bolt which the report names for the failed trees.",
+	},
+	{
+		id:      "task-errors",
+		holds:   "A task's code panicked, or its child process died.",
+		matters: "The task's state and the tuples that it held may be gone.",
+		causes:  "An input that the code does not expect; a child that was killed for missing heartbeats. The report quotes the reason.",
+		fault:   "The component's, or the engine's if it killed a child that was only busy.",
+	},
+	{
+		id:      "open-messages",
+		holds:   "A message was neither acked nor given up when the run or its spout ended.",
+		matters: "It may not have been processed, and only a durable source will bring it back.",
+		causes:  "An aborted run; a spout that is not durable and moved or crashed; a stalled tree with timeouts off.",
+		fault:   "Nobody's if the run was cut short. Otherwise see where the report says that the tree stopped.",
+	},
+	{
+		id:      "late-acks",
+		holds:   "A tree timed out although its bolts acked every copy.",
+		matters: "The work was done, so a replay of it is a duplicate, and adds to the backlog.",
+		causes:  "Time in queues, which counts against the timeout; a slow bolt; an ack lost with a link or a worker.",
+		fault:   "Usually the configuration's: lower max_pending, raise the timeout, or give the slow bolt more tasks.",
+	},
+	{
+		id:      "overdue",
+		holds:   "A spout heard an outcome after more than twice the timeout.",
+		matters: "Replays come late, and until then the message fills a place under max_pending.",
+		causes:  "An acker that expires trees late; a paused worker; a blocked spout.",
+		fault:   "The engine's, unless the worker was paused.",
+	},
+	{
+		id:      "crashed",
+		holds:   "A worker died without stopping.",
+		matters: "Its state is gone, and rules excuse the tuples that it had in flight.",
+		causes:  "A kill, a lack of memory, or a panic outside any task. Its log may say which.",
+		fault:   "The spans cannot tell.",
+	},
+	{
+		id:      "aborted",
+		holds:   "A worker ended the run with work in flight.",
+		matters: "The verdict covers only what happened until then, and at-least-once is not checked.",
+		causes:  "An error under on_error: stop; a drain that ran out of time; a second interrupt.",
+		fault:   "That of whatever ended the run. The worker's log says what did.",
+	},
+	{
+		id:      "moved-state",
+		holds:   "A task under a fields grouping got tuples in two processes.",
+		matters: "Whatever it kept in memory by key is split between them.",
+		causes:  "A crash, a restart or a rebalance that moved the task.",
+		fault:   "Nobody's, but the bolt should keep its state outside the worker.",
+	},
+}
