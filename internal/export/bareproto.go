@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -11,16 +12,13 @@ import (
 // beginsBareProto recognises OTLP protobuf with no length before it. Its first byte
 // is also a line break, but no text has the control character that begins a scope.
 func beginsBareProto(head []byte) bool {
-	const resourceTag, scopeTag = 0x0a, 0x12
+	// Writers put the fields in any order.
+	const groupTags, scopeTag = "\x0a\x12\x1a\xc2", 0x12
 	if len(head) == 0 || head[0] != resourceSpansTag {
 		return false
 	}
 	group := firstField(head, resourceSpansTag)
-	if len(group) == 0 || group[0] != resourceTag && group[0] != scopeTag || bytes.IndexByte(group, scopeTag) < 0 {
-		return false
-	}
-	resource := firstField(group, resourceTag)
-	return len(resource) == 0 || resource[0] == 1<<3|byte(delimited) || resource[0] == 2<<3|byte(varint)
+	return bytes.IndexByte(group, scopeTag) >= 0 && strings.IndexByte(groupTags, group[0]) >= 0
 }
 
 // bareProto reads one TracesData, a ResourceSpans at a time, so that it may be of any size.

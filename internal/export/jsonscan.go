@@ -75,7 +75,7 @@ func (b *brackets) scan(data []byte) (closed bool) {
 
 // unfinishedJSON tells a torn last record from a cut one that swallowed those after it.
 func unfinishedJSON(record []byte, offset int64) error {
-	record = bytes.TrimRight(record, blank)
+	record = bytes.TrimRight(record, blank+"\ufffd") // half a UTF-16 character reads as that
 	if err := syntaxError(record); err != io.ErrUnexpectedEOF {
 		return damage{offset, err}
 	}

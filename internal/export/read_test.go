@@ -195,9 +195,5 @@ func FuzzRead(f *testing.F) {
 		f.Add(records[0])
 	}
 	f.Add([]byte(oneSpan))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, _, err := readAll(data); err != nil && !strings.HasPrefix(err.Error(), "standard input: ") {
-			t.Errorf("the error does not name the file: %v", err)
-		}
-	})
+	f.Fuzz(checkBothReads)
 }
