@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/stormproof/stormproof/assertions"
 )
@@ -13,8 +12,8 @@ Draws tuple trees: every attempt of a message, with its components, tasks,
 workers, times and values. A subtree that a join shares is drawn once, and
 names its other trees. With no flag it draws a few telling trees.
 
-  verify tree runs/latest
-  verify tree --message 42 runs/latest
+  verify tree runs/
+  verify tree --message 42 runs/
 
 Exit status: 0 if a tree was drawn, whatever the verdict, and otherwise 2.
 `
@@ -30,11 +29,6 @@ func tree(args []string, std streams) (status int, err error) {
 	flags.StringVar(&options.Run, "run", "", "look only in the run `ID`")
 	if err := parseFlags(flags, args, treeUsage, std); err != nil {
 		return 0, err
-	}
-	for _, name := range []string{"message", "trace"} {
-		if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
-			return 0, fmt.Errorf("--%s needs an id", name)
-		}
 	}
 	if flags.NArg() == 0 {
 		return 0, errors.New("name a run's folder, a trace file, or - for standard input; see verify tree --help")

@@ -34,10 +34,8 @@ func (f *forest) shortlists(size int) []shortlist {
 			lists["replayed"].offer(root, began)
 		}
 	}
-	for span := range f.Spans.Len() {
-		if f.isOfTuple(span) && f.firstAbove(span) == none {
-			first.offer(span, f.Span(span).End)
-		}
+	for top := range f.tops() {
+		first.offer(top, f.Span(top).End)
 	}
 	var chosen []shortlist
 	for _, reason := range reasons {

@@ -127,37 +127,21 @@ func (f *forest) firstAbove(span int32) int32 {
 	return none
 }
 
+// tops yields the spans with which trees begin: roots, untracked emits, and spans whose cause is absent.
+func (f *forest) tops() iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for span := range f.Spans.Len() {
+			if f.isOfTuple(span) && f.firstAbove(span) == none && !yield(span) {
+				return
+			}
+		}
+	}
+}
+
 // topOf returns the root over a span or, failing that, the highest span present.
 func (f *forest) topOf(span int32) int32 {
 	for above := span; above != none; above = f.firstAbove(span) {
 		span = above
 	}
 	return span
-}
-
-// joinsListed is how many other trees a joined tuple names.
-const joinsListed = 12
-
-// rootsOver returns the roots whose trees hold an emit. It stops two past
-// joinsListed: one for the tree in hand, and one to show that there are more.
-func (f *forest) rootsOver(emit int32) []int32 {
-	if f.isRoot(emit) {
-		return []int32{emit}
-	}
-	roots, known := f.joined[emit]
-	if known {
-		return roots
-	}
-	for c, live := range f.AnchoredCopies(emit) {
-		if above := f.EmitOf(c); live && above != nil {
-			for _, root := range f.rootsOver(above.Span) {
-				if len(roots) < joinsListed+2 && !slices.Contains(roots, root) {
-					roots = append(roots, root)
-				}
-			}
-		}
-	}
-	slices.SortFunc(roots, f.byTime)
-	f.joined[emit] = roots
-	return roots
 }

@@ -23,6 +23,8 @@ type gallery struct {
 	Trees []json.RawMessage `json:"trees"`
 	// Marks has an entry for each finding whose spans lie in trees, by Finding.key.
 	Marks map[string]marks `json:"marks"`
+	// Rootless counts the run's trees that have no root, shown or not.
+	Rootless int `json:"rootless"`
 
 	forest *forest
 	start  int64
@@ -46,6 +48,11 @@ func newGallery(f *forest, findings []Finding, room int) *gallery {
 		forest: f, room: room, keep: map[int32]bool{}, shown: map[int32]*tree{},
 	}
 	g.start, _ = timeRange(f.Graph)
+	for top := range f.tops() {
+		if !f.isRoot(top) {
+			g.Rootless++
+		}
+	}
 	g.addFindings(findings)
 	lists := slices.DeleteFunc(f.shortlists(room/smallestTree+1), func(list shortlist) bool { return len(list.tops) == 0 })
 	for i, list := range lists {

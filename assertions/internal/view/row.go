@@ -36,6 +36,7 @@ type row struct {
 	What   string `json:"what"`
 	Values string `json:"values,omitempty"`
 	Result string `json:"result,omitempty"`
+	Reason string `json:"reason,omitempty"`
 	Tone   tone   `json:"tone,omitempty"`
 	// Times count from the top of the tree. A copy is Sent, handed to its bolt At, and Answered.
 	Sent     *micros `json:"sent,omitempty"`
@@ -68,10 +69,10 @@ func (f *forest) row(top int32, b branch) row {
 		if r.What = "answers"; f.CopyAt(b.span).Answer != b.span {
 			r.What = "answers again"
 		}
-		r.Result, r.Tone = f.answer(b.span)
+		f.describeAnswer(&r, b.span)
 	case evidence.Drop:
-		r.Worker, r.What = "", "has its copy dropped by "+r.Worker
-		r.Result, r.Tone = "drop: "+string(shape.Word), bad
+		r.What, r.Result, r.Reason, r.Tone = "is sent a copy", "dropped by "+r.Worker, string(shape.Word), bad
+		r.Worker = "" // the recorder need not be the task's worker
 	case evidence.Settle:
 		r.What, r.Result, r.Tone = "settles", outcomeText(string(shape.Word)), bad
 		if shape.Word == evidence.Acked {
@@ -118,21 +119,19 @@ func (f *forest) describeTransfer(r *row, top int32, b branch) {
 	for _, child := range f.children.of(b.span) {
 		if op := f.Span(child).Op; op == evidence.Ack || op == evidence.Fail {
 			r.Spans, r.Answered = append(r.Spans, child), f.between(top, child)
-			r.Result, r.Tone = f.answer(child)
+			f.describeAnswer(r, child)
 			return
 		}
 	}
 	r.Result, r.Tone, r.Held = "no answer recorded", unclear, true
 }
 
-func (f *forest) answer(span int32) (string, tone) {
+func (f *forest) describeAnswer(r *row, span int32) {
 	if f.Span(span).Op == evidence.Ack {
-		return "ack", good
+		r.Result, r.Tone = "ack", good
+	} else {
+		r.Result, r.Reason, r.Tone = "fail", f.reason(span), bad
 	}
-	if reason := f.reason(span); reason != "" {
-		return "fail: " + reason, bad
-	}
-	return "fail", bad
 }
 
 func (f *forest) reason(span int32) string { return printable.Clip(f.TextOf(span), valuesLimit) }

@@ -36,9 +36,8 @@ func (q Query) normalised() (Query, error) {
 func (f *forest) matching(q Query) selection {
 	var found selection
 	seen := map[int32]bool{}
-	for span := range f.Spans.Len() {
-		if !f.isOfTuple(span) || f.firstAbove(span) != none ||
-			q.Message != "" && (!f.isRoot(span) || f.TextOf(span) != q.Message) ||
+	for span := range f.tops() {
+		if q.Message != "" && (!f.isRoot(span) || f.TextOf(span) != q.Message) ||
 			q.Trace != "" && f.TraceID(span) != q.Trace {
 			continue
 		}
@@ -56,9 +55,9 @@ const (
 )
 
 var captions = map[string]string{
-	"failed": "The first tree that failed", "timed out": "The first tree that timed out",
-	"unsettled": "The first tree with no settle", "abandoned": "The first tree that was abandoned",
-	"replayed": "The first message that was replayed", "slowest": "The slowest tree that was acked", "first": "The first tree",
+	"failed": "The first message to fail", "timed out": "The first message to time out",
+	"unsettled": "The first tree with no settle", "abandoned": "The first message to be abandoned",
+	"replayed": "The first message that was replayed", "slowest": "The message with the slowest ack", "first": "The first tree",
 }
 
 // sample picks a few messages, each for another reason.

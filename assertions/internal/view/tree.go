@@ -164,19 +164,3 @@ func (f *forest) branches(b branch, shown []int32) []branch {
 	}
 	return append(slices.Concat(copies...), rest...)
 }
-
-// otherTrees names the trees beside top's that hold an emit with several anchors.
-func (f *forest) otherTrees(emit, top int32) (others []*treeRef, more bool) {
-	if f.Shape(emit).Anchors < 2 {
-		return nil, false
-	}
-	for _, root := range f.rootsOver(emit) {
-		if root == top {
-			continue
-		} else if len(others) == joinsListed {
-			return others, true
-		}
-		others = append(others, f.refTo(root))
-	}
-	return others, false
-}

@@ -42,7 +42,7 @@ func (ref *treeRef) String() string {
 	}
 	name := "message " + strconv.Quote(printable.Clip(*ref.Message, nameLimit))
 	if ref.Attempts > 1 {
-		name += fmt.Sprintf(" (attempt %d)", ref.Attempt)
+		name += fmt.Sprintf(" attempt %d", ref.Attempt)
 	}
 	return name
 }
@@ -61,13 +61,16 @@ func (r row) sentence(tree int32) string {
 	if r.At != nil && r.Answered != nil {
 		text += " after " + (*r.Answered - *r.At).String()
 	}
+	if r.Reason != "" {
+		text += ": " + r.Reason
+	}
 	switch {
 	case r.DrawnIn == nil:
 		return text
 	case r.DrawnIn.ID == tree:
 		return text + " (drawn above)"
 	}
-	return fmt.Sprintf("%s (drawn above, in %s)", text, r.DrawnIn)
+	return fmt.Sprintf("%s (drawn above, under %s)", text, r.DrawnIn)
 }
 
 func (r row) otherTrees() string {
@@ -78,7 +81,7 @@ func (r row) otherTrees() string {
 	if r.MoreJoins {
 		names = append(names, "and more")
 	}
-	return strings.Join(names, ", ")
+	return strings.Join(names, "; ")
 }
 
 func offset(at *micros) string {

@@ -11,8 +11,9 @@ function findingsSection(run, trees) {
     const head = [w.denied ? badge("denied", "bad") : badge("warning", "unclear"), el("b", {}, w.id), el("span", {}, `${count(w.count, w.unit)}: ${w.meaning}.`)];
     return group(head, w.findings, w.count, w.denied);
   };
+  const typical = (l) => duration(l.p50_ns / 1e3) + (l.max_ns > 1.1 * l.p50_ns ? ` at the median, ${duration(l.max_ns / 1e3)} at most` : "");
   const setbackGroup = (s) => {
-    const times = [["In queues", s.queued], ["In the bolt", s.in_bolt]].filter(([, l]) => l).map(([where, l]) => ` ${where}: ${latency(l)} (p50 / p99 / max).`);
+    const times = [["In queues", s.queued], ["In the bolt", s.in_bolt]].filter(([, l]) => l).map(([where, l]) => ` ${where}: ${typical(l)}.`);
     return group([badge(s.outcome, "unclear"), el("b", {}, count(s.count, "tree")), el("span", {}, capital(s.meaning).replace(/\.?$/, "."), times)], s.findings, s.count, false);
   };
   const parts = [

@@ -2,7 +2,7 @@
 // edge takes a place in each rank that it crosses, and its label the first,
 // so that no line runs through a box or a label.
 
-const rankHeight = 50, placeGap = 18, sideMargin = 12;
+const rankHeight = 54, placeGap = 18, sideMargin = 12;
 
 // layOut gives each box an x and a y, and each link its places. Boxes and links bring their widths.
 function layOut(boxes, links) {
@@ -10,9 +10,11 @@ function layOut(boxes, links) {
   const ranks = [];
   const put = (place) => ((ranks[place.rank] ??= []).push(place), place);
   boxes.forEach((box) => put(Object.assign(box, { above: [] })));
+  // A box's labels are together at least as wide as it, so that a fan of them stands over its boxes.
+  const inputs = new Map(boxes.map((box) => [box, links.filter((link) => (link.backward ? link.from : link.to) === box).length]));
   for (const link of links) {
     const [upper, lower] = link.backward ? [link.to, link.from] : [link.from, link.to];
-    link.places = [put({ rank: upper.rank + 1, width: link.width, above: [upper] })];
+    link.places = [put({ rank: upper.rank + 1, width: Math.max(link.width, lower.width / inputs.get(lower)), above: [upper] })];
     for (let rank = upper.rank + 2; rank < lower.rank; rank++) link.places.push(put({ rank, width: 0, above: [link.places.at(-1)] }));
     if (upper !== lower) lower.above.push(link.places.at(-1));
   }

@@ -9,12 +9,14 @@ function start() {
   // The address names the run and the trees in view, so that Back and bookmarks work.
   function follow() {
     const place = new URLSearchParams(location.hash.slice(1));
-    const run = runs[place.get("run")] ?? shown ?? worst;
+    const run = runs[Number(place.get("run") ?? NaN)] ?? (location.hash && shown ? shown : worst);
     if (run !== shown) {
       shown = run;
       trees = treeBrowser(run, (to) => go({ run: run.index, ...to }));
       document.title = printable(`${run.verdict.toUpperCase()}: ${run.topology || run.run} · stormproof`);
       refill(document.getElementById("report"), masthead(data.result.verdict, runs, run, go), runPage(run, trees));
+      const drawing = document.querySelector("#topology > .scroll");
+      drawing?.scrollTo((drawing.scrollWidth - drawing.clientWidth) / 2, 0);
     }
     if (place.has("tree") || place.has("finding")) trees.open(place);
   }

@@ -58,7 +58,7 @@ function histogram(counts, most, kind) {
 
 // axis labels a few round times.
 function axis(from, to) {
-  const rough = Math.max(1, (to - from) / 4), power = 10 ** Math.floor(Math.log10(rough));
+  const rough = Math.max(1, (to - from) / 5), power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const ticks = [];
   for (let at = Math.ceil(from / step) * step; at <= to - (to - from) / 12; at += step) {

@@ -1,6 +1,8 @@
 // The topology as boxes and arrows, with the copies counted on each arrow.
 
 const boxHeight = 42, mostBoxes = 500, mostLinks = 1000;
+// A drawing wider than halfPage takes a row of its own. It shrinks to leastScale before it scrolls.
+const halfPage = 520, leastScale = 0.8;
 
 function topologySection(topology) {
   if (!topology?.components.length) return section("topology", "Topology", note("No start span gives the topology."));
@@ -30,7 +32,8 @@ function topologyDrawing({ components, edges }) {
   const { width, height } = layOut([...boxes.values()], links);
   const arrowhead = svg("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto-start-reverse" },
     svg("path", { d: "M0 0L8 4L0 8z" }));
-  return svg("svg", { class: "topology", width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The topology; the table of edges says the same" },
+  return svg("svg", { class: width > halfPage ? "topology wide" : "topology", style: { maxWidth: `${width}px`, minWidth: `${width * leastScale}px` },
+    viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The topology; the table of edges says the same" },
     arrowhead, links.map(linkLine), links.map(linkLabel), [...boxes.values()].map(componentBox));
 }
 

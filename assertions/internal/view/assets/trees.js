@@ -39,6 +39,10 @@ function treeBrowser(run, go) {
 
   function markCurrent() {
     for (const button of list.querySelectorAll("button")) button.setAttribute("aria-current", current.includes(Number(button.value)));
+    const entry = list.querySelector('[aria-current="true"]');
+    if (entry && (entry.offsetTop < list.scrollTop || entry.offsetTop > list.scrollTop + list.clientHeight - entry.offsetHeight)) {
+      list.scrollTop = entry.offsetTop - list.clientHeight / 2;
+    }
   }
 
   function show(ids, finding, marked = []) {
@@ -53,7 +57,7 @@ function treeBrowser(run, go) {
   const marksOf = (finding) => run.drawn.marks[`${finding.trace_id}:${finding.span_ids.join(",")}`];
 
   function open(place) {
-    const finding = findings[place.get("finding")], id = Number(place.get("tree") ?? NaN);
+    const finding = findings[Number(place.get("finding") ?? NaN)], id = Number(place.get("tree") ?? NaN);
     if (finding) show(marksOf(finding).trees, finding, marksOf(finding).spans);
     else if (byID.has(id)) show([id]);
     else return;
@@ -80,23 +84,27 @@ function treeBrowser(run, go) {
   return { open, buttonFor, section: section("trees", "Tuple trees", coverage(run), all.length && body) };
 }
 
-const rootsLeftOut = (run) => run.totals.roots - run.drawn.trees.filter((tree) => tree.message !== undefined).length;
-
 function coverage(run) {
-  const leftOut = rootsLeftOut(run), roots = run.totals.roots;
-  if (!leftOut) return note(roots ? `The tree of every attempt is here: ${number(roots)} in all.` : "No root is recorded: no spout's emit here has a message id.");
-  return note(`${number(roots - leftOut)} of ${count(roots, "tree")} are here: those of findings, then some that were not acked or were replayed, the slowest and the first. `,
-    `To draw any of the other ${number(leftOut)}: `, el("code", {}, "verify tree --message ID PATH"));
+  const roots = run.totals.roots, leftOut = roots - run.drawn.trees.filter((tree) => tree.message !== undefined).length;
+  const { rootless, trees } = run.drawn, rootlessHere = trees.length - (roots - leftOut);
+  const all = roots ? `The tree of every recorded attempt is here: ${number(roots)} in all.` : "No spout's emit here has a message id.";
+  const some = `${number(roots - leftOut)} of ${count(roots, "tree")} are here: those of findings, then some that were not acked or were replayed, ` +
+    `the slowest and the first. To draw any of the other ${number(leftOut)}: `;
+  return [
+    leftOut ? note(some, el("code", {}, "verify tree --message ID PATH")) : note(all),
+    rootless && note(`Trees with no root, which are untracked or whose top is absent: ${number(rootlessHere)} of ${number(rootless)} are here. `,
+      rootlessHere < rootless && ["To draw another: ", el("code", {}, "verify tree --trace ID PATH")]),
+  ];
 }
 
 function notOnPage(id, run) {
-  if (!rootsLeftOut(run)) return el("p", {}, "No message of this run has exactly this id.");
+  if (run.drawn.trees.length === run.totals.roots + run.drawn.rootless) return el("p", {}, "No tree of this run has exactly this id.");
   return el("p", {}, "No tree on this page has exactly this id. To search the whole run: ", treeCommand(/^[0-9a-f]{32}$/i.test(id) ? { trace: id } : { message: id }));
 }
 
 function treeListEntry(tree, onclick) {
   return el("button", { type: "button", value: tree.id, onclick },
-    el("span.id", {}, el("bdi", {}, tree.message ?? tree.trace), tree.attempts > 1 && el("small", {}, ` try ${tree.attempt}`)),
+    el("span.id", {}, el("bdi", {}, tree.message ?? tree.trace), tree.attempts > 1 && el("small", {}, ` attempt ${tree.attempt}`)),
     tree.took !== undefined && el("small", {}, duration(tree.took)), badge(tree.outcome));
 }
 

@@ -26,14 +26,14 @@ function treeTitle(tree) {
 }
 
 function rowText(row, isMarked, linkTo) {
-  const other = (ref) => linkTo(ref, clip(ref.message, 40) + (ref.attempts > 1 ? ` (try ${ref.attempt})` : ""));
+  const other = (ref) => linkTo(ref, clip(ref.message, 40) + (ref.attempts > 1 ? ` (attempt ${ref.attempt})` : ""));
   return el("div.text", { style: { marginLeft: `calc(var(--indent) * ${Math.min(row.depth, deepestIndent)})` } },
     row.depth > deepestIndent && el("small", {}, `depth ${row.depth} `),
     el("b", {}, el("bdi", {}, row.who)), row.worker && [" on ", el("bdi", {}, row.worker)], ` ${row.what} `,
     row.values && [el("code", {}, el("bdi", {}, row.values)), " "],
-    row.result && el(`span.result.${row.tone ?? "neutral"}`, {}, row.result),
+    row.result && ["→ ", el(`span.result.${row.tone ?? "neutral"}`, {}, row.result, row.reason && `: ${row.reason}`)],
     row.drawn_in && el("small", {}, " (drawn above)"),
-    isMarked && [" ", badge("finding", "mark")],
+    isMarked && el("span.unseen", {}, " (marked)"),
     row.joins && el("div.joins", {}, "Also in the trees of ", row.joins.map(other), row.more_joins && "and more"));
 }
 

@@ -1,0 +1,3 @@
+// Package browser tests the HTML report in headless Chromium, which must be on
+// PATH. Run it with: go test -C test/browser -tags ci ./...
+package browser
