@@ -144,7 +144,8 @@ func TestAnInconclusiveVerdictNamesItsLikelyCause(t *testing.T) {
 		"still going, or": func(*scene) {},
 		"going on others": func(s *scene) { s.W1.Stop("left"); s.W2.Stop("left") },
 		"cut the links": func(s *scene) {
-			s.W2.Emit(far, sink).Anchor(s.W2.Transfer(s.W1.Emit(spout, far), far)).Set("anchors", 2)
+			input := s.W2.Transfer(s.W1.Emit(spout, far), far)
+			s.W2.Emit(far, sink).Anchor(input).Set("anchors", 2)
 			s.End()
 		},
 		"a worker crashed": func(s *scene) { s.W1.Emit(spout, far); s.Kill(s.W2); s.End() },

@@ -125,7 +125,7 @@ func TestFaultsFromStormsWorldAreUnderstoodFromTheText(t *testing.T) {
 				s.Kill(s.W2)
 				failAndReplay(s, root)
 			},
-			want: []string{"w2 (crashed)", "crashed 1 process", "w2 dropped a copy for task 3 (middle), because its task had moved to another worker"},
+			want: []string{"w2 (crashed)", "crashed 1 process", "w2 dropped a copy for task 3 (middle), saying that its task had moved to another worker"},
 		},
 		"a busy child is killed": {
 			play: func(s *scene) { s.W2.Error(far).Set("reason", "no heartbeat for 30s") },

@@ -89,10 +89,9 @@ const fewestInTree = 4
 
 // whyGaps tells losses of whole traces from losses of single spans.
 func whyGaps(g *graph.Graph) (_ Hint, found bool) {
-	var absent, atFront int64
+	var absent int64
 	for _, p := range g.Processes {
-		s := p.Symptoms()
-		absent, atFront = absent+s.Absent, atFront+s.AbsentAtFront
+		absent += p.Symptoms().Absent
 	}
 	switch {
 	case absent == 0:
@@ -101,7 +100,7 @@ func whyGaps(g *graph.Graph) (_ Hint, found bool) {
 		return oneTrace, true
 	case absent < fewestInTree || hasTornTrace(g):
 		return batcherDrops, true
-	case atFront > absent/2 || slices.Contains(jaegerLimits, g.Traces()):
+	case g.Topology == nil || slices.Contains(jaegerLimits, g.Traces()): // a search loses the starts first
 		return searchLimit, true
 	}
 	return sampled, true

@@ -71,6 +71,10 @@ func (p *pass) checkCause(i int32, role string, ref evidence.Ref, cause int32, w
 	switch {
 	case !ref.Exists():
 		stray(present, func() string { return "has no parent, where it should have the " + wanted + " that caused it" })
+	case cause == none && shape.Op == evidence.Transfer:
+		p.report(absentFromAny, func() Finding {
+			return found(spans(i), "%s was handed a tuple that no task is on record as emitting: its parent, span %s, is not in the export", p.At(i), ref.SpanID())
+		})
 	case cause == none:
 		stray(absentFromAny, func() string {
 			return fmt.Sprintf("has no recorded cause: the %s that it names as its %s, span %s, is not in the export", wanted, role, ref.SpanID())

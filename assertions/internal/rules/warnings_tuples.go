@@ -74,7 +74,7 @@ var dropped = Rule{
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Drop) {
 			p.report(present, func() Finding {
-				return found(spans(i), "%s dropped a copy for %s, because %s", p.Recorder(i), p.Task(shape.Task), words.DropReason(shape.Word))
+				return found(spans(i), "%s dropped a copy for %s, saying that %s", p.Recorder(i), p.Task(shape.Task), words.DropReason(shape.Word))
 			})
 		}
 		if !p.Lacking(evidence.LacksDrops) {

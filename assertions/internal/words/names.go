@@ -99,7 +99,7 @@ func Outcome(outcome evidence.Word) string {
 	return "was " + string(outcome)
 }
 
-// DropReason completes "because".
+// DropReason completes "saying that".
 func DropReason(reason evidence.Word) string {
 	switch reason {
 	case evidence.Moved:
