@@ -1,7 +1,7 @@
 package explain
 
 import (
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
@@ -26,11 +26,13 @@ const (
 	unknown     Cause = "unknown"
 )
 
-// inquiry finds the copy that stopped a tree. Each of its searches covers all trees, and runs only if one needs it.
+// inquiry finds the copies that stopped trees, for one outcome at a time.
 type inquiry struct {
 	Clocks
-	drops                             map[*graph.Copy]int32
-	firstFailure, furthest, lastAcked func() func(*graph.Emit) *graph.Copy
+	drops map[*graph.Copy]int32
+	worst graph.Worst
+	// ackedInTime lists, in order, the roots that timed out after their last ack.
+	ackedInTime []int32
 }
 
 func newInquiry(c Clocks) *inquiry {
@@ -40,15 +42,23 @@ func newInquiry(c Clocks) *inquiry {
 			q.drops[c.CopyAt(i)] = i
 		}
 	}
-	search := func(worse func(a, b *graph.Copy) bool) func() func(*graph.Emit) *graph.Copy {
-		return sync.OnceValue(func() func(*graph.Emit) *graph.Copy { return c.WorstBelow(worse) })
-	}
-	q.firstFailure = search(func(a, b *graph.Copy) bool { return q.sooner(q.failure(a), q.failure(b)) })
-	q.furthest = search(q.furtherFromAck)
-	q.lastAcked = search(func(a, b *graph.Copy) bool {
-		return a.Answer != none && b.Answer != none && q.sooner(b.Answer, a.Answer)
-	})
 	return q
+}
+
+// prepare returns the function that explains a root with this outcome, until the next call.
+func (q *inquiry) prepare(outcome evidence.Word) func(*graph.Emit) (Cause, *graph.Copy) {
+	if outcome == evidence.Failed {
+		q.worst.Search(q.Graph, func(a, b *graph.Copy) bool { return q.sooner(q.failure(a), q.failure(b)) })
+		return q.whyFailed
+	}
+	q.worst.Search(q.Graph, func(a, b *graph.Copy) bool { return q.sooner(b.Answer, a.Answer) })
+	for root := range q.settled(outcome) {
+		if last := q.worst.Below(root); last != nil && !q.skewed && q.sooner(last.Answer, root.Settle) {
+			q.ackedInTime = append(q.ackedInTime, root.Span)
+		}
+	}
+	q.worst.Search(q.Graph, q.furtherFromAck)
+	return q.whyTimedOut
 }
 
 // sooner takes none for never.
@@ -97,7 +107,7 @@ func (q *inquiry) whyFailed(root *graph.Emit) (Cause, *graph.Copy) {
 	if !root.HasFailure {
 		return unknown, nil
 	}
-	c := q.firstFailure()(root)
+	c := q.worst.Below(root)
 	if q.failure(c) == c.Answer {
 		return failed, c
 	}
@@ -109,7 +119,7 @@ func (q *inquiry) whyTimedOut(root *graph.Emit) (Cause, *graph.Copy) {
 	if timed && q.Topology != nil && (q.Topology.Timeout() == 0 || age < q.Topology.Timeout()-clockSlack) {
 		return early, nil
 	}
-	switch c := q.furthest()(root); {
+	switch c := q.worst.Below(root); {
 	case c == nil:
 		return unknown, nil
 	case q.wasFailed(c):
@@ -145,13 +155,13 @@ func (q *inquiry) whyUnanswered(c *graph.Copy) Cause {
 
 // whyLate is for a tree that was fully acked.
 func (q *inquiry) whyLate(root *graph.Emit, slowest *graph.Copy, age time.Duration) (Cause, *graph.Copy) {
-	untilLastAck, known := q.took(root.Span, q.lastAcked()(root).Answer)
+	_, inTime := slices.BinarySearch(q.ackedInTime, root.Span)
 	waited, waitKnown := q.queued(slowest)
 	worked, _ := q.inBolt(slowest)
 	switch {
 	case age == 0:
 		return unknown, nil
-	case known && !q.skewed && untilLastAck < age:
+	case inTime:
 		return uncounted, nil
 	case waitKnown && waited > worked:
 		return queued, slowest

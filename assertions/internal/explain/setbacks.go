@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -64,36 +65,39 @@ func (c Cause) at(bolt string) string {
 
 // Setbacks gives each root that failed or timed out one cause. The most frequent is first.
 func (c Clocks) Setbacks() []*Setback {
-	var q *inquiry
+	q := newInquiry(c)
 	byKind := map[Kind]*Setback{}
-	for root := range c.Emits() {
-		if root.Settle == none {
-			continue
+	for _, outcome := range []evidence.Word{evidence.Failed, evidence.TimedOut} {
+		var why func(*graph.Emit) (Cause, *graph.Copy)
+		for root := range c.settled(outcome) {
+			if why == nil { // most runs need no search
+				why = q.prepare(outcome)
+			}
+			cause, culprit := why(root)
+			kind := Kind{Outcome: outcome, Cause: cause}
+			if culprit != nil {
+				kind.Component = name(c.Topology.Component(c.LegOf(culprit).Target))
+			}
+			if byKind[kind] == nil {
+				byKind[kind] = &Setback{Kind: kind}
+			}
+			byKind[kind].add(q, root, culprit)
 		}
-		kind := Kind{Outcome: c.Shape(root.Settle).Word}
-		if kind.Outcome != evidence.Failed && kind.Outcome != evidence.TimedOut {
-			continue
-		}
-		if q == nil {
-			q = newInquiry(c)
-		}
-		var culprit *graph.Copy
-		if kind.Outcome == evidence.Failed {
-			kind.Cause, culprit = q.whyFailed(root)
-		} else {
-			kind.Cause, culprit = q.whyTimedOut(root)
-		}
-		if culprit != nil {
-			kind.Component = name(c.Topology.Component(c.LegOf(culprit).Target))
-		}
-		if byKind[kind] == nil {
-			byKind[kind] = &Setback{Kind: kind}
-		}
-		byKind[kind].add(q, root, culprit)
 	}
 	return slices.SortedFunc(maps.Values(byKind), func(a, b *Setback) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Component, b.Component))
 	})
+}
+
+// settled yields the roots whose first outcome is this one, in order.
+func (c Clocks) settled(outcome evidence.Word) iter.Seq[*graph.Emit] {
+	return func(yield func(*graph.Emit) bool) {
+		for root := range c.Emits() {
+			if root.Settle != none && c.Shape(root.Settle).Word == outcome && !yield(root) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Setback) add(q *inquiry, root *graph.Emit, culprit *graph.Copy) {
