@@ -45,11 +45,11 @@ func (r *reader) readForm(in *window, head []byte) error {
 	if text[0] == '<' { // a report may embed anything
 		return errNotTraces
 	}
-	form := formOfHead(text)
+	form, isJSON := formOfHead(text), text[0] == '{' || text[0] == '['
 	switch {
 	case form != nil && form.read == nil:
 		return form.unread
-	case form != nil, text[0] == '{' && otlpJSON.Match(text):
+	case form != nil, text[0] == '{' && otlpJSON.Match(text), isJSON && contractJSON.Match(text):
 		return r.jsonStream(in)
 	case contractJSON.Match(text), bytes.Contains(head, contractProto):
 		return damage{in.offset, errors.New("the file holds spans, but does not begin as a trace file does")}
