@@ -42,7 +42,7 @@ func Verify(paths []string, opts Options) (*Result, error) {
 		return nil, err
 	}
 	if len(runs) == 0 {
-		return nil, nothingToJudge(paths, collector.Foreign, notes)
+		return nil, nothingToJudge(paths, &collector.Foreign, notes)
 	}
 	if runs, err = only(opts.Run, runs); err != nil {
 		return nil, err
@@ -72,10 +72,10 @@ func only(id string, runs []*evidence.Run) ([]*evidence.Run, error) {
 	return nil, errors.New("--run: " + suggest.Unknown("run", id, ids))
 }
 
-func nothingToJudge(paths []string, foreign int, notes []string) error {
+func nothingToJudge(paths []string, foreign *export.Tally, notes []string) error {
 	holds := "no spans found"
-	if foreign > 0 {
-		holds = fmt.Sprintf("found %s, but none with the attribute %s, so no run is recorded here", plain.Count(foreign, "span"), contract.AttrOp)
+	if foreign.Spans > 0 {
+		holds = fmt.Sprintf("found %s, but none with the attribute %s, so no run is recorded here", foreign, contract.AttrOp)
 	}
 	if len(notes) > 0 {
 		holds += " (" + notes[0] + ")"

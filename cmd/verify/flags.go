@@ -17,8 +17,9 @@ import (
 )
 
 var formats = map[string]func(io.Writer, *assertions.Result) error{
-	"text": report.Text,
-	"json": report.JSON,
+	"text":  report.Text,
+	"json":  report.JSON,
+	"junit": report.JUnit,
 }
 
 // call is what the command line asks for.
@@ -31,7 +32,7 @@ type call struct {
 
 func (c *call) flags() *pflag.FlagSet {
 	flags := newFlags()
-	flags.StringVar(&c.format, "format", "text", "write the result as `text|json`")
+	flags.StringVar(&c.format, "format", "text", "write the result as `text|json|junit`")
 	flags.BoolVar(&c.options.Strict, "strict", false, "fail on any warning")
 	flags.StringSliceVar(&c.options.Deny, "deny", nil, "fail on the warning `ID` (repeatable)")
 	flags.StringSliceVar(&c.options.Allow, "allow", nil, "only warn of the rule `ID`, or spare that warning from --strict (repeatable)")
@@ -93,10 +94,7 @@ func parse(args []string, std streams) (call, error) {
 	}
 	c.format = strings.ToLower(c.format)
 	if known := slices.Sorted(maps.Keys(formats)); !slices.Contains(known, c.format) {
-		if nearest := suggest.Nearest(c.format, known); nearest != "" {
-			return c, fmt.Errorf("--format %q: no such format; did you mean %q?", c.format, nearest)
-		}
-		return c, fmt.Errorf("--format %q: no such format; use %s", c.format, strings.Join(known, " or "))
+		return c, errors.New(suggest.Unknown("--format", c.format, known))
 	}
 	if c.options.MaxSkew == 0 {
 		c.options.MaxSkew = time.Nanosecond // to Options, zero means the default

@@ -15,7 +15,7 @@ import (
 // Collector sorts spans into runs. The zero Collector is ready.
 type Collector struct {
 	// Foreign counts the spans that are not the contract's.
-	Foreign int
+	Foreign export.Tally
 
 	runs map[string]*Run
 	// size counts spans, targets and links, each of which takes an int32 position.
@@ -29,7 +29,7 @@ type Collector struct {
 func (c *Collector) Add(span *export.Span) {
 	d := &c.decoder
 	if d.load(span.Attributes); !d.has(attrOp) {
-		c.Foreign++
+		c.Foreign.Add(span)
 		return
 	}
 	if c.size += int64(1 + len(span.Links) + len(d.value(attrTargets).Items)); c.size >= math.MaxInt32 {
