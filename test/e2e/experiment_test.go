@@ -20,6 +20,10 @@ func TestExperimentPage(t *testing.T) {
 	if len(blocks) == 0 {
 		t.Fatal("the page has no console block")
 	}
+	replayEach(t, blocks)
+}
+
+func replayEach(t *testing.T, blocks [][]string) {
 	for _, block := range blocks {
 		t.Run(filepath.Base(regexp.MustCompile(`\S+\.yaml`).FindString(block[1])), func(t *testing.T) {
 			s := newSandbox(t)

@@ -1,0 +1,27 @@
+import time
+
+from streamparse import Bolt, ReliableSpout
+
+
+class Numbers(ReliableSpout):
+    last = 0
+
+    def next_tuple(self):
+        if self.last < self.storm_conf["count"]:
+            time.sleep(0.01)
+            self.last += 1
+            self.emit([self.last, "žluť 🌩"], tup_id=self.last, need_task_ids=True)
+
+
+class Picky(Bolt):
+    auto_ack = False
+    failed = False
+
+    def process(self, tup):
+        if tup.values.n == 7 and not self.failed:
+            self.failed = True
+            self.fail(tup)
+        else:
+            print("stray output goes to the log")
+            self.emit([tup.values.n, tup.values.text.upper()])
+            self.ack(tup)
