@@ -3,6 +3,8 @@ package runtime
 import (
 	"context"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 )
 
@@ -50,6 +52,9 @@ type Message struct {
 	Values []any
 	// Task is the receiver on a stream that has [Direct] subscribers.
 	Task int
+	// Origin is the span that the message came with, as from a traceparent header.
+	// Every attempt starts a trace of its own, and links to Origin.
+	Origin trace.SpanContext
 
 	_ struct{}
 }
@@ -61,7 +66,12 @@ func (c *SpoutCollector) Emit(id string, values ...any) error {
 
 // Send emits m and returns the tasks that it goes to.
 func (c *SpoutCollector) Send(m Message) (tasks []int, err error) {
-	err = (*engine.SpoutCollector)(c).Emit(m.ID, engine.Output{Stream: m.Stream, Values: m.Values, Task: m.Task}, &tasks)
+	var origin *trace.SpanContext
+	if m.Origin.IsValid() {
+		origin = new(m.Origin)
+	}
+	output := engine.Output{Stream: m.Stream, Values: m.Values, Task: m.Task}
+	err = (*engine.SpoutCollector)(c).EmitFrom(origin, m.ID, output, &tasks)
 	return tasks, err
 }
 

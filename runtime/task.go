@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 )
@@ -44,6 +45,11 @@ func (t *Task) Context() context.Context { return (*engine.Task)(t).Context() }
 // Logger returns the worker's log, with the worker, component and task filled
 // in. A line has been written out when its call returns.
 func (t *Task) Logger() *zerolog.Logger { return (*engine.Task)(t).Logger() }
+
+// TracerProvider records the task's own spans beside the run's, with the
+// component as their service. They are no part of the proof. The span in
+// [Tuple.Context] leads to the same provider.
+func (t *Task) TracerProvider() trace.TracerProvider { return (*engine.Task)(t).TracerProvider() }
 
 // Checkpoint tells a [SpoutSpec.Durable] spout where to resume. It returns the
 // id of a message that, like all that the task emitted before it, was acked or

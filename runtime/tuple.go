@@ -30,5 +30,6 @@ func (t *Tuple) Stream() string { return (*engine.Tuple)(t).Stream() }
 // seconds. Answering it or anchoring to it does nothing.
 func (t *Tuple) IsTick() bool { return (*engine.Tuple)(t).IsTick() }
 
-// Context carries the tuple's transfer span, and ends when the task stops.
+// Context carries the tuple's transfer span, and ends when the task stops. A
+// span started under it is a child of the transfer: see [Task.TracerProvider].
 func (t *Tuple) Context() context.Context { return (*engine.Tuple)(t).Context() }

@@ -16,7 +16,8 @@ const (
 	textValue valueType = iota
 	numberValue
 	numbersValue
-	hexValue // the number, as a string of 16 hex digits
+	hexValue   // the number, as a string of 16 hex digits
+	wordsValue // the text, as an array of its words
 )
 
 // key indexes keys. Were it a pointer, the SDK's keeping of its name would move
@@ -34,6 +35,7 @@ const (
 	keyEpoch
 	keyJoined
 	keyKey
+	keyLacks
 	keyLastSeq
 	keyMessageID
 	keyOp
@@ -71,6 +73,7 @@ var keys = [...]keyInfo{
 	keyEpoch:      newKey(contract.AttrEpoch, numberValue),
 	keyJoined:     newKey(contract.AttrJoined, textValue),
 	keyKey:        newKey(contract.AttrKey, textValue),
+	keyLacks:      newKey(contract.AttrLacks, wordsValue),
 	keyLastSeq:    newKey(contract.AttrLastSeq, numberValue),
 	keyMessageID:  newKey(contract.AttrMessageID, textValue),
 	keyOp:         newKey(contract.AttrOp, textValue),

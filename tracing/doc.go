@@ -9,6 +9,9 @@
 //     an ack or a confirmation goes to a socket, and before a spout hears of a
 //     settle or a give-up.
 //
+// [New] records through an engine's own TracerProvider, and [OpenJournal] into
+// a file that is proof even after a crash.
+//
 // The file is in the proto form of the Collector's file exporter. Each frame
 // holds a contiguous run of span numbers, so the whole frames left by a killed
 // process are a prefix of its history.

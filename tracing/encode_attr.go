@@ -1,6 +1,9 @@
 package tracing
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"strings"
+)
 
 // encodeKey returns the bytes that all attributes with this key share. For a hex
 // value that is all before the digits; for the others, the KeyValue's key field.
@@ -21,6 +24,8 @@ func appendAttr(b []byte, a *attr) []byte {
 		return appendNumber(b, k, a.number)
 	case numbersValue:
 		return appendNumbers(b, k, a.numbers)
+	case wordsValue:
+		return appendWords(b, k, a.text)
 	default:
 		b = appendAttrHeader(b, k.encoded, fieldSize(len(a.text)))
 		return append(appendHeader(b, tagString, len(a.text)), a.text...)
@@ -50,6 +55,17 @@ func appendNumbers(b []byte, k *keyInfo, numbers []int) []byte {
 	}
 	return b
 }
+
+func appendWords(b []byte, k *keyInfo, text string) []byte {
+	var elements []byte
+	for _, word := range words(text) {
+		elements = appendField(elements, tagElement, appendField(nil, tagString, []byte(word)))
+	}
+	return appendField(appendAttrHeader(b, k.encoded, fieldSize(len(elements))), tagArray, elements)
+}
+
+// words splits a copy of text, which keeps every event's attributes off the heap.
+func words(text string) []string { return strings.Fields(strings.Clone(text)) }
 
 // appendHex appends n as 16 lower-case hex digits.
 func appendHex(b []byte, n uint64) []byte {

@@ -1,5 +1,7 @@
 package tracing
 
+import "go.opentelemetry.io/otel/trace"
+
 // Span identifies a recorded span, so that later events can refer to it, in
 // this process or in another. The zero Span is no span.
 type Span struct {
@@ -22,7 +24,21 @@ type Process struct {
 	// Joined is the ID of the member through which this one joined, if any.
 	Joined   string
 	Topology Topology
+	// Lacks lists what the engine cannot record. The verdict says so.
+	Lacks []Lack
+
+	_ struct{}
 }
+
+// Lack is a part of the contract that an engine does not record.
+type Lack string
+
+// The parts that an engine may lack.
+const (
+	LacksReceipts Lack = "receipts" // acks are held against a settle by the clocks
+	LacksDrops    Lack = "drops"    // a copy without a transfer is only a warning
+	LacksRouting  Lack = "routing"  // an assignment lists only its own process
+)
 
 // Emit is a task's emit of one tuple.
 type Emit struct {
@@ -39,8 +55,13 @@ type Emit struct {
 	Attempt int
 	// Previous is the root of the attempt before, if any.
 	Previous Span
+	// Origin is the span that a spout's message came with, if any. The emit links
+	// to it, unless it has Anchors.
+	Origin trace.SpanContext
 	// Values is the values as a JSON array. Empty leaves them out.
 	Values []byte
+
+	_ struct{}
 }
 
 // Transfer is the handing of one copy to a bolt.
@@ -55,6 +76,8 @@ type Transfer struct {
 	// Key is UTF-8 text that is equal exactly when the grouping key's values
 	// are. It is empty unless the grouping is fields or partial_key.
 	Key []byte
+
+	_ struct{}
 }
 
 // Outcome is how a root settled.

@@ -11,6 +11,13 @@ func (r *Recorder) recordStart(p Process, topology []byte) {
 	if p.Joined != "" {
 		attrs = append(attrs, attr{key: keyJoined, text: readable(p.Joined)})
 	}
+	if len(p.Lacks) > 0 {
+		lacks := attr{key: keyLacks}
+		for _, lack := range p.Lacks {
+			lacks.text += readable(string(lack)) + " "
+		}
+		attrs = append(attrs, lacks)
+	}
 	r.start = r.record(&event{variant: variant{op: opStart, label: p.Worker}, attrs: attrs})
 }
 

@@ -34,6 +34,8 @@ func Discard(p Process) *Recorder {
 		clock:  func() int64 { return wall + int64(time.Since(opened)) },
 		ids:    idSource{state: rand.Uint64()},
 		shapes: newShapes(p.Topology),
+
+		lacksReceipts: slices.Contains(p.Lacks, LacksReceipts),
 	}
 }
 

@@ -9,10 +9,13 @@ type Recorder struct {
 	file  *file
 	start Span
 
+	lacksReceipts bool
+
 	// At most one of these is set. They are not behind an interface, because that
 	// would move every span, and the caller's slices, to the heap.
-	journal *journalSink
-	sdk     *sdkSink
+	journal  *journalSink
+	sdk      *sdkSink
+	provider *providerSink
 
 	// mu makes numbering and appending a span one step. It is taken after
 	// journalSink.writing, never before.
@@ -41,7 +44,7 @@ func (r *Recorder) Flush() {
 }
 
 // Stop records the process's last span, writes everything out and closes the
-// file. Spans given to the Recorder afterwards are not kept.
+// file, if there is one. Spans given to the Recorder afterwards are not kept.
 func (r *Recorder) Stop(reason StopReason) error {
 	r.closing.Do(func() {
 		r.record(&event{variant: variant{op: opStop, label: string(reason)}, parent: r.start})
@@ -61,13 +64,17 @@ func (r *Recorder) record(e *event) Span {
 	r.lastEnd = max(r.lastEnd, now)
 	var span Span
 	switch {
-	case r.stopped || r.file == nil:
+	case r.stopped:
 		span = r.ids.child(e.parent, r.lastEnd)
 	case r.journal != nil:
 		span = r.ids.child(e.parent, r.lastEnd)
 		r.journal.add(e, r.shapes.of(&e.variant), span, r.seq)
-	default:
+	case r.sdk != nil:
 		span = r.sdk.add(e, r.shapes.of(&e.variant), r.lastEnd, r.seq)
+	case r.provider != nil:
+		span = r.provider.add(e, r.shapes.of(&e.variant), r.lastEnd, r.seq)
+	default:
+		span = r.ids.child(e.parent, r.lastEnd)
 	}
 	r.stopped = r.stopped || e.op == opStop
 	r.mu.Unlock()
@@ -88,6 +95,8 @@ func (r *Recorder) close() error {
 		r.journal.close()
 	case r.sdk != nil:
 		r.sdk.close()
+	case r.provider != nil:
+		return r.provider.shortfall()
 	default:
 		return nil
 	}

@@ -56,16 +56,25 @@ var noLimits = sdktrace.SpanLimits{
 
 // add starts and ends a span. The caller holds the Recorder's lock.
 func (s *sdkSink) add(e *event, shape *shape, end, seq int64) Span {
+	span := startSpan(s.tracers[shape.service], e, shape, end, keyValuesOf(e, shape, seq))
+	span.End(trace.WithTimestamp(time.Unix(0, end)))
+	return spanOf(span.SpanContext(), end)
+}
+
+func keyValuesOf(e *event, shape *shape, seq int64) []attribute.KeyValue {
 	attrs := make([]attribute.KeyValue, 0, len(shape.attrs)+1+len(e.attrs))
 	attrs = appendKeyValues(attrs, shape.attrs)
 	attrs = append(attrs, attribute.Int64(contract.AttrSeq, seq))
-	attrs = appendKeyValues(attrs, e.attrs)
+	return appendKeyValues(attrs, e.attrs)
+}
+
+func startSpan(tracer trace.Tracer, e *event, shape *shape, end int64, attrs []attribute.KeyValue) trace.Span {
 	links := make([]trace.Link, len(e.links))
 	for i, link := range e.links {
 		links[i].SpanContext = spanContext(link, false)
 	}
 	ctx := trace.ContextWithSpanContext(context.Background(), spanContext(e.parent, shape.remote))
-	_, span := s.tracers[shape.service].Start(ctx, shape.name,
+	_, span := tracer.Start(ctx, shape.name,
 		trace.WithTimestamp(time.Unix(0, e.startTime(end))),
 		trace.WithSpanKind(shape.kind),
 		trace.WithAttributes(attrs...),
@@ -73,9 +82,12 @@ func (s *sdkSink) add(e *event, shape *shape, end, seq int64) Span {
 	if shape.failed {
 		span.SetStatus(codes.Error, "")
 	}
-	span.End(trace.WithTimestamp(time.Unix(0, end)))
-	id := span.SpanContext().SpanID()
-	return Span{Trace: span.SpanContext().TraceID(), ID: binary.BigEndian.Uint64(id[:]), End: end}
+	return span
+}
+
+func spanOf(c trace.SpanContext, end int64) Span {
+	id := c.SpanID()
+	return Span{Trace: c.TraceID(), ID: binary.BigEndian.Uint64(id[:]), End: end}
 }
 
 func (s *sdkSink) flush() { s.file.check(s.processor.ForceFlush(context.Background())) }
@@ -92,6 +104,8 @@ func appendKeyValues(to []attribute.KeyValue, attrs []attr) []attribute.KeyValue
 			to = append(to, name.Int64(a.number))
 		case numbersValue:
 			to = append(to, name.IntSlice(append([]int(nil), a.numbers...)))
+		case wordsValue:
+			to = append(to, name.StringSlice(words(a.text)))
 		default:
 			to = append(to, name.String(strings.Clone(a.text)))
 		}

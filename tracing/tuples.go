@@ -10,6 +10,10 @@ func (r *Recorder) Emit(e Emit) Span {
 	if len(e.Anchors) > 0 {
 		parent, links = e.Anchors[0], e.Anchors[1:]
 		attrs[n], n = attr{key: keyAnchors, number: int64(len(e.Anchors))}, n+1
+	} else if e.Origin.IsValid() {
+		if links = []Span{e.Previous, spanOf(e.Origin, 0)}; e.Previous.ID == 0 {
+			links = links[1:]
+		}
 	} else if e.Previous.ID != 0 {
 		links = []Span{e.Previous}
 	}
@@ -64,10 +68,10 @@ func (r *Recorder) Drop(task int, emit Span, reason DropReason) {
 }
 
 // Settle records a root's outcome, before its spout hears of it. The receipt is
-// kept for [Acked] and [TimedOut] only.
+// kept for [Acked] and [TimedOut] only, and not under [LacksReceipts].
 func (r *Recorder) Settle(task int, root Span, outcome Outcome, receipt uint64) {
 	var attrs []attr
-	if outcome == Acked || outcome == TimedOut {
+	if (outcome == Acked || outcome == TimedOut) && !r.lacksReceipts {
 		attrs = []attr{{key: keyReceipt, number: int64(receipt)}}
 	}
 	r.record(&event{

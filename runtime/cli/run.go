@@ -119,7 +119,7 @@ func (c *command) start(file *topofile.File, config engine.Config, signals <-cha
 	} else if bug != nil {
 		config.Parts = bug.Parts(plan.Layout())
 	}
-	config.Variant = file.Variant
+	config.Variant, config.OwnsProgram = file.Variant, true
 	w, err := engine.Start(joining, plan, config)
 	if err != nil {
 		return nil, err

@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"time"
+
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/tracing"
@@ -16,6 +19,7 @@ type message struct {
 	attempts int
 	failures int // the attempts that count against max_attempts
 	root     tracing.Span
+	origin   *trace.SpanContext // or nil
 	waiting  acker.Root
 	trees    [1]acker.Tree // of the first attempt, to save an allocation
 
@@ -28,6 +32,11 @@ type message struct {
 // Emit sends a spout's tuple, tracked unless id is empty. If chosen is not nil,
 // it gets the targets.
 func (c *SpoutCollector) Emit(id string, o Output, chosen *[]int) error {
+	return c.EmitFrom(nil, id, o, chosen)
+}
+
+// EmitFrom is Emit for a message that came with a span, unless origin is nil.
+func (c *SpoutCollector) EmitFrom(origin *trace.SpanContext, id string, o Output, chosen *[]int) error {
 	out, err := c.prepare(o)
 	if err == nil {
 		err = c.lockWithRoom(id)
@@ -37,9 +46,9 @@ func (c *SpoutCollector) Emit(id string, o Output, chosen *[]int) error {
 	}
 	var owed debt
 	if id == "" {
-		owed, err = c.emitUntracked(&out, chosen)
+		owed, err = c.emitUntracked(&out, origin, chosen)
 	} else {
-		owed, err = c.emitMessage(id, out, chosen)
+		owed, err = c.emitMessage(id, out, origin, chosen)
 	}
 	c.task.slot.mu.Unlock()
 	if err != nil {
@@ -82,14 +91,14 @@ func (c *SpoutCollector) lockWithRoom(id string) error {
 	}
 }
 
-func (c *SpoutCollector) emitUntracked(out *outgoing, chosen *[]int) (debt, error) {
+func (c *SpoutCollector) emitUntracked(out *outgoing, origin *trace.SpanContext, chosen *[]int) (debt, error) {
 	if _, err := c.route(out, 0); err != nil {
 		return debt{}, err
 	}
-	return c.dispatch(out, c.record(out, tracing.Emit{}), nil, chosen), nil
+	return c.dispatch(out, c.record(out, tracing.Emit{Origin: orNone(origin)}), nil, chosen), nil
 }
 
-func (c *SpoutCollector) emitMessage(id string, out outgoing, chosen *[]int) (debt, error) {
+func (c *SpoutCollector) emitMessage(id string, out outgoing, origin *trace.SpanContext, chosen *[]int) (debt, error) {
 	edges, err := c.route(&out, 1)
 	if err != nil {
 		return debt{}, err
@@ -101,7 +110,7 @@ func (c *SpoutCollector) emitMessage(id string, out outgoing, chosen *[]int) (de
 		m = &message{id: id}
 		c.ledger.open(m)
 	}
-	m.out = out
+	m.out, m.origin = out, cmp.Or(origin, m.origin)
 	c.inFlight++
 	return c.attempt(m, edges, chosen), nil
 }
@@ -113,7 +122,7 @@ func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) debt {
 		trees = make([]acker.Tree, 1) // copies of the first attempt may still be about
 		c.task.slot.progress.Replayed++
 	}
-	m.root = c.record(&m.out, tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root})
+	m.root = c.record(&m.out, tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root, Origin: orNone(m.origin)})
 	m.waiting = acker.Root{ID: rand.Uint64(), Edges: edges, Deadline: c.deadlineFrom(m.root.End), Message: m}
 	trees[0] = acker.Tree{Spout: c.task.ID(), Root: m.waiting.ID, Weight: 1}
 	c.roots.Add(&m.waiting)
@@ -122,6 +131,13 @@ func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) debt {
 		c.apply(acker.Answer{Kind: acker.Ack, Root: m.waiting.ID}) // nobody subscribes
 	}
 	return owed
+}
+
+func orNone(origin *trace.SpanContext) trace.SpanContext {
+	if origin == nil {
+		return trace.SpanContext{}
+	}
+	return *origin
 }
 
 func (c *SpoutCollector) deadlineFrom(now int64) int64 {

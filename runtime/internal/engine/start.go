@@ -12,6 +12,7 @@ import (
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/engine/ownspans"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/link"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
@@ -46,6 +47,8 @@ type Config struct {
 	DrainTime time.Duration
 	Recorder  string
 	OTLP      *ship.Endpoint
+	// OwnsProgram makes the worker the global TracerProvider, unless there is one.
+	OwnsProgram bool
 	// Variant is whatever beyond the plan all workers must agree on.
 	Variant string
 	// Key, if set, secures gossip and links. Without it Bind must be loopback,
@@ -173,7 +176,19 @@ func (w *Worker) openFiles(joined string) (err error) {
 		lock.Release()
 		return err
 	}
+	w.openOwnSpans(process)
 	w.reaper = &reaper.Reaper{Dir: w.dir, Recorder: w.recorder, OTLP: w.config.OTLP, Log: w.log}
 	w.reaper.Start(w.process, lock, !w.config.Launched && w.config.Recorder != RecordNothing)
 	return nil
+}
+
+func (w *Worker) openOwnSpans(process tracing.Process) {
+	if w.config.Recorder == RecordNothing {
+		w.ownSpans = ownspans.Discard()
+		return
+	}
+	w.ownSpans = ownspans.New(w.dir.OwnSpans(w.process), process.Attributes(), w.log)
+	if w.config.OwnsProgram {
+		w.ownSpans.OfferGlobally(w.layout.Name)
+	}
 }

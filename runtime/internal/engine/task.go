@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	"go.opentelemetry.io/otel/trace"
 
+	"github.com/stormproof/stormproof/runtime/internal/engine/ownspans"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
@@ -20,6 +22,7 @@ type Task struct {
 	ctx        context.Context
 	cancel     context.CancelFunc
 	log        zerolog.Logger
+	spans      *ownspans.Provider
 	checkpoint string
 	// One of these is the task's collector.
 	bolt  *Collector
@@ -32,7 +35,8 @@ func (w *Worker) newTask(s *slot) *Task {
 	if s.crashes > 0 {
 		t.delay = min(firstRestartDelay<<s.crashes, longestBackoff)
 	}
-	t.ctx, t.cancel = context.WithCancel(context.Background())
+	t.spans = w.ownSpans.Provider(s.component.Name)
+	t.ctx, t.cancel = context.WithCancel(t.spans.Context())
 	return t
 }
 
@@ -43,6 +47,8 @@ func (t *Task) Parallelism() int         { return len(t.slot.component.Tasks) }
 func (t *Task) Context() context.Context { return t.ctx }
 func (t *Task) Logger() *zerolog.Logger  { return &t.log }
 func (t *Task) Checkpoint() string       { return t.checkpoint }
+
+func (t *Task) TracerProvider() trace.TracerProvider { return t.spans }
 
 // Collectors returns the task's collector, and nil for the other kind.
 func (t *Task) Collectors() (*Collector, *SpoutCollector) { return t.bolt, t.spout }

@@ -68,5 +68,5 @@ func (t *Tuple) Context() context.Context {
 	}
 	span := trace.SpanContextConfig{TraceID: t.transfer.Trace, TraceFlags: trace.FlagsSampled}
 	binary.BigEndian.PutUint64(span.SpanID[:], t.transfer.ID)
-	return trace.ContextWithSpanContext(t.owner.task.ctx, trace.NewSpanContext(span))
+	return t.owner.task.spans.Under(t.owner.task.ctx, trace.NewSpanContext(span))
 }

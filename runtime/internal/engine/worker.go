@@ -10,6 +10,7 @@ import (
 
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/engine/ownspans"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/link"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
@@ -40,6 +41,7 @@ type Worker struct {
 	logFile   *logFile
 	gossipLog gossipLog
 	recorder  *tracing.Recorder
+	ownSpans  *ownspans.Recorder
 	reaper    *reaper.Reaper
 	group     *membership.Group
 	mesh      *link.Mesh
@@ -196,6 +198,7 @@ func (w *Worker) finish(end control.End) {
 	case <-time.After(closeTime):
 		w.log.Warn().Msg("a task's code has not returned; stopping without it")
 	}
+	w.ownSpans.Close()
 	w.reaper.StopReaping()
 	if err := w.recorder.Stop(end.Reason); err != nil {
 		w.die(err)

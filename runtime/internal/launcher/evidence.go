@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
@@ -15,12 +14,12 @@ import (
 // launcher ships them, so that a worker's death loses no span on the way.
 type evidence struct {
 	*launch
-	recorder *tracing.Recorder
-	shippers map[string]*ship.Shipper
+	recorder  *tracing.Recorder
+	shipments []*reaper.Shipment
 }
 
 func openEvidence(l *launch) (*evidence, error) {
-	e := &evidence{launch: l, shippers: map[string]*ship.Shipper{}}
+	e := &evidence{launch: l}
 	self := tracing.Process{Run: l.run, ID: rundir.NewProcess("launcher"), Worker: "launcher", Topology: l.Layout.Describe()}
 	if l.Recorder == engine.RecordNothing {
 		e.recorder = tracing.Discard(self)
@@ -41,7 +40,7 @@ func die(err error) {
 
 func (e *evidence) follow(process string) {
 	if e.OTLP != nil {
-		e.shippers[process] = e.OTLP.Follow(e.dir.Journal(process), 0)
+		e.shipments = append(e.shipments, reaper.Ship(e.OTLP, e.dir, process))
 	}
 }
 
@@ -64,7 +63,7 @@ func (e *evidence) close(endSeen bool) {
 	if err := e.recorder.Stop(reason); err != nil {
 		die(err)
 	}
-	for _, err := range ship.CloseAll(e.shippers, engine.ShipPatience) {
+	for _, err := range reaper.CloseShipments(e.shipments, engine.ShipPatience) {
 		e.display.say("%v", err)
 	}
 }

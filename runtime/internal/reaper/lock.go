@@ -9,7 +9,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 )
 
-// Lock is a process's sign of life. It holds how much of the journal was shipped.
+// Lock is a process's sign of life. It holds how much of its spans was shipped.
 type Lock struct {
 	path string
 	file *os.File
@@ -65,11 +65,14 @@ func (l *Lock) Release() {
 // passOn unlocks the file and leaves it, so that another worker sees to the journal.
 func (l *Lock) passOn() { _ = l.file.Close() }
 
-func (l *Lock) noteShipped(offset int64) {
-	_, _ = l.file.WriteAt(fmt.Appendf(nil, "shipped %d\n", offset), 0) // at worst more is shipped twice
+const shippedNote = "shipped %d\nown %d\n"
+
+func (l *Lock) noteShipped(s *Shipment) {
+	note := fmt.Appendf(nil, shippedNote, s.journal.Offset(), s.own.Offset())
+	_, _ = l.file.WriteAt(note, 0) // at worst more is shipped twice
 }
 
-func (l *Lock) shipped() (offset int64) {
-	_, _ = fmt.Fscanf(io.NewSectionReader(l.file, 0, 64), "shipped %d\n", &offset)
-	return max(offset, 0)
+func (l *Lock) shipped() (o offsets) {
+	_, _ = fmt.Fscanf(io.NewSectionReader(l.file, 0, 64), shippedNote, &o.journal, &o.own)
+	return offsets{journal: max(o.journal, 0), own: max(o.own, 0)}
 }

@@ -51,14 +51,14 @@ type Reaper struct {
 
 // charge is a journal that this process sees to. Either field may be nil.
 type charge struct {
-	lock    *Lock
-	shipper *ship.Shipper
+	lock     *Lock
+	shipment *Shipment
 }
 
 // Start starts shipping the worker's own journal and, if sweep is true, reaping others.
 func (r *Reaper) Start(process string, lock *Lock, sweep bool) {
 	r.charges, r.stop, r.done = map[string]charge{}, make(chan struct{}), make(chan struct{})
-	r.take(process, lock, 0)
+	r.take(process, lock, offsets{})
 	go func() {
 		defer close(r.done)
 		for stopped := !sweep; !stopped; {
@@ -72,18 +72,18 @@ func (r *Reaper) Start(process string, lock *Lock, sweep bool) {
 	}()
 }
 
-func (r *Reaper) take(process string, lock *Lock, shipped int64) {
+func (r *Reaper) take(process string, lock *Lock, shipped offsets) {
 	c := charge{lock: lock}
 	if r.OTLP != nil {
-		c.shipper = r.OTLP.Follow(r.Dir.Journal(process), shipped)
+		c.shipment = shipFrom(r.OTLP, r.Dir, process, shipped)
 	}
 	r.charges[process] = c
 }
 
 func (r *Reaper) sweep() {
 	for _, c := range r.charges {
-		if c.lock != nil && c.shipper != nil {
-			c.lock.noteShipped(c.shipper.Offset())
+		if c.lock != nil && c.shipment != nil {
+			c.lock.noteShipped(c.shipment)
 		}
 	}
 	entries, _ := os.ReadDir(r.Dir.Traces()) // the next sweep tries again
@@ -117,16 +117,16 @@ func (r *Reaper) StopReaping() {
 // Close ships what is left, once the recorder has stopped, and says what it could
 // not. A worker that stays, or a later one, takes over that rest.
 func (r *Reaper) Close(patience time.Duration) error {
-	shippers := map[string]*ship.Shipper{}
-	for process, c := range r.charges {
-		if c.shipper != nil {
-			shippers[process] = c.shipper
+	var shipments []*Shipment
+	for _, c := range r.charges {
+		if c.shipment != nil {
+			shipments = append(shipments, c.shipment)
 		}
 	}
-	unshipped := ship.CloseAll(shippers, patience)
+	unshipped := CloseShipments(shipments, patience)
 	for _, c := range r.charges {
-		if c.lock != nil && c.shipper != nil && c.shipper.Close(0) != nil {
-			c.lock.noteShipped(c.shipper.Offset())
+		if c.lock != nil && c.shipment != nil && c.shipment.fellShort() {
+			c.lock.noteShipped(c.shipment)
 			c.lock.passOn()
 		} else {
 			c.lock.Release()

@@ -27,6 +27,9 @@ func (d Dir) Traces() string { return filepath.Join(string(d), "traces") }
 // Journal is where a process records its spans.
 func (d Dir) Journal(process string) string { return filepath.Join(d.Traces(), process+".otlp") }
 
+// OwnSpans is where a process keeps the spans that its tasks start, if they do.
+func (d Dir) OwnSpans(process string) string { return filepath.Join(d.Traces(), process+".own.otlp") }
+
 // LockSuffix ends the name of a [Dir.Lock].
 const LockSuffix = ".lock"
 

@@ -1,0 +1,57 @@
+package reaper
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/stormproof/stormproof/internal/ship"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
+)
+
+// Shipment ships what one process records: its journal, and its tasks' own spans.
+type Shipment struct {
+	dir          rundir.Dir
+	process      string
+	journal, own *ship.Shipper
+}
+
+// offsets say how much of each file an endpoint has accepted.
+type offsets struct{ journal, own int64 }
+
+// Ship starts to ship a process's files, which need not exist yet.
+func Ship(to *ship.Endpoint, dir rundir.Dir, process string) *Shipment {
+	return shipFrom(to, dir, process, offsets{})
+}
+
+func shipFrom(to *ship.Endpoint, dir rundir.Dir, process string, from offsets) *Shipment {
+	return &Shipment{
+		dir: dir, process: process,
+		journal: to.Follow(dir.Journal(process), from.journal), own: to.Follow(dir.OwnSpans(process), from.own),
+	}
+}
+
+// CloseShipments ships the rest, and returns an error for each file that fell short.
+func CloseShipments(shipments []*Shipment, patience time.Duration) []error {
+	shippers := map[string]*ship.Shipper{}
+	for _, s := range shipments {
+		shippers[s.process] = s.journal
+		if s.hasOwnSpans() {
+			shippers[s.process+" (own spans)"] = s.own
+		} else {
+			_ = s.own.Close(0) // there is nothing to miss
+		}
+	}
+	return ship.CloseAll(shippers, patience)
+}
+
+func (s *Shipment) hasOwnSpans() bool {
+	_, err := os.Stat(s.dir.OwnSpans(s.process))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// fellShort reports whether a closed shipment left spans behind.
+func (s *Shipment) fellShort() bool {
+	return s.journal.Close(0) != nil || s.hasOwnSpans() && s.own.Close(0) != nil
+}
