@@ -39,7 +39,7 @@ func keepDatesAsText(node *yaml.Node) {
 
 // Decode fills into as yaml.Unmarshal would, unless the value is left out.
 func (v Value) Decode(into any) {
-	if v.empty() {
+	if v.Empty() {
 		return
 	}
 	err := v.node.Decode(into)

@@ -10,13 +10,16 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Document is a parsed file and its first mistake.
 type Document struct {
-	file string
 	root Value
 	err  error
+	// origins holds where the values in a composed list or map came from.
+	origins map[*yaml.Node]Value
 }
 
 // Root returns the document's outermost value.

@@ -39,7 +39,7 @@ type entryCollector struct {
 }
 
 func (c *entryCollector) collect(mapping Value) {
-	if mapping.empty() || c.visited[mapping.node] {
+	if mapping.Empty() || c.visited[mapping.node] {
 		return
 	}
 	if !mapping.is(yaml.MappingNode) {

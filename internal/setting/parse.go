@@ -13,9 +13,9 @@ import (
 // Parse reads the one YAML document in source, which is UTF-8 or, after a byte
 // order mark, UTF-16. file is its name in messages.
 func Parse(file string, source []byte) (*Document, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), source)
+	text, err := AsUTF8(file, source)
 	if err != nil {
-		return nil, mistake(file, 1, nil, "the file is not text: "+err.Error())
+		return nil, err
 	}
 	roots, err := parseAll(text)
 	switch {
@@ -27,9 +27,28 @@ func Parse(file string, source []byte) (*Document, error) {
 	case len(roots) > 1:
 		return nil, mistake(file, roots[1].Line, nil, `a second YAML document follows "---"; a file holds one`)
 	}
-	d := &Document{file: file}
-	d.root = Value{document: d, node: roots[0], line: roots[0].Line}
+	d := &Document{origins: map[*yaml.Node]Value{}}
+	d.root = Value{document: d, file: file, node: roots[0], line: roots[0].Line}
 	return d, nil
+}
+
+// Include parses a further file, whose mistakes count as this document's, and returns its root.
+func (d *Document) Include(file string, source []byte) (Value, error) {
+	other, err := Parse(file, source)
+	if err != nil {
+		return Value{}, err
+	}
+	other.root.document = d
+	return other.root, nil
+}
+
+// AsUTF8 decodes source as its byte order mark says. Without one it stays as it is.
+func AsUTF8(file string, source []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), source)
+	if err != nil {
+		return nil, mistake(file, 1, nil, "the file is not text: "+err.Error())
+	}
+	return text, nil
 }
 
 // parseAll returns the root of each document that holds anything.

@@ -35,7 +35,7 @@ func (v Value) Text(fallback string) string {
 // Names returns a list of names. One name needs no brackets. The result is nil
 // only if the value is left out or has nothing after its colon.
 func (v Value) Names() []string {
-	if v.empty() {
+	if v.Empty() {
 		return nil
 	}
 	if v.is(yaml.MappingNode) || strings.Contains(v.node.Value, ",") {

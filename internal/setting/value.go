@@ -11,7 +11,9 @@ import (
 // Value is a place in a document. The file may have left it out.
 type Value struct {
 	document *Document
-	path     []string
+	file     string
+	path     []string   // for messages
+	key      string     // ends the path, unless the value was moved
 	node     *yaml.Node // nil if left out; never an alias
 	line     int        // of the nearest thing that is in the file
 }
@@ -22,21 +24,32 @@ func (v Value) Given() bool { return v.node != nil }
 // Canonical returns text that is the same however the value was laid out.
 func (v Value) Canonical() string {
 	var decoded any
-	if v.empty() || v.node.Decode(&decoded) != nil {
+	if v.Empty() || v.node.Decode(&decoded) != nil {
 		return ""
 	}
 	return fmt.Sprint(decoded) // which sorts maps
 }
 
+// Empty reports whether the value is left out or has nothing after its colon.
+func (v Value) Empty() bool { return v.node == nil || isNull(v.node) }
+
 // Key returns the last key on the way to this value.
-func (v Value) Key() string { return v.path[len(v.path)-1] }
+func (v Value) Key() string { return v.key }
 
 // Refuse records a mistake in this value, unless an earlier one is known.
 func (v Value) Refuse(format string, args ...any) {
 	if d := v.document; d.err == nil {
-		d.err = mistake(d.file, v.line, v.path, fmt.Sprintf(format, args...))
+		d.err = mistake(v.file, v.line, v.path, fmt.Sprintf(format, args...))
 	}
 }
+
+// Remark words something about this value that is no mistake.
+func (v Value) Remark(format string, args ...any) string {
+	return mistake(v.file, v.line, v.path, fmt.Sprintf(format, args...)).Error()
+}
+
+// Err returns the first mistake in the document, or nil.
+func (v Value) Err() error { return v.document.err }
 
 // Failed reports whether any mistake in the document is known.
 func (v Value) Failed() bool { return v.document.err != nil }
@@ -62,7 +75,7 @@ func (v Value) At(path ...string) Value {
 
 // List returns a list's items. Any other value is a list of one.
 func (v Value) List() []Value {
-	if v.empty() {
+	if v.Empty() {
 		return nil
 	}
 	if !v.is(yaml.SequenceNode) {
@@ -76,12 +89,14 @@ func (v Value) List() []Value {
 }
 
 func (v Value) child(key string, node *yaml.Node, line int) Value {
-	return Value{document: v.document, path: append(slices.Clip(v.path), key), node: resolve(node), line: line}
+	if origin, moved := v.document.origins[node]; moved {
+		origin.key = key
+		return origin
+	}
+	return Value{document: v.document, file: v.file, path: append(slices.Clip(v.path), key), key: key, node: resolve(node), line: line}
 }
 
 func (v Value) is(kind yaml.Kind) bool { return v.node != nil && v.node.Kind == kind }
-
-func (v Value) empty() bool { return v.node == nil || isNull(v.node) }
 
 // refuseType says what the value should have been, and what it is.
 func (v Value) refuseType(want string) {

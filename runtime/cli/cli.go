@@ -1,12 +1,13 @@
 // Package cli is the worker command line: `up`, which starts and verifies a whole
-// run, and `run`, which is one worker. A program gets all of it, for its own
-// spouts and bolts, by calling [Main].
+// run, `run`, which is one worker, and `check`, which only reads a topology. A
+// program gets all of it, for its own spouts and bolts, by calling [Main].
 package cli
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/stormproof/stormproof/internal/printable"
@@ -19,11 +20,14 @@ const (
 )
 
 const usage = `Usage:
-  worker up FILE [flags]    start workers on this machine, run the topology, and verify the run
-  worker run FILE [flags]   be one worker of a run
+  worker up FILE [flags]      start workers on this machine, run the topology, and verify the run
+  worker run FILE [flags]     be one worker of a run
+  worker check FILE [flags]   validate the topology, and show its tasks or a diagram
 
-"worker up --help" and "worker run --help" list the flags.
+FILE is a topology file, or Storm's Flux YAML. "worker up --help" and the like list the flags.
 `
+
+var commands = []string{"up", "run", "check"}
 
 // Main runs the command that os.Args names, and exits with its status. The workers
 // of `up` are further processes of the same program, so whatever main does before
@@ -51,8 +55,10 @@ func (p *program) dispatch(args []string) (status int, err error) {
 		return p.up(args[1:])
 	case "run":
 		return p.run(args[1:])
+	case "check":
+		return 0, p.check(args[1:])
 	case "help", "-h", "-help", "--help":
-		if len(args) > 1 && (args[1] == "up" || args[1] == "run") {
+		if len(args) > 1 && slices.Contains(commands, args[1]) {
 			return p.dispatch([]string{args[1], "--help"})
 		}
 		fmt.Print(usage)
@@ -63,7 +69,7 @@ func (p *program) dispatch(args []string) (status int, err error) {
 	if strings.ContainsAny(args[0], "./") {
 		return 0, fmt.Errorf("a command comes first; did you mean \"worker up %s\"?", args[0])
 	}
-	return 0, errors.New(suggest.Unknown("command", args[0], []string{"up", "run"}))
+	return 0, errors.New(suggest.Unknown("command", args[0], commands))
 }
 
 func complain(err error) { fmt.Fprintln(os.Stderr, "worker:", printable.Line(err.Error())) }

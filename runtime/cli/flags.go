@@ -20,7 +20,7 @@ import (
 
 var errHelp = pflag.ErrHelp
 
-// command is a subcommand's flags, among them those that both have.
+// command is a subcommand's flags, among them those that `up` and `run` share.
 type command struct {
 	*pflag.FlagSet
 	program *program
@@ -29,10 +29,11 @@ type command struct {
 	out, otlp, recorder string
 	keyFile, bug        string
 	drainTime           time.Duration
+	flux                fluxFlags
 }
 
 func (p *program) newCommand(name, about string) *command {
-	c := &command{FlagSet: pflag.NewFlagSet("worker "+name, pflag.ContinueOnError), program: p, about: about}
+	c := &command{FlagSet: pflag.NewFlagSet("worker "+name, pflag.ContinueOnError), program: p, about: about, recorder: engine.RecordJournal}
 	c.SetOutput(io.Discard)
 	c.SortFlags = false
 	return c
@@ -45,6 +46,7 @@ func (c *command) addCommonFlags() {
 	c.DurationVar(&c.drainTime, "drain-timeout", 0, "abort a drain that takes longer (default 1m, or twice the topology's timeout)")
 	c.StringVar(&c.keyFile, "key-file", "", "a `file` with the workers' shared key (default: the variable "+secret.Variable+")")
 	c.StringVar(&c.bug, "bug", "", "plant a defect in the engine, to see verify find it; `NAME` is one of "+bugNames())
+	c.addFluxFlags()
 }
 
 // parse returns the topology file's path, which is empty for the program's own topology.

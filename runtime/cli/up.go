@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -16,9 +15,6 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/tracing"
 )
-
-// maxWorkers keeps a slip of the finger from filling the machine with processes.
-const maxWorkers = 256
 
 const aboutUp = `Starts worker processes on loopback, waits for the run to end, and verifies it.
 The first Ctrl-C drains the run, and the second aborts it.
@@ -45,17 +41,11 @@ func (p *program) up(args []string) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if !c.Changed("workers") {
-		config.Workers = file.Workers
+	if config.Workers, err = c.workerCount(file, config.Workers); err != nil {
+		return 0, err
 	}
 	config.Source, config.Layout = file.Source, (*engine.Plan)(file.Plan).Layout()
 	config.Out, config.Recorder, config.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
-	if config.Workers < 1 || config.Workers > maxWorkers {
-		return 0, fmt.Errorf("workers must be from 1 to %d, not %d", maxWorkers, config.Workers)
-	}
-	if config.Workers < config.Layout.Quorum {
-		return 0, fmt.Errorf("%s: a quorum of %d can never be met with workers: %d", cmp.Or(config.Path, config.Layout.Name), config.Layout.Quorum, config.Workers)
-	}
 	if config.OTLP, err = c.endpoint(); err != nil {
 		return 0, err
 	}

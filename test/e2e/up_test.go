@@ -89,8 +89,8 @@ func TestHelp(t *testing.T) {
 	s.worker("--help").exits(0).says("worker up FILE", "worker run FILE")
 	page, err := os.ReadFile(filepath.Join(repository, "docs", "worker.md"))
 	s.must(err)
-	for _, command := range []string{"up", "run"} {
-		help := s.worker("help", command).exits(0).says("Usage: worker "+command, "--out").stdout.String()
+	for _, command := range []string{"up", "run", "check"} {
+		help := s.worker("help", command).exits(0).says("Usage: worker "+command, "--filter").stdout.String()
 		for line := range strings.Lines(help) {
 			if words := strings.Fields(line); len(words) > 0 && strings.HasPrefix(words[0], "--") && !strings.Contains(string(page), "`"+words[0]) {
 				t.Errorf("docs/worker.md lacks worker %s %s", command, words[0])

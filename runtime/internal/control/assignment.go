@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 // Version orders assignments. Two proposers may use one epoch while they cannot
@@ -52,6 +53,19 @@ func (a *Assignment) check(taskCount int) error {
 		return fmt.Errorf("assignment %d does not give each of %d tasks to one process", a.Epoch, taskCount)
 	}
 	return nil
+}
+
+// FirstPlacement returns each worker's tasks in a run's first assignment, oldest worker first.
+func FirstPlacement(components [][]int, workers int) (tasks [][]int) {
+	hosts := make([]Host, workers)
+	for h := range hosts {
+		hosts[h].Process = strconv.Itoa(h)
+	}
+	place(components, hosts, nil)
+	for _, host := range hosts {
+		tasks = append(tasks, host.Tasks)
+	}
+	return tasks
 }
 
 // place shares the components' tasks among hosts. Hosts' task counts differ by

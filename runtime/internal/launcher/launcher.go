@@ -29,7 +29,8 @@ const stragglerTime = 20 * time.Second
 
 // Config describes a launch.
 type Config struct {
-	// Path and Source are the topology file, if there is one, and Layout is what it holds.
+	// Path is the topology file, if there is one. Source is all that was read for
+	// it, which workers get as [Briefing.Topology], and Layout is what it holds.
 	Path    string
 	Source  []byte
 	Layout  *layout.Layout

@@ -2,6 +2,7 @@ package topofile
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -35,16 +36,16 @@ type part struct {
 	bolt  runtime.BoltSpec
 }
 
-func (c Catalog) readParts(root setting.Value, folder string) []*part {
+func (r reader) readParts(root setting.Value) []*part {
 	var parts []*part
 	for _, at := range root.At("spouts").Entries() {
-		parts = append(parts, c.readPart(at, "spout", spoutKeys, folder))
+		parts = append(parts, r.readPart(at, "spout", spoutKeys))
 	}
 	for _, at := range root.At("bolts").Entries() {
-		p := c.readPart(at, "bolt", boltKeys, folder)
+		p := r.readPart(at, "bolt", boltKeys)
 		p.tick = at.At("tick").Duration(p.bolt.Tick)
 		for _, input := range at.At("inputs").List() {
-			p.inputs = append(p.inputs, c.readInput(input))
+			p.inputs = append(p.inputs, r.readInput(input))
 		}
 		if len(p.inputs) == 0 {
 			at.Refuse(`a bolt needs "inputs", such as [{from: NAME}]`)
@@ -54,13 +55,13 @@ func (c Catalog) readParts(root setting.Value, folder string) []*part {
 	return parts
 }
 
-func (c Catalog) readPart(at setting.Value, role string, keys []string, folder string) *part {
+func (r reader) readPart(at setting.Value, role string, keys []string) *part {
 	at.AllowOnly("key", keys...)
 	p := &part{at: at}
 	if at.At("command").Given() {
-		p.definition = readCommand(at, role, folder)
+		p.definition = readCommand(at, role, r.commandFolder)
 	} else {
-		p.definition = readUse(at, role, c.definitions())
+		p.definition = readUse(at, role, r.definitions())
 		for _, key := range commandKeys {
 			if at.At(key).Given() {
 				at.At(key).Refuse(`this is only for a spout with a "command"`)
@@ -69,7 +70,7 @@ func (c Catalog) readPart(at setting.Value, role string, keys []string, folder s
 	}
 	at.At("with").AllowOnly("option", p.definition.Options...)
 	if p.readStreams(); p.definition.DeclaresStreams {
-		p.declare(folder)
+		p.declare(filepath.Dir(r.path))
 	}
 	p.parallelism = at.At("parallelism").Count(max(p.spout.Parallelism, p.bolt.Parallelism, 1), 1)
 	return p

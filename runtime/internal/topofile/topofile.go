@@ -23,13 +23,15 @@ type File struct {
 	Plan *runtime.Plan
 	// Workers is how many workers the file asks for.
 	Workers int
-	// Source is the file's bytes, for [Parse] in another process.
+	// Source is what another process needs to build the same topology.
 	Source []byte
 	// Variant is what workers must agree on beyond the plan: each component's
 	// "use" and "with".
 	Variant string
 	// Expect is the file's own claims about its runs.
 	Expect *expect.List
+	// Notes tell of things in the file that have no effect.
+	Notes []string
 }
 
 // Load reads and checks the topology file at path.
@@ -51,19 +53,37 @@ func (c Catalog) Parse(path string, source []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := document.Root()
-	topology := readTopology(root, path)
+	file, err := reader{Catalog: c, path: path, commandFolder: filepath.Dir(path)}.read(document.Root())
+	if err == nil {
+		file.Source = source
+	}
+	return file, err
+}
+
+// reader holds what a topology's reading depends on, besides its text.
+type reader struct {
+	Catalog
+	path, commandFolder string
+	// keyIsOptional lets a partial_key without fields go by the first field.
+	keyIsOptional bool
+}
+
+func (r reader) read(root setting.Value) (*File, error) {
+	topology := readTopology(root, r.path)
 	expectations := expect.Read(root.At(expect.Key))
 	topology.RecordValues = topology.RecordValues || expectations.NeedValues()
 	workers := root.At("workers").Count(DefaultWorkers, 1)
-	parts := c.readParts(root, filepath.Dir(path))
-	if err := document.Err(); err != nil {
+	parts := r.readParts(root)
+	if err := root.Err(); err != nil {
 		return nil, err
 	}
 	inheritFields(parts)
+	if r.keyIsOptional {
+		keyByFirstField(parts)
+	}
 	sourceless := standInForSourceless(parts)
 	for _, p := range parts {
-		p.addTo(topology, parts, filepath.Dir(path))
+		p.addTo(topology, parts, filepath.Dir(r.path))
 	}
 
 	plan, err := topology.Compile()
@@ -75,15 +95,15 @@ func (c Catalog) Parse(path string, source []byte) (*File, error) {
 	for _, p := range sourceless {
 		p.at.Refuse(`no spout feeds this bolt, so it has no fields to take over; declare "fields"`)
 	}
-	if err := document.Err(); err != nil {
+	if err := root.Err(); err != nil {
 		return nil, err
 	}
-	if checkFit(root.At(expect.Key), expectations, (*engine.Plan)(plan).Layout()); document.Err() != nil {
-		return nil, document.Err()
+	if checkFit(root.At(expect.Key), expectations, (*engine.Plan)(plan).Layout()); root.Err() != nil {
+		return nil, root.Err()
 	}
 	variant := map[string][2]string{}
 	for _, p := range parts {
 		variant[p.at.Key()] = [2]string{p.definition.Name, p.at.At("with").Canonical()}
 	}
-	return &File{Plan: plan, Workers: workers, Source: source, Expect: expectations, Variant: fmt.Sprintf("%q", variant)}, nil
+	return &File{Plan: plan, Workers: workers, Expect: expectations, Variant: fmt.Sprintf("%q", variant)}, nil
 }

@@ -134,17 +134,30 @@ bolts:
 	}
 }
 
-func TestEveryExampleLoads(t *testing.T) {
-	loaded := 0
-	err := filepath.WalkDir(filepath.Join(repository, "examples"), func(path string, _ fs.DirEntry, err error) error {
-		if err == nil && slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) {
-			loaded++
-			_, err = Load(path)
+// examples lists the topology files in examples/, but for those in the folders left out.
+func examples(t *testing.T, leftOut ...string) (paths []string) {
+	t.Helper()
+	err := filepath.WalkDir(filepath.Join(repository, "examples"), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains(leftOut, entry.Name()) {
+			return fs.SkipDir
+		}
+		if slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)) {
+			paths = append(paths, path)
 		}
 		return err
 	})
-	if err != nil || loaded == 0 {
-		t.Errorf("after %d files: %v", loaded, err)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("after %d files: %v", len(paths), err)
+	}
+	return paths
+}
+
+func TestEveryExampleLoads(t *testing.T) {
+	// Those left out need python3 or a program's own components.
+	for _, path := range examples(t, "flux", "python", "gallery", "wordcount-go") {
+		if _, err := Load(path); err != nil {
+			t.Error(err)
+		}
 	}
 }
 
