@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/topology.schema.json
 # Counts the words of a text. The highest count that "report" logs for a word
 # is its total.
 name: wordcount
