@@ -14,6 +14,7 @@ import (
 
 var (
 	placeholder = regexp.MustCompile(`\$\{[^{}\n]+\}`)
+	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	listItem    = regexp.MustCompile(`^(.+)\[(\d+)\]$`)
 )
 
@@ -29,7 +30,7 @@ func (f Filter) apply(path string, source []byte) (text []byte, notes []string, 
 	if source, err = setting.AsUTF8(path, source); err != nil {
 		return nil, nil, err
 	}
-	for i, line := range strings.SplitAfter(string(source), "\n") {
+	for i, line := range strings.SplitAfter(lineEnds.Replace(string(source)), "\n") {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			line = placeholder.ReplaceAllStringFunc(line, func(found string) string {
 				if value, known := f.value(found[2 : len(found)-1]); known {

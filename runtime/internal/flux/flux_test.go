@@ -185,12 +185,12 @@ func TestSubstitution(t *testing.T) {
 	must(t, err)
 	for environment, variable := range map[bool]string{true: "set", false: "${ENV-FLUX_TEST}"} {
 		bundle, err := gather(t, flux.Filter{Properties: properties, Environment: environment},
-			base+"name: ${a} ${list[1]} ${list[2]} ${raw} ${ENV-FLUX_TEST}")
+			base+"# ${a}\rname: ${a} ${list[1]} ${list[2]} ${raw} ${ENV-FLUX_TEST}")
 		must(t, err)
-		if want := base + "name: café y ${list[2]} ${a}é😀 " + variable; string(bundle.Main.Text) != want {
+		if want := base + "# ${a}\nname: café y ${list[2]} ${a}é😀 " + variable; string(bundle.Main.Text) != want {
 			t.Errorf("got %s, want %s", bundle.Main.Text, want)
 		}
-		if !strings.HasPrefix(bundle.Notes[0], "main.yaml:7: ${list[2]} has no value") {
+		if !strings.HasPrefix(bundle.Notes[0], "main.yaml:8: ${list[2]} has no value") {
 			t.Errorf("got the notes %q", bundle.Notes)
 		}
 	}
