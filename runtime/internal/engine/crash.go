@@ -13,6 +13,9 @@ const (
 	mostCrashes = 6
 )
 
+// Abort reports, from any goroutine, a fault that a restart would not mend, and ends the run.
+func (t *Task) Abort(err error) { t.abort(err) }
+
 // Crash reports, from any goroutine, that the task's code can do no more, as when
 // its child process has died. Unless on_error is stop, the task is restarted after
 // a pause. worked says whether it did anything in this life.

@@ -33,6 +33,7 @@ type routes struct {
 type Progress struct {
 	Emitted, Transferred int64
 	Acked, Replayed      int64
+	Errors               int64
 }
 
 // Progress returns the counts so far.
@@ -42,6 +43,7 @@ func (w *Worker) Progress() (sum Progress) {
 		sum.Add(s.progress)
 		s.mu.Unlock()
 	}
+	sum.Errors = w.taskErrors.Load()
 	return sum
 }
 
@@ -51,6 +53,7 @@ func (p *Progress) Add(other Progress) {
 	p.Transferred += other.Transferred
 	p.Acked += other.Acked
 	p.Replayed += other.Replayed
+	p.Errors += other.Errors
 }
 
 // lockAll stops every task between two of its spans, and returns the undoing.

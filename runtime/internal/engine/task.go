@@ -128,6 +128,7 @@ func (t *Task) close(code Code) {
 // report records that the task's code went wrong.
 func (t *Task) report(err error) {
 	t.worker.recorder.Error(t.ID(), err.Error())
+	t.worker.taskErrors.Add(1)
 	t.logError(err)
 }
 

@@ -61,11 +61,12 @@ type Worker struct {
 	resumed           chan struct{} // nil unless frozen or suspended; closed when neither
 	draining, stopped bool
 
-	tasks    sync.WaitGroup // the goroutines of all tasks, past and present
-	assigned chan struct{}
-	stopping chan control.End
-	done     chan struct{}
-	outcome  Outcome
+	tasks      sync.WaitGroup // the goroutines of all tasks, past and present
+	taskErrors atomic.Int64
+	assigned   chan struct{}
+	stopping   chan control.End
+	done       chan struct{}
+	outcome    Outcome
 }
 
 // Outcome is how a worker ended.

@@ -52,6 +52,9 @@ func (d *display) say(format string, args ...any) { d.write(fmt.Sprintf(format, 
 
 func (d *display) progress(p engine.Progress, workers int) {
 	line := fmt.Sprintf("%.0fs, %s: %s", time.Since(d.began).Seconds(), count(workers, "worker"), describe(p))
+	if p.Errors > 0 {
+		line += ", " + count(int(p.Errors), "task error") + " in the logs"
+	}
 	if d.terminal {
 		// A line that wraps cannot be rewritten.
 		if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 0 {

@@ -111,8 +111,12 @@ func (c *child) listen(in *bufio.Reader) {
 			c.heard.Add(1)
 			c.handling.Store(false)
 		}
-		if err != nil {
-			if c.task.Context().Err() == nil {
+		if _, breached := errors.AsType[breach](err); err != nil {
+			switch {
+			case c.task.Context().Err() != nil:
+			case breached: // it would do the same again
+				c.task.Abort(c.autopsy(err))
+			default:
 				c.task.Crash(c.autopsy(err), c.worked.Load())
 			}
 			return

@@ -139,12 +139,12 @@ func TestChildThatDiesOrHangsIsRestarted(t *testing.T) {
 
 func TestWhatAbortsARun(t *testing.T) {
 	for script, c := range map[string]struct{ settings, keys, cause string }{
-		"prints":       {"on_error: stop", "", `printed "debugging", which is not the multilang protocol`},
-		"floods":       {"on_error: stop", "", "sent a message of over 32 MiB"},
-		"too wide":     {"on_error: stop", "", `2 values for stream "default", whose fields are ["a"]`},
-		"wrong stream": {"on_error: stop", "", `unknown stream "abut"; did you mean "about"?`},
-		"wrong id":     {"on_error: stop", "", `named the tuple "42", which it was never given`},
-		"broken JSON":  {"on_error: stop", "", "which is no multilang message"},
+		"prints":       {"", "", `printed "debugging", which is not the multilang protocol`},
+		"floods":       {"", "", "sent a message of over 32 MiB"},
+		"too wide":     {"", "", `2 values for stream "default", whose fields are ["a"]`},
+		"wrong stream": {"", "", `unknown stream "abut"; did you mean "about"?`},
+		"wrong id":     {"", "", `named the tuple "42", which it was never given`},
+		"broken JSON":  {"", "", "which is no multilang message"},
 		"dies once":    {"on_error: stop", "", "ValueError: boom"},
 		"mute":         {"", "with: {topology.subprocess.timeout.secs: 0.3}", "before its handshake was complete, the child process was silent"},
 		"cannot start": {"", "", "before its handshake was complete, the child process ended (exit status 1), saying: No module named storm"},

@@ -23,7 +23,7 @@ class Picky(Bolt):
             self.failed = True
             self.fail(tup)
         else:
-            print("stray output goes to the log")
+            self.logger.info("seen %s", tup.values.text)
             self.emit([tup.values.n, tup.values.text.upper()])
             self.ack(tup)
 
