@@ -25,8 +25,6 @@ Examples:
   verify convert --to otlp-proto jaeger-download.json > run.pb
 `
 
-func init() { subcommands["convert"] = convert }
-
 func convert(args []string, std streams) (status int, err error) {
 	flags := newFlags()
 	form := flags.String("to", "otlp-json", "write `otlp-json|otlp-proto`")

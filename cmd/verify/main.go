@@ -23,7 +23,12 @@ type streams struct {
 }
 
 // subcommands are the first words that mean something other than a path.
-var subcommands = map[string]func(args []string, std streams) (status int, err error){}
+var subcommands = map[string]func(args []string, std streams) (status int, err error){
+	"convert": convert,
+	"push":    push,
+	"rules":   explainRules,
+	"tree":    tree,
+}
 
 func main() {
 	memory.KeepPeakLow()

@@ -20,8 +20,6 @@ Examples:
   verify push --otlp grpc://127.0.0.1:4317 traces.jsonl.zst
 `
 
-func init() { subcommands["push"] = push }
-
 func push(args []string, std streams) (status int, err error) {
 	flags := newFlags()
 	address := flags.String("otlp", "", "send to the OTLP endpoint at `URL`")

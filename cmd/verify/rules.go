@@ -15,8 +15,6 @@ Example:
   verify rules sound-ack
 `
 
-func init() { subcommands["rules"] = explainRules }
-
 func explainRules(args []string, std streams) (status int, err error) {
 	flags := newFlags()
 	if err := parseFlags(flags, args, rulesUsage, std); err != nil {

@@ -18,8 +18,6 @@ names its other trees. With no flag it draws a few telling trees.
 Exit status: 0 if a tree was drawn, whatever the verdict, and otherwise 2.
 `
 
-func init() { subcommands["tree"] = tree }
-
 func tree(args []string, std streams) (status int, err error) {
 	var query assertions.TreeQuery
 	options := assertions.Options{Stdin: std.in}
