@@ -2,8 +2,11 @@ package assertions_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/stormproof/stormproof/internal/spantest"
 )
 
 const adjusted = "This span's timestamps were adjusted by 5ms"
@@ -141,4 +144,47 @@ func TestSoundFail(t *testing.T) {
 		{name: "abandoned after another's error", want: broken + " ~task-errors", play: abandon(nothing, func(s *scene) { s.W1.Error(near) })},
 		{name: "abandoned to leave", want: "pass", play: func(s *scene) { abandon(nothing, nothing)(s); s.Stop(s.W1, "left") }},
 	})
+}
+
+func TestAWrongReceiptNamesAnAck(t *testing.T) {
+	// Each scene has a root whose bolt emits three tuples, and settles it before the last one's ack.
+	for want, c := range map[string]struct {
+		last    int
+		counted func(acks []*span) []*span
+	}{
+		"had not yet counted the ack of task 4 (sink) on w2":             {sink, func(acks []*span) []*span { return acks }},
+		"4 of the tree's 4 acks, among them that of task 4 (sink) on w2": {sink, func([]*span) []*span { return nil }},
+		"3 of the tree's 4 acks, among them that of task 4 (sink) on w2": {sink, func(acks []*span) []*span { return acks[:1] }},
+		"2 of the tree's 4 acks, among them that of task 4 (sink) on w2": {sink, func(acks []*span) []*span { return acks[1:] }},
+		"by the two workers' clocks, task 4 (sink) on w2 acked only":     {sink, func([]*span) []*span { return []*span{{ID: 1 << 40}} }},
+		"and task 2 (middle) on w1 acked only afterwards":                {near, func([]*span) []*span { return []*span{{ID: 1 << 40}} }},
+	} {
+		s := spantest.NewScene()
+		root := s.Root("1", far)
+		input := s.W2.Transfer(root, far)
+		var acks []*span
+		for range 2 {
+			acks = append(acks, deliver(s, s.W2.Emit(far, sink).Anchor(input), sink))
+		}
+		last := host(s, c.last).Transfer(s.W2.Emit(far, c.last).Anchor(input), c.last)
+		acks = append(acks, s.W2.Ack(input))
+		for i, ack := range acks {
+			ack.ID = 1 << (20 + i) // no two sets of these have one sum
+		}
+		s.W1.Settle(root, "acked", c.counted(acks)...)
+		host(s, c.last).Ack(last)
+		finding := rule(verify(t, s.End(), options{}).Runs[0], "sound-ack").Findings[0]
+		if !strings.Contains(finding.Message, want) || len(finding.Witness) != 3 {
+			t.Errorf("got %+v, want %q", finding, want)
+		}
+	}
+}
+
+func TestAReceiptThatMissesAPathNamesTheAck(t *testing.T) {
+	s := spantest.NewScene(looped...)
+	diamond(s, 1)
+	const want = "every anchor that leads to the ack of task 2 (middle) on w1"
+	if got := rule(verify(t, s.End(), options{}).Runs[0], "sound-ack").Findings[0].Message; !strings.Contains(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -86,3 +86,28 @@ func (g *Graph) RootAbove(span int32) int32 {
 	}
 	return None
 }
+
+// Term is an ack span, and what it adds to the receipt of one tree.
+type Term struct {
+	Ack   int32
+	Value uint64
+}
+
+// Terms returns the acks of a root's tree, whose values sum to its receipt. It
+// reads the whole run, so it is for examples only.
+func (g *Graph) Terms(root *Emit) (terms []Term) {
+	weights := map[int32]uint64{g.node[root.Span]: 1}
+	for _, span := range g.LeavesLast {
+		for c, live := range g.AnchoredCopies(span) {
+			if weight, inTree := weights[c.emit]; live && inTree {
+				weights[g.node[span]] = contract.Add(weights[g.node[span]], weight)
+			}
+		}
+	}
+	for c := range g.Copies() {
+		if weight, inTree := weights[c.emit]; inTree && c.Answer != None && g.Span(c.Answer).Op == evidence.Ack {
+			terms = append(terms, Term{Ack: c.Answer, Value: contract.Mul(weight, g.Span(c.Answer).ID)})
+		}
+	}
+	return terms
+}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
-	"github.com/stormproof/stormproof/internal/contract"
 )
 
 var soundAck = Rule{
@@ -53,27 +52,6 @@ func (p *pass) reportUnacked(on basis, settle int32, root *graph.Emit) {
 			return p.heardAcked(settle, none, "%s has no record of arriving", p.CopyOf(c))
 		}
 	})
-}
-
-// wrongReceipt names what the acker left out, if one ack or one subtree makes up the difference.
-func (p *pass) wrongReceipt(settle int32, root *graph.Emit) Finding {
-	receipt := p.Span(settle).Value
-	shortfall := contract.Add(root.Receipt, contract.Modulus-contract.Reduce(receipt))
-	const notCounted = "the acker had not yet counted %s: it did not wait for the whole tree"
-	for c := range p.Copies() {
-		if p.is(c.Answer, evidence.Ack) && contract.Reduce(p.Span(c.Answer).ID) == shortfall {
-			return p.heardAcked(settle, c.Answer, notCounted, "the ack of "+p.At(c.Answer))
-		}
-	}
-	if receipt == 0 {
-		return p.heardAcked(settle, none, notCounted, "any of its acks")
-	}
-	for e := range p.Emits() {
-		if shortfall != 0 && e.Receipt == shortfall {
-			return p.heardAcked(settle, e.Span, notCounted, "the acks below a tuple that "+p.At(e.Span)+" emitted")
-		}
-	}
-	return p.heardAcked(settle, none, "the acks that the acker had counted are not those of the tree: its receipt is %016x, and theirs is %016x", receipt, root.Receipt)
 }
 
 // checkAckTimes stands in for the receipt. It alone compares two processes' clocks.
