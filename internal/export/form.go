@@ -17,9 +17,10 @@ const (
 
 var (
 	otlpJSON = regexp.MustCompile(`"resource(Spans|_spans|Logs|Metrics)"\s*:`)
-	// contractJSON and contractProto find a contract span in a file whose beginning is lost.
-	contractJSON  = regexp.MustCompile(`"[kK]ey"\s*:\s*"tuple\.seq"|"tuple\.seq"\s*:\s*"`)
-	contractProto = []byte("\x0a\x09tuple.seq\x12")
+	// contractJSON finds a contract span in a file whose beginning is lost.
+	contractJSON = regexp.MustCompile(`"[kK]ey"\s*:\s*"tuple\.seq"|"tuple\.seq"\s*:\s*"`)
+	// contractProto does so in protobuf, where the Collector writes a value before its key.
+	contractProto = regexp.MustCompile(`(?s)\x0a\x09tuple\.seq\x12|\x12[\x02-\x0b]\x18.{1,10}\x0a\x09tuple\.seq`)
 )
 
 // readForm tells the form of what begins with head, and reads it.
@@ -51,8 +52,10 @@ func (r *reader) readForm(in *window, head []byte) error {
 		return form.unread
 	case form != nil, text[0] == '{' && otlpJSON.Match(text), isJSON && contractJSON.Match(text):
 		return r.jsonStream(in)
-	case contractJSON.Match(text), bytes.Contains(head, contractProto):
+	case contractJSON.Match(text), contractProto.Match(head):
 		return damage{in.offset, errors.New("the file holds spans, but does not begin as a trace file does")}
+	case len(head) > lengthSize && hasPrefix(head[lengthSize:], zstdMagic):
+		return damage{in.offset, errors.New("a compressed record follows a length that cannot be right")}
 	}
 	return unreadText(text)
 }

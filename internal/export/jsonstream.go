@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -74,7 +75,7 @@ func (r *reader) consume(in *window, document []byte, n int) error {
 
 func (r *reader) parse(document []byte) error {
 	parsed, err := r.parser.ParseBytes(document)
-	if err != nil {
+	if err != nil || bytes.IndexByte(document, 0) >= 0 { // fastjson lets a hole of NULs pass within a string
 		return syntaxError(document)
 	}
 	return r.document(parsed)

@@ -79,6 +79,7 @@ func TestDamageInTheMiddleGivesItsOffset(t *testing.T) {
 		"a line cut in a string":     {lines, []byte(oneSpan[:60] + "\n")},
 		"a line cut in an array":     {lines, []byte(`{"resourceSpans":[` + "\n")},
 		"a missing comma":            {lines, edited(",", " ")},
+		"NULs within a string":       {lines, edited("tuple.seq", "tup\x00\x00\x00seq")},
 		"a wrong key":                {lines, edited("resourceSpans", "resourceSpams")},
 		"a wrong id":                 {lines, edited("cd", "zz")},
 		"a wrong number":             {lines, edited("993", "9.3")},
@@ -196,4 +197,17 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add([]byte(oneSpan))
 	f.Fuzz(checkBothReads)
+}
+
+func TestADamagedFirstLengthIsNotPassedOver(t *testing.T) {
+	for name, record := range map[string]string{
+		"key first":   "\x0a\x09tuple.seq\x12\x02\x18\x01",
+		"value first": "\x12\x03\x18\x81\x01\x0a\x09tuple.seq",
+		"compressed":  zstdMagic + "rest",
+	} {
+		folder := write(t, t.TempDir(), map[string]string{"good": oneSpan, "bad": "\xff\xff\xff\xff" + record})
+		if _, err := Read([]string{folder}, nil, func(*Span) {}); err == nil || !strings.Contains(err.Error(), "bad: damaged record at byte offset 0") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
 }

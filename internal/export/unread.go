@@ -1,9 +1,6 @@
 package export
 
-import (
-	"bytes"
-	"regexp"
-)
+import "regexp"
 
 const (
 	utf32Mark = "\xff\xfe\x00\x00"
@@ -67,7 +64,7 @@ var metricName = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
 
 // otherProtoSignal tells logs and metrics, which are nested as traces are, by their first item.
 func otherProtoSignal(head []byte) unreadForm {
-	if bytes.Contains(head, contractProto) {
+	if contractProto.Match(head[:min(len(head), headSize)]) {
 		return ""
 	}
 	item := firstField(firstField(firstField(head, resourceSpansTag), 2<<3|delimited), 2<<3|delimited)
