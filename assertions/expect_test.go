@@ -69,6 +69,7 @@ func TestExpectations(t *testing.T) {
 		"count: fails, worker: w9, equals: 0":        `fail: unknown worker "w9"`,
 		"count: emits, stream: other, equals: 0":     `fail: unknown stream "other"`,
 		"count: emits, where: {zzz: 1}, equals: 0":   `fail: unknown field "zzz"`,
+		"count: drops, per: task, spread: 0":         "fail: there is none to spread",
 		"values: given_up, only: [1]":                "fail: there is no such tuple",
 		"latency: acks, task: 3, at_most: 1h":        "fail: there is none to measure",
 		"values: emits, field: n, include: [1]":      "unknown: the values of 1 tuple were not recorded",

@@ -108,6 +108,9 @@ func readSelection(at setting.Value) Selection {
 		Transport: readWord(at.At("transport"), "transport", []string{"local", "tcp"}),
 	}
 	for _, entry := range at.At("where").Entries() {
+		if entry.Key() == "" {
+			at.At("where").Refuse("a field needs a name")
+		}
 		s.Where = append(s.Where, Match{Field: entry.Key(), Value: Canonical(entry.JSON())})
 	}
 	return s
@@ -129,6 +132,8 @@ func (c *Claim) readCount(at setting.Value, selectors []string) {
 		c.AtLeast, c.AtMost = equals, equals
 	case c.AtLeast != nil && c.AtMost != nil && *c.AtLeast > *c.AtMost:
 		at.At("at_most").Refuse("%d is below at_least, %d", *c.AtMost, *c.AtLeast)
+	case c.AtLeast != nil && *c.AtLeast == 0 && c.AtMost == nil && c.Spread == nil:
+		at.At("at_least").Refuse(`every count is at least 0; to expect none, write "equals: 0"`)
 	case c.AtLeast == nil && c.AtMost == nil && c.Spread == nil:
 		c.AtLeast = new(1)
 	}

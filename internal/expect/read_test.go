@@ -41,6 +41,8 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		"- {values: emits, include: []}":     "no value is listed",
 		"- {values: emits, only: [.nan]}":    "a value that JSON can hold",
 		"- {values: emits, only: {from: 2}}": "a range is like",
+		"- {count: acked, at_least: 0}":      "every count is at least 0",
+		`- {count: acked, where: {"": 1}}`:   "a field needs a name",
 		"- {latency: acked}":                 "a latency needs a bound",
 		"- {latency: acked, at_most: 5}":     `has no unit; did you mean "5s"?`,
 

@@ -28,6 +28,9 @@ func (j *judge) count() Outcome {
 	byCount := func(a, b string) int { return counts[a] - counts[b] }
 	fewest, most := slices.MinFunc(groups, byCount), slices.MaxFunc(groups, byCount)
 	least, greatest, c := counts[fewest], counts[most], j.claim
+	if greatest == 0 && c.AtLeast == nil && c.AtMost == nil {
+		return Outcome{Found: "there is none to spread"}
+	}
 	outcome := Outcome{
 		Holds: (c.AtLeast == nil || least >= *c.AtLeast) && (c.AtMost == nil || greatest <= *c.AtMost) &&
 			(c.Spread == nil || greatest-least <= *c.Spread),
