@@ -3,7 +3,7 @@ package report
 var ruleGuide = []entry{
 	{
 		id:      "well-formed",
-		holds:   "Every span has the attributes that a proof needs, and no emit names a task twice.",
+		holds:   "Every span has the attributes that a proof needs, none follows its worker's stop or descends from itself, and no emit names a task twice.",
 		matters: "A span that cannot be read is skipped, so nothing can be proved of the run.",
 		causes:  "A recorder that leaves an attribute out or gives it the wrong type; a limit on attributes in the SDK or the Collector; workers with different topologies.",
 		fault:   "The recorder's, or that of whatever changed its spans. A task named twice is the engine's.",
