@@ -37,6 +37,8 @@ type Options struct {
 	JaegerUI string
 	// Stdin is what the path "-" reads. Nil is os.Stdin.
 	Stdin io.Reader
+	// Progress, if set, is now and then given the number of bytes read so far.
+	Progress func(read int64)
 }
 
 func (o Options) check() error {

@@ -6,10 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/stormproof/stormproof/internal/export/otlp"
 	"github.com/stormproof/stormproof/internal/suggest"
@@ -60,7 +57,7 @@ func writerOf(form string, out io.Writer) (*otlp.Writer, error) {
 	case "otlp-json", "json":
 		return otlp.NewJSONWriter(endWith("\n")), nil
 	case "otlp-proto", "proto":
-		if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		if isTerminal(out) {
 			return nil, errors.New("--to otlp-proto writes binary data; send it to a file or a pipe, as in > run.pb")
 		}
 		// Messages in a row read as one, whose list is the longer for it.
@@ -79,20 +76,13 @@ func refuseOwnOutput(paths []string, out io.Writer) error {
 	if err != nil || !output.Mode().IsRegular() {
 		return nil
 	}
+	var refusal error
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			path += string(filepath.Separator) // enters a symbolic link
-		}
-		// Reading reports the paths that cannot be searched.
-		err := filepath.WalkDir(path, func(name string, _ fs.DirEntry, _ error) error {
-			if info, err := os.Stat(name); err == nil && os.SameFile(info, output) {
-				return fmt.Errorf("%s is both the output and an input; write the output elsewhere", name)
+		walk(path, func(name string, info fs.FileInfo) {
+			if os.SameFile(info, output) {
+				refusal = fmt.Errorf("%s is both the output and an input; write the output elsewhere", name)
 			}
-			return nil
 		})
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return refusal
 }

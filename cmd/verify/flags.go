@@ -27,6 +27,7 @@ type call struct {
 	paths                []string
 	format               string
 	expect, html, jaeger string
+	version              bool
 	options              assertions.Options
 }
 
@@ -43,6 +44,7 @@ func (c *call) flags() *pflag.FlagSet {
 	flags.StringVar(&c.jaeger, "jaeger", "", "fetch the spans from the Jaeger at `URL`")
 	flags.StringVar(&c.options.Run, "run", "", "judge only the run `ID`")
 	flags.StringVar(&c.options.JaegerUI, "jaeger-ui", "", "link findings to the Jaeger UI at `URL`")
+	flags.BoolVar(&c.version, "version", false, "print the version")
 	return flags
 }
 
@@ -59,6 +61,12 @@ acks kept the rules or shows the tuple that broke them. A PATH is a trace file
 in any usual form, a folder to search through, or - for standard input.
 
 Exit status: 0 pass, 1 fail, 3 inconclusive, 2 wrong call or unreadable input.
+
+Examples:
+  verify runs/latest
+  verify --strict --html report.html traces.jsonl.gz
+  verify --expect topology.yaml --format junit runs/latest > junit.xml
+  verify --jaeger http://127.0.0.1:16686
 `
 
 func newFlags() *pflag.FlagSet {
@@ -101,7 +109,7 @@ func parse(args []string, std streams) (call, error) {
 	}
 	if c.paths = flags.Args(); c.jaeger != "" && slices.Contains(c.paths, "-") {
 		return c, errors.New("--jaeger does not go with standard input")
-	} else if c.jaeger == "" && len(c.paths) == 0 {
+	} else if c.jaeger == "" && len(c.paths) == 0 && !c.version {
 		return c, errors.New("name a run's folder, a trace file, or - for standard input; see verify --help")
 	}
 	return c, nil

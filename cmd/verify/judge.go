@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"runtime/debug"
+	"time"
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/jaeger"
@@ -17,6 +20,10 @@ func verify(args []string, std streams) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	if call.version {
+		_, err = fmt.Fprintln(std.out, "verify", version())
+		return 0, err
+	}
 	if call.options.Expect, err = readExpectations(call.expect); err != nil {
 		return 0, err
 	}
@@ -25,19 +32,37 @@ func verify(args []string, std streams) (status int, err error) {
 			return 0, err
 		}
 	}
+	bar := &progressBar{out: std.err, due: time.Now().Add(barDelay)}
+	if takesEscapes(std.err) {
+		if call.options.Progress = bar.update; call.jaeger == "" {
+			bar.total = sizeOf(call.paths)
+		}
+	}
 	result, err := call.judge(std.in)
+	bar.clear()
 	if err != nil {
 		return 0, err
 	}
+	write := formats[call.format]
 	if call.format != "text" { // the text has its notes within
 		for _, note := range result.Notes {
 			tell(std.err, "note: "+note)
 		}
+	} else if takesColour(std.out) {
+		write = report.ColouredText
 	}
-	if err = formats[call.format](std.out, result); err == nil && call.html != "" {
+	if err = write(std.out, result); err == nil && call.html != "" {
 		err = report.SaveHTML(call.html, result)
 	}
 	return result.Verdict.ExitCode(), err
+}
+
+// version is the module's, as the Go command stamped it.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }
 
 func readExpectations(path string) (*assertions.Expectations, error) {

@@ -48,6 +48,8 @@ func TestCommand(t *testing.T) {
 		{"-", torn, 0, "torn last record", ""},
 		{"--format json -", torn, 0, `"pass"`, "torn last record"},
 		{"--help", nil, 0, "--max-skew", ""},
+		{"--help", nil, 0, "Examples:", ""},
+		{"--version", nil, 0, "verify ", ""},
 		{"", nil, 2, "", "see verify --help"},
 		{"-", nil, 2, "", "standard input: it is empty"},
 		{"-", good[:50], 2, "", "no spans found (standard input: skipped a torn"},

@@ -17,7 +17,13 @@ import (
 // search through, or "-" for stdin. The notes tell of what was skipped but may
 // have held spans.
 func Read(paths []string, stdin io.Reader, visit func(*Span)) (notes []string, err error) {
-	r := &reader{scratch: scratch{visit: visit}}
+	return ReadWithProgress(paths, stdin, visit, nil)
+}
+
+// ReadWithProgress is a Read that now and then gives progress, if that is not
+// nil, the number of bytes read so far.
+func ReadWithProgress(paths []string, stdin io.Reader, visit func(*Span), progress func(read int64)) (notes []string, err error) {
+	r := &reader{scratch: scratch{visit: visit}, progress: progress}
 	return r.paths(paths, stdin)
 }
 
@@ -45,6 +51,9 @@ type reader struct {
 	notes  []string
 	halt   error
 	file   fileState
+	// progress, if set, hears of bytesRead.
+	progress  func(int64)
+	bytesRead int64
 }
 
 // fileState is what the reader knows of the current file.
@@ -113,6 +122,9 @@ func (r *reader) stream(name string, source io.Reader) error {
 		}
 		n, err := source.Read(p)
 		r.file.size += int64(n)
+		if r.bytesRead += int64(n); r.progress != nil {
+			r.progress(r.bytesRead)
+		}
 		return n, err
 	}))
 	if is[torn](err) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/printable"
 )
 
@@ -12,7 +13,22 @@ const pageWidth = 100
 
 // page gathers lines. Every one passes through printable, so no caller need
 // know which of its words came from a trace.
-type page struct{ strings.Builder }
+type page struct {
+	strings.Builder
+	coloured bool
+}
+
+var verdictColours = map[assertions.Verdict]string{assertions.Pass: "32", assertions.Fail: "31", assertions.Inconclusive: "33"}
+
+// verdictLine writes a blank line, a verdict in capitals, and the rest of its line.
+func (p *page) verdictLine(verdict assertions.Verdict, format string, args ...any) {
+	word := strings.ToUpper(string(verdict))
+	if p.coloured {
+		word = "\x1b[1;" + verdictColours[verdict] + "m" + word + "\x1b[0m"
+	}
+	p.WriteString("\n" + word)
+	p.line(format, args...)
+}
 
 func (p *page) line(format string, args ...any) {
 	p.WriteString(strings.TrimRight(printable.Line(fmt.Sprintf(format, args...)), " "))

@@ -13,8 +13,14 @@ import (
 
 // Text writes a result for a reader who does not know the contract. The
 // verdict comes last, where a terminal leaves it in view.
-func Text(w io.Writer, r *assertions.Result) error {
-	var p page
+func Text(w io.Writer, r *assertions.Result) error { return new(page).result(w, r) }
+
+// ColouredText is Text for a terminal, with each verdict in colour.
+func ColouredText(w io.Writer, r *assertions.Result) error {
+	return (&page{coloured: true}).result(w, r)
+}
+
+func (p *page) result(w io.Writer, r *assertions.Result) error {
 	for _, note := range r.Notes {
 		p.line("Note: %s", note)
 	}
@@ -29,7 +35,7 @@ func Text(w io.Writer, r *assertions.Result) error {
 		for _, run := range r.Runs {
 			count[run.Verdict]++
 		}
-		p.heading("%s over %d runs: %d pass, %d fail, %d inconclusive.", strings.ToUpper(string(r.Verdict)), len(r.Runs),
+		p.verdictLine(r.Verdict, " over %d runs: %d pass, %d fail, %d inconclusive.", len(r.Runs),
 			count[assertions.Pass], count[assertions.Fail], count[assertions.Inconclusive])
 	}
 	_, err := io.WriteString(w, p.String())

@@ -18,8 +18,7 @@ var weakened = map[string]string{
 
 // verdict writes the verdict, and beside it whatever limits its meaning.
 func (p *page) verdict(run assertions.Run) {
-	p.WriteByte('\n')
-	p.line("%s: %s", strings.ToUpper(string(run.Verdict)), reason(run))
+	p.verdictLine(run.Verdict, ": %s", reason(run))
 	if run.Aborted {
 		p.line("  The run was aborted; the verdict covers only what happened until then.")
 	}
