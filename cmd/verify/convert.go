@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/export/otlp"
 	"github.com/stormproof/stormproof/internal/suggest"
 )
@@ -57,7 +58,7 @@ func writerOf(form string, out io.Writer) (*otlp.Writer, error) {
 	case "otlp-json", "json":
 		return otlp.NewJSONWriter(endWith("\n")), nil
 	case "otlp-proto", "proto":
-		if isTerminal(out) {
+		if console.IsTerminal(out) {
 			return nil, errors.New("--to otlp-proto writes binary data; send it to a file or a pipe, as in > run.pb")
 		}
 		// Messages in a row read as one, whose list is the longer for it.
@@ -78,7 +79,7 @@ func refuseOwnOutput(paths []string, out io.Writer) error {
 	}
 	var refusal error
 	for _, path := range paths {
-		walk(path, func(name string, info fs.FileInfo) {
+		console.WalkFiles(path, func(name string, info fs.FileInfo) {
 			if os.SameFile(info, output) {
 				refusal = fmt.Errorf("%s is both the output and an input; write the output elsewhere", name)
 			}

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
-	"time"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/jaeger"
 	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/internal/setting"
@@ -21,7 +20,7 @@ func verify(args []string, std streams) (status int, err error) {
 		return 0, err
 	}
 	if call.version {
-		_, err = fmt.Fprintln(std.out, "verify", version())
+		_, err = fmt.Fprintln(std.out, "verify", console.Version())
 		return 0, err
 	}
 	if call.options.Expect, err = readExpectations(call.expect); err != nil {
@@ -32,14 +31,14 @@ func verify(args []string, std streams) (status int, err error) {
 			return 0, err
 		}
 	}
-	bar := &progressBar{out: std.err, due: time.Now().Add(barDelay)}
-	if takesEscapes(std.err) {
-		if call.options.Progress = bar.update; call.jaeger == "" {
-			bar.total = sizeOf(call.paths)
-		}
+	measured := call.paths
+	if call.jaeger != "" {
+		measured = nil // its size is not known
 	}
+	var clearBar func()
+	call.options.Progress, clearBar = console.Progress(std.err, measured)
 	result, err := call.judge(std.in)
-	bar.clear()
+	clearBar()
 	if err != nil {
 		return 0, err
 	}
@@ -48,21 +47,13 @@ func verify(args []string, std streams) (status int, err error) {
 		for _, note := range result.Notes {
 			tell(std.err, "note: "+note)
 		}
-	} else if takesColour(std.out) {
+	} else if console.TakesColour(std.out) {
 		write = report.ColouredText
 	}
 	if err = write(std.out, result); err == nil && call.html != "" {
 		err = report.SaveHTML(call.html, result)
 	}
 	return result.Verdict.ExitCode(), err
-}
-
-// version is the module's, as the Go command stamped it.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 func readExpectations(path string) (*assertions.Expectations, error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/internal/suggest"
 )
@@ -25,6 +26,12 @@ const usage = `Usage:
   worker check FILE [flags]   validate the topology, and show its tasks or a diagram
 
 FILE is a topology file, or Storm's Flux YAML. "worker up --help" and the like list the flags.
+
+Examples:
+  worker up examples/subscription.yaml --workers 3 --strict
+  worker up examples/faults.yaml --fault kill:w2@1s
+  worker check examples/diamond.yaml --mermaid
+  worker --version
 `
 
 var commands = []string{"up", "run", "check"}
@@ -62,6 +69,9 @@ func (p *program) dispatch(args []string) (status int, err error) {
 			return p.dispatch([]string{args[1], "--help"})
 		}
 		fmt.Print(usage)
+		return 0, nil
+	case "--version", "version":
+		fmt.Println("worker", console.Version())
 		return 0, nil
 	case "verify":
 		return 0, errors.New(`verify is a program of its own; see "verify --help"`)

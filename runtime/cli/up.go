@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/internal/report"
@@ -81,8 +82,10 @@ func (p *program) up(args []string) (status int, err error) {
 
 func verify(dir rundir.Dir, options assertions.Options) (status int, err error) {
 	memory.KeepPeakLow()
+	var clearBar func()
+	options.Progress, clearBar = console.Progress(os.Stderr, []string{dir.Traces()})
 	result, err := assertions.Verify([]string{dir.Traces()}, options)
-	if err != nil {
+	if clearBar(); err != nil {
 		return 0, err
 	}
 	if err := report.SaveHTML(dir.Report(), result); err != nil {
@@ -91,5 +94,9 @@ func verify(dir rundir.Dir, options assertions.Options) (status int, err error) 
 		fmt.Fprintln(os.Stderr, printable.Line("The report is "+dir.Report()))
 	}
 	fmt.Fprintln(os.Stderr)
-	return result.Verdict.ExitCode(), report.Text(os.Stdout, result)
+	write := report.Text
+	if console.TakesColour(os.Stdout) {
+		write = report.ColouredText
+	}
+	return result.Verdict.ExitCode(), write(os.Stdout, result)
 }

@@ -112,7 +112,7 @@ var atLeastOnce = Rule{
 					if root.Settle != none {
 						outcome = words.Outcome(p.Shape(root.Settle).Word)
 					}
-					return found(spans(root.Span, root.Settle), "the last attempt by %s %s and was not replayed; the run finished with the message neither acked nor given up", p.At(root.Span), outcome)
+					return found(spans(root.Span, root.Settle), "the last attempt by %s %s and was not replayed; the run finished with the message neither acked nor given up. If the spout does its own replays, it is the part of the engine to mend", p.At(root.Span), outcome)
 				})
 			}
 		}

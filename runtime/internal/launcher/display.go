@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
@@ -35,7 +36,7 @@ func SurviveBrokenPipe() {
 
 func newDisplay() *display {
 	now := time.Now()
-	return &display{terminal: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb", began: now, shown: now}
+	return &display{terminal: console.TakesEscapes(os.Stderr), began: now, shown: now}
 }
 
 func (d *display) begin() { d.began = time.Now() }

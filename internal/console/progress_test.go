@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"os"
@@ -14,7 +14,7 @@ import (
 
 func TestProgressAndColour(t *testing.T) {
 	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "run"), export(func(*spantest.Scene) {}), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(folder, "run"), spantest.JSON(spantest.NewScene().End()), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	var drawn, text strings.Builder
@@ -35,7 +35,7 @@ func TestProgressAndColour(t *testing.T) {
 	if err := report.ColouredText(&text, result); err != nil || !strings.Contains(text.String(), "\n\x1b[1;32mPASS\x1b[0m: ") {
 		t.Errorf("got %q, %v", &text, err)
 	}
-	if takesColour(&text) {
+	if TakesColour(&text) {
 		t.Error("only a terminal takes colour")
 	}
 }

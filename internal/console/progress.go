@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"fmt"
@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
 )
 
 const (
@@ -21,15 +19,15 @@ const (
 	clearLine   = "\r\x1b[K"
 )
 
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
+// Progress returns an Options.Progress that draws a bar on out while paths are
+// read, or nil if out is no terminal, and a function that clears the bar.
+func Progress(out io.Writer, paths []string) (update func(read int64), done func()) {
+	if !TakesEscapes(out) {
+		return nil, func() {}
+	}
+	bar := &progressBar{out: out, total: sizeOf(paths), due: time.Now().Add(barDelay)}
+	return bar.update, bar.clear
 }
-
-// takesEscapes reports whether w is a terminal that understands escape sequences.
-func takesEscapes(w io.Writer) bool { return isTerminal(w) && os.Getenv("TERM") != "dumb" }
-
-func takesColour(w io.Writer) bool { return takesEscapes(w) && os.Getenv("NO_COLOR") == "" }
 
 // progressBar shows how much of the input has been read.
 type progressBar struct {
@@ -67,13 +65,13 @@ func sizeOf(paths []string) (total int64) {
 		return 0
 	}
 	for _, path := range paths {
-		walk(path, func(_ string, info fs.FileInfo) { total += info.Size() })
+		WalkFiles(path, func(_ string, info fs.FileInfo) { total += info.Size() })
 	}
 	return total
 }
 
-// walk visits the regular files at or under path. Reading reports those that cannot be searched.
-func walk(path string, visit func(name string, info fs.FileInfo)) {
+// WalkFiles visits the regular files at or under path. Reading reports those that cannot be searched.
+func WalkFiles(path string, visit func(name string, info fs.FileInfo)) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path += string(filepath.Separator) // enters a symbolic link
 	}
