@@ -3,21 +3,25 @@ package runtimetest
 import (
 	"cmp"
 	"slices"
+	"testing"
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/internal/export"
-	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/internal/suggest"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/values"
 	"github.com/stormproof/stormproof/tracing"
 )
 
-// Result is a run that was proved.
+// Result is a run that was proved. Its methods stop the test on an unknown name.
 type Result struct {
 	// Run is the verifier's account, with totals and counts for each task.
 	assertions.Run
 
-	emits []emit // in order of time
+	t      testing.TB
+	layout *layout.Layout
+	emits  []emit // in order of time
 }
 
 type emit struct {
@@ -32,8 +36,12 @@ type emit struct {
 // in order of time and replays included. An empty stream is the default one. The
 // values are read back from the spans, where bytes are strings in base64.
 func (r *Result) Emitted(component, stream string) (tuples [][]any) {
+	r.t.Helper()
+	if c := r.component(component); c.Output(stream) == nil {
+		r.t.Fatal(suggest.Unknown("stream", cmp.Or(stream, layout.DefaultStream), c.OutputNames()))
+	}
 	for _, e := range r.emits {
-		if e.component == component && e.stream == cmp.Or(stream, "default") {
+		if e.component == component && e.stream == cmp.Or(stream, layout.DefaultStream) {
 			tuples = append(tuples, e.values)
 		}
 	}
@@ -43,6 +51,10 @@ func (r *Result) Emitted(component, stream string) (tuples [][]any) {
 // Acked returns the ids of a spout's messages whose trees were acked, each once,
 // in the order in which those trees began.
 func (r *Result) Acked(spout string) (ids []string) {
+	r.t.Helper()
+	if !r.component(spout).Spout {
+		r.t.Fatal(spout + " is no spout")
+	}
 	seen := map[string]bool{}
 	for _, e := range r.emits {
 		if e.component == spout && e.acked && !seen[e.messageID] {
@@ -52,9 +64,22 @@ func (r *Result) Acked(spout string) (ids []string) {
 	return ids
 }
 
-func readResult(dir rundir.Dir, run assertions.Run) (*Result, error) {
-	r, acked := &Result{Run: run}, map[export.Ref]bool{}
-	_, err := export.Read([]string{dir.Traces()}, nil, func(span *export.Span) {
+// component stops the test on a name that would otherwise yield nothing.
+func (r *Result) component(name string) *layout.Component {
+	r.t.Helper()
+	var names []string
+	for _, c := range r.layout.Components {
+		if names = append(names, c.Name); c.Name == name {
+			return c
+		}
+	}
+	r.t.Fatal(suggest.Unknown("component", name, names))
+	return nil
+}
+
+func readResult(t testing.TB, c *cluster, run assertions.Run) (*Result, error) {
+	r, acked := &Result{Run: run, t: t, layout: c.plan.Layout()}, map[export.Ref]bool{}
+	_, err := export.Read([]string{c.dir.Traces()}, nil, func(span *export.Span) {
 		text := func(key string) []byte {
 			if i := slices.IndexFunc(span.Attributes, func(a export.Attribute) bool { return string(a.Key) == key }); i >= 0 {
 				return span.Attributes[i].Text

@@ -148,3 +148,15 @@ func TestWhatFailsATest(t *testing.T) {
 		})
 	}
 }
+
+func TestMisspeltNameStopsTheTest(t *testing.T) {
+	t.Parallel()
+	v, done := &victim{TB: t}, make(chan struct{})
+	go func() {
+		defer close(done)
+		runtimetest.Run(v, doubling(1, runtime.BasicFunc(double)), runtimetest.Options{}).Emitted("duoble", "")
+	}()
+	if <-done; v.said != `unknown component "duoble"; did you mean "double"?` {
+		t.Errorf("the test was told %q", v.said)
+	}
+}

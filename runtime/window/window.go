@@ -37,11 +37,12 @@ type Spec struct {
 	Timestamp string
 	Lag       time.Duration
 	// LateStream, if set, is declared for tuples that come after that, with their
-	// values in the one field "late_tuple". Otherwise they are only acked.
+	// values in the one field "late_tuple". Otherwise each is processed alone, as a
+	// [Window.Partial]. A replay is usually late.
 	LateStream string
 
 	// Idle is how long after the last input the windows that wait for more are
-	// closed as they are. Without that, the end of a stream would time out and be
+	// closed as they are, as [Window.Partial]. Without that, the end of a stream would time out and be
 	// replayed for ever. The default is a third of the topology's timeout.
 	Idle time.Duration
 
@@ -54,6 +55,9 @@ type Window struct {
 	Tuples []*runtime.Tuple
 	// A window by time covers from Start to just before End.
 	Start, End time.Time
+	// Partial marks a window that was closed for want of input, or that holds a
+	// late tuple. Other calls may bring the rest of the same Start to End.
+	Partial bool
 
 	out *runtime.Collector
 }
@@ -103,8 +107,10 @@ func (s Spec) check(l *layout.Layout) error {
 		return errors.New("a window's Timestamp needs a Length, and Lag and LateStream need a Timestamp")
 	case l.MaxPending > 0 && s.Count > l.MaxPending:
 		return fmt.Errorf("a window of %d tuples may never fill, since max_pending is %d", s.Count, l.MaxPending)
-	case l.Timeout > 0 && s.Length+s.Slide+s.Lag > l.Timeout:
-		return fmt.Errorf("a window's length, slide and lag come to %v, and trees time out after %v", s.Length+s.Slide+s.Lag, l.Timeout)
+	case l.Timeout > 0 && s.Timestamp == "" && s.Length+s.Slide > l.Timeout:
+		return fmt.Errorf("a window's length and slide come to %v, and trees time out after %v; set a longer Timeout", s.Length+s.Slide, l.Timeout)
+	case l.Timeout > 0 && s.Idle >= l.Timeout:
+		return fmt.Errorf("a window waits %v for more input, and trees time out after %v; set a longer Timeout", s.Idle, l.Timeout)
 	}
 	return nil
 }

@@ -68,7 +68,11 @@ func TestWindows(t *testing.T) {
 			c.spec.Idle = idle
 			// One worker, so that no link's start-up holds tuples apart.
 			result := runtimetest.Run(t, windowing(c.spec, list, c.numbers...), runtimetest.Options{Workers: 1, Expect: "[{count: replays, equals: 0}]"})
-			if got, late := fmt.Sprint(result.Emitted("windows", "")), fmt.Sprint(result.Emitted("windows", "late")); got != c.want || late != c.late {
+			late := "[]"
+			if c.spec.LateStream != "" {
+				late = fmt.Sprint(result.Emitted("windows", "late"))
+			}
+			if got := fmt.Sprint(result.Emitted("windows", "")); got != c.want || late != c.late {
 				t.Errorf("got %s and late %s; want %s and %s", got, late, c.want, c.late)
 			}
 		})
@@ -106,6 +110,22 @@ func TestErrorOrPanicFailsTheWholeWindow(t *testing.T) {
 	runtimetest.Run(t, topology, runtimetest.Options{
 		Allow: []string{"task-errors"}, Expect: "[{count: fails, equals: 6}, {count: acks, equals: 3}, {count: errors, equals: 1}]",
 	})
+}
+
+func TestReplaysOfAFailedWindowAreProcessedThoughLate(t *testing.T) {
+	t.Parallel()
+	var calls atomic.Int64
+	result := runtimetest.Run(t, windowing(window.Spec{Length: time.Hour, Timestamp: "n", Idle: idle}, func(w window.Window) error {
+		if first := calls.Add(1) == 1; first == w.Partial {
+			t.Errorf("Partial is %v in call %d", w.Partial, calls.Load())
+		} else if first {
+			return errors.New("not yet")
+		}
+		return list(w)
+	}, 1, 2, 3_600_000), runtimetest.Options{Workers: 1})
+	if got := fmt.Sprint(result.Emitted("windows", "")); got != "[[[1]] [[2]] [[3600000]]]" {
+		t.Errorf("got %s", got)
+	}
 }
 
 func TestImpossibleWindowsAbortTheRun(t *testing.T) {

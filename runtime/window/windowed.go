@@ -25,7 +25,9 @@ type windowed struct {
 
 	held []placed
 	// closed is the point up to which windows have closed.
-	closed    int64
+	closed int64
+	// flushed is the point up to which windows were closed early, for want of input.
+	flushed   int64
 	count     int64
 	newest    map[[2]string]int64 // timestamp, by source and stream
 	lastInput time.Time
@@ -39,7 +41,7 @@ type placed struct {
 func (b *windowed) Open(task *runtime.Task) error {
 	b.size, b.step = cmp.Or(int64(b.Count), int64(b.Length)), cmp.Or(int64(b.SlideCount), int64(b.Slide))
 	b.Idle = cmp.Or(b.Idle, task.Timeout()/3, idleWithoutTimeout)
-	b.closed, b.newest = math.MinInt64, map[[2]string]int64{}
+	b.closed, b.flushed, b.newest = math.MinInt64, math.MinInt64, map[[2]string]int64{}
 	return b.check((*engine.Task)(task).Layout())
 }
 
@@ -80,13 +82,7 @@ func (b *windowed) takeStamped(in *runtime.Tuple, out *runtime.Collector) error 
 	}
 	at := milliseconds * int64(time.Millisecond)
 	if at < b.closed {
-		if b.LateStream != "" {
-			_, err = out.Send(runtime.Output{Anchors: []*runtime.Tuple{in}, Stream: b.LateStream, Values: []any{in.Values()}})
-		}
-		if err == nil {
-			out.Ack(in)
-		}
-		return err
+		return b.takeLate(placed{in, at}, out)
 	}
 	b.held = append(b.held, placed{in, at})
 	stream := [2]string{in.Source(), in.Stream()}
@@ -99,6 +95,40 @@ func (b *windowed) takeStamped(in *runtime.Tuple, out *runtime.Collector) error 
 	}
 	b.closeUpTo(slowest-int64(b.Lag), out)
 	return nil
+}
+
+// takeLate never just acks, as Storm does: a replay is late too, and would be lost.
+func (b *windowed) takeLate(late placed, out *runtime.Collector) error {
+	in := late.tuple
+	if b.LateStream != "" {
+		_, err := out.Send(runtime.Output{Anchors: []*runtime.Tuple{in}, Stream: b.LateStream, Values: []any{in.Values()}})
+		if err == nil {
+			out.Ack(in)
+		}
+		return err
+	}
+	for end := b.endAfter(late.at); end-b.size <= late.at; end += b.step {
+		if end > b.closed {
+			b.held = append(b.held, late)
+			return nil
+		}
+		w := b.window(end, out)
+		w.Tuples, w.Partial = []*runtime.Tuple{in}, true
+		if err := b.process(w); err != nil {
+			out.Fail(in, err.Error())
+			return nil
+		}
+	}
+	out.Ack(in)
+	return nil
+}
+
+func (b *windowed) window(end int64, out *runtime.Collector) Window {
+	w := Window{Partial: end <= b.flushed, out: out}
+	if b.Count == 0 {
+		w.Start, w.End = time.Unix(0, end-b.size), time.Unix(0, end)
+	}
+	return w
 }
 
 // endAfter returns the end of the first window that ends after a point.
@@ -123,13 +153,16 @@ func (b *windowed) closeUpTo(point int64, out *runtime.Collector) {
 // flush closes what is open as though the input had ended, and then takes more.
 func (b *windowed) flush(out *runtime.Collector) {
 	if b.Count == 0 {
+		for _, p := range b.held {
+			b.flushed = max(b.flushed, p.at+b.size)
+		}
 		defer func(closed int64) { b.closed = closed }(b.closed)
 		b.closeUpTo(math.MaxInt64, out)
 		return
 	}
 	unseen := b.count%b.step != 0
 	end := b.endAfter(b.count)
-	if b.count, b.closed = end, end; unseen { // the count starts again at a window's edge
+	if b.count, b.closed, b.flushed = end, end, end; unseen { // the count starts again at a window's edge
 		b.close(end, out)
 	}
 	b.release(math.MaxInt64, out.Ack)
@@ -137,10 +170,7 @@ func (b *windowed) flush(out *runtime.Collector) {
 
 // close processes one window, and answers the tuples that it is done with.
 func (b *windowed) close(end int64, out *runtime.Collector) {
-	w := Window{out: out}
-	if b.Count == 0 {
-		w.Start, w.End = time.Unix(0, end-b.size), time.Unix(0, end)
-	}
+	w := b.window(end, out)
 	for _, p := range b.held {
 		if p.at < end {
 			w.Tuples = append(w.Tuples, p.tuple)

@@ -76,9 +76,9 @@ func TestNoChildOutlivesItsWorker(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			s := newSandbox(t)
-			// It shakes hands, and then heeds neither its input nor a polite signal.
-			s.write("deaf.sh", `trap '' TERM HUP; echo $$ >pid; printf '{"pid": 1}\nend\n'; exec sleep 3600`)
-			w := s.worker("run", s.write("deaf.yaml", "spouts: {deaf: {command: [sh, deaf.sh], fields: [v]}}"))
+			// A wrapper, whose own child heeds neither its input nor a polite signal.
+			s.write("deaf.sh", `trap '' TERM HUP; sleep 3600 & echo $! >pid; printf '{"pid": 1}\nend\n'; wait`)
+			w := s.worker("run", "--drain-timeout=100ms", s.write("deaf.yaml", "spouts: {deaf: {command: [sh, deaf.sh], fields: [v]}}"))
 			var pid []byte
 			s.await("the child", func() bool {
 				pid, _ = os.ReadFile(s.path("pid"))

@@ -9,8 +9,9 @@ import (
 
 const (
 	firstRestartDelay = 25 * time.Millisecond
-	// mostCrashes in a row, with no work done between them, end the run.
-	mostCrashes = 6
+	// mostCrashes in a row, with no work done between them, end the run. It is
+	// more than one poisonous message causes under the default max_attempts.
+	mostCrashes = 12
 )
 
 // Abort reports, from any goroutine, a fault that a restart would not mend, and ends the run.

@@ -69,7 +69,7 @@ func (c *SpoutCollector) lockWithRoom(id string) error {
 		if err := c.lockRunning(); err != nil {
 			return err
 		}
-		if c.task.worker.draining && c.failed[id] == nil {
+		if c.task.worker.draining && c.failed[id] == nil && (!c.finishesTurns || c.phase != inNext) {
 			c.task.slot.mu.Unlock()
 			return ErrStopped
 		}

@@ -37,13 +37,15 @@ type SpoutCollector struct {
 	phase     spoutPhase
 	exhausted bool
 	listening bool
-	news      []outcome
-	roots     Acker
-	inFlight  int           // messages that have a root, or are owed one
-	room      chan struct{} // closed when inFlight falls; nil if nobody waits
-	owed      replayQueue
-	failed    map[string]*message // under OwnReplay, those that the spout may replay
-	ledger    ledger
+	// finishesTurns lets a call of Next that began before a drain go on emitting.
+	finishesTurns bool
+	news          []outcome
+	roots         Acker
+	inFlight      int           // messages that have a root, or are owed one
+	room          chan struct{} // closed when inFlight falls; nil if nobody waits
+	owed          replayQueue
+	failed        map[string]*message // under OwnReplay, those that the spout may replay
+	ledger        ledger
 }
 
 // unheardLimit is how many outcomes may wait for Next before that is logged.
@@ -92,6 +94,14 @@ func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 	}
 }
 
+// FinishTurns is for a spout that cannot be told that an emit was refused, and
+// whose Next always returns. A drain then waits for that.
+func (c *SpoutCollector) FinishTurns() {
+	c.task.slot.mu.Lock()
+	defer c.task.slot.mu.Unlock()
+	c.finishesTurns = true
+}
+
 func (c *SpoutCollector) revoke() {
 	c.revoked = true
 	c.abandon()
@@ -100,7 +110,7 @@ func (c *SpoutCollector) revoke() {
 
 func (c *SpoutCollector) activity() control.Activity {
 	switch {
-	case c.inFlight > 0 || c.phase == working:
+	case c.inFlight > 0 || c.phase == working || c.phase == inNext && c.finishesTurns:
 		return control.Busy
 	case c.phase == resting && c.exhausted && len(c.news) == 0:
 		return control.Exhausted

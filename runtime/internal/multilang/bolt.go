@@ -91,11 +91,15 @@ func (b *bolt) Execute(in *runtime.Tuple, _ *runtime.Collector) error {
 	number := b.ask(append(frame(tupleMessage{
 		ID: b.remember(h), Comp: new(in.Source()), Stream: in.Stream(), Task: in.SourceTask(), Tuple: values.AppendJSON(nil, payload),
 	}), b.heartbeat()...))
-	return b.await(func() bool {
+	err = b.await(func() bool {
 		// A child from before heartbeats never syncs. For it the answer must do.
 		synced := b.synced.Load()
 		return synced >= number || synced == 1 && (h.answered.Load() || in.IsTick())
 	})
+	if err == nil {
+		b.noteWork()
+	}
+	return err
 }
 
 // remember returns a new id, under which it keeps h unless that is nil.

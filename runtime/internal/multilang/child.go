@@ -37,9 +37,10 @@ type child struct {
 	progress      chan struct{} // nudged after each message
 	ended         chan struct{} // closed once no more messages will be handled
 
-	mu        sync.Mutex
-	hung      bool
-	complaint string // of the last error command
+	mu         sync.Mutex
+	hung       bool
+	complained bool   // in the present turn
+	complaint  string // of the last error command
 }
 
 // open starts the process and shakes hands with it.
@@ -134,15 +135,22 @@ func (c *child) dispatch(m *message) error {
 		if c.synced.Load() < c.asked.Load() {
 			c.synced.Add(1)
 		}
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.worked.Store(c.worked.Load() || c.complaint == "")
 		return nil
 	}
 	if c.note(m) {
 		return nil
 	}
 	return c.handle(m)
+}
+
+// noteWork is called after a turn. One that came with an error may be the child's last.
+func (c *child) noteWork() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.complained {
+		c.worked.Store(true)
+	}
+	c.complained = false
 }
 
 var levels = []zerolog.Level{zerolog.TraceLevel, zerolog.DebugLevel, zerolog.InfoLevel, zerolog.WarnLevel, zerolog.ErrorLevel}
@@ -158,7 +166,7 @@ func (c *child) note(m *message) bool {
 		log.WithLevel(level).Str("text", text(m.Msg)).Msg("child log")
 	case "error":
 		c.mu.Lock()
-		c.complaint = text(m.Msg)
+		c.complaint, c.complained = text(m.Msg), true
 		c.mu.Unlock()
 		log.Error().Str("text", text(m.Msg)).Msg("child error")
 	case "metrics":

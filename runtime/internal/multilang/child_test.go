@@ -146,13 +146,16 @@ var scripts = map[string]func(*peer){
 	},
 	"acks on ticks": func(p *peer) {
 		var held []any
+		ticks := 0
 		bolt(func(p *peer, t object) {
-			if held = append(held, t["id"]); t["stream"] == "__tick" && t["comp"] == "__system" {
+			if held = append(held, t["id"]); t["stream"] == "__tick" && t["comp"] == "__system" && len(held) > ticks+1 {
 				p.emit(object{"anchors": held, "tuple": t["tuple"], "need_task_ids": false})
 				for _, id := range held {
 					p.do("ack", id)
 				}
-				held = nil
+				held, ticks = nil, 0
+			} else if t["stream"] == "__tick" {
+				ticks++
 			}
 		})(p)
 	},
@@ -171,7 +174,15 @@ var scripts = map[string]func(*peer){
 	"broken JSON":  bolt(func(*peer, object) { fmt.Print("{\"command\": NaN}\nend\n") }),
 	"mute":         func(*peer) { hang() },
 	"cannot start": func(*peer) { fmt.Fprintln(os.Stderr, "No module named storm"); os.Exit(1) },
-	"dies at once": func(p *peer) { p.shake(); os.Exit(1) },
+	"always dies":  bolt(func(*peer, object) { os.Exit(1) }),
+	"fifty a turn": func(p *peer) {
+		p.shake()
+		for id := 0; ; p.say(object{"command": "sync"}) {
+			for end := id + map[any]int{"next": 50}[p.next()["command"]]; id < end; id++ {
+				p.emit(object{"id": id, "tuple": []int{id}})
+			}
+		}
+	},
 
 	// It replays from inside fail, and wants its ids back as it spelled them.
 	"spout": func(p *peer) {

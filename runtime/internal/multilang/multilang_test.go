@@ -20,7 +20,7 @@ type ended struct {
 }
 
 // run runs a topology file in which <NAME> is the command of a script.
-func run(t *testing.T, source string) ended {
+func run(t *testing.T, source string, meanwhile ...func(*clustertest.Cluster)) ended {
 	t.Helper()
 	binary, err := os.Executable()
 	if err != nil {
@@ -32,6 +32,9 @@ func run(t *testing.T, source string) ended {
 		t.Fatal(err)
 	}
 	cluster := clustertest.Start(t, file.Plan, 2)
+	for _, act := range meanwhile {
+		act(cluster)
+	}
 	result := ended{Result: cluster.Wait()}
 	for _, worker := range []string{"w1", "w2"} {
 		text, _ := os.ReadFile(cluster.Dir.Log(worker))
@@ -148,7 +151,7 @@ func TestWhatAbortsARun(t *testing.T) {
 		"dies once":    {"on_error: stop", "", "ValueError: boom"},
 		"mute":         {"", "with: {topology.subprocess.timeout.secs: 0.3}", "before its handshake was complete, the child process was silent"},
 		"cannot start": {"", "", "before its handshake was complete, the child process ended (exit status 1), saying: No module named storm"},
-		"dies at once": {"", "", "6 times in a row"},
+		"always dies":  {"max_attempts: 0", "", "12 times in a row"},
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
@@ -175,5 +178,20 @@ bolts:
 			}
 			mustHold(t, result.log, `"values":[["žluť",1,1.5]]`)
 		})
+	}
+}
+
+func TestDrainLetsASpoutFinishItsTurn(t *testing.T) {
+	t.Parallel()
+	result := run(t, `
+max_pending: 2
+spouts: {child: {command: <fifty a turn>, fields: [v]}}
+bolts: {sink: {use: discard, with: {delay: 1ms}, inputs: [{from: child}]}}
+`, func(cluster *clustertest.Cluster) {
+		clustertest.Await(t, "an ack", func() bool { return cluster.Progress().Acked > 0 })
+		cluster.Workers[0].Drain()
+	})
+	if acked := result.MustPass().Totals.Acked; acked%50 != 0 {
+		t.Errorf("%d messages were acked", acked)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +26,7 @@ const (
 // process is a running child and its pipes.
 type process struct {
 	cmd    *exec.Cmd
+	guard  *guard
 	stdin  *os.File
 	stdout *os.File
 	stderr stderrTail
@@ -39,7 +39,7 @@ func startProcess(config Config, log *zerolog.Logger) (*process, error) {
 		return nil, err
 	}
 	p := &process{cmd: exec.Command(program, config.Command[1:]...), stderr: stderrTail{log: log}, exited: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Stderr, p.cmd.WaitDelay, p.cmd.SysProcAttr = config.Folder, &p.stderr, lastWordsTime, childAttributes()
+	p.cmd.Dir, p.cmd.Stderr, p.cmd.WaitDelay = config.Folder, &p.stderr, lastWordsTime
 	p.cmd.Env = slices.DeleteFunc(p.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, secret.Variable+"=") })
 	// Not cmd's own pipes, which Wait would close under their reader.
 	theirStdin, stdin, err := os.Pipe()
@@ -55,26 +55,30 @@ func startProcess(config Config, log *zerolog.Logger) (*process, error) {
 	defer func() { _ = theirStdout.Close() }()
 	p.stdin, p.stdout, p.cmd.Stdin, p.cmd.Stdout = stdin, stdout, theirStdin, theirStdout
 
-	started := make(chan error)
-	go func() {
-		runtime.LockOSThread() // the child is killed when the thread that started it ends
-		defer close(p.exited)
-		err := p.cmd.Start()
-		if started <- err; err == nil {
-			_ = p.cmd.Wait() // cmd.ProcessState tells how it went
-			p.killGroup()
-			time.AfterFunc(lastWordsTime, func() { _ = stdout.SetReadDeadline(time.Now()) })
+	if p.guard, err = startGuard(); err == nil {
+		p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.guard.group()}
+		if err = p.cmd.Start(); err != nil {
+			p.guard.killGroup()
 		}
-	}()
-	if err := <-started; err != nil {
+	}
+	if err != nil {
 		_, _ = stdin.Close(), stdout.Close()
 		return nil, fmt.Errorf("cannot run %q: %w", config.Command[0], err)
 	}
+	go func() {
+		defer close(p.exited)
+		_ = p.cmd.Wait() // cmd.ProcessState tells how it went
+		p.killGroup()
+		time.AfterFunc(lastWordsTime, func() { _ = stdout.SetReadDeadline(time.Now()) })
+	}()
 	return p, nil
 }
 
 // killGroup kills the child and whatever it started.
-func (p *process) killGroup() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
+func (p *process) killGroup() {
+	p.guard.killGroup()
+	_ = p.cmd.Process.Kill() // in case it has left the group
+}
 
 // end kills the child unless it exits within grace, and closes its pipes.
 func (p *process) end(grace time.Duration) {

@@ -3,6 +3,7 @@ package multilang
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 	"time"
 
@@ -40,6 +41,7 @@ var noID = json.RawMessage(`""`)
 func (s *spout) Open(task *runtime.Task) error {
 	_, out := (*engine.Task)(task).Collectors() // a child may emit before it is asked to
 	s.out = (*runtime.SpoutCollector)(out)
+	out.FinishTurns()
 	return s.open(task, s.obey)
 }
 
@@ -55,12 +57,12 @@ func (s *spout) Next(_ context.Context, out *runtime.SpoutCollector) error {
 		if err := s.turn("activate", noID); err != nil {
 			return err
 		}
-		s.worked.Store(false) // that much a broken spout can do
 		s.noteBusy()
 	}
 	if err := s.turn("next", noID); err != nil {
 		return err
 	}
+	s.noteWork()
 	s.idsMu.Lock()
 	defer s.idsMu.Unlock()
 	if s.Idle == 0 || len(s.pending) > 0 || time.Since(s.lastBusy) < s.Idle {
@@ -111,6 +113,9 @@ func (s *spout) obey(m *message) (err error) {
 	tasks, err := s.out.Send(message)
 	if err != nil {
 		s.unexpect(message.ID)
+	}
+	if errors.Is(err, runtime.ErrStopped) && s.task.Context().Err() == nil {
+		s.task.Logger().Warn().Str("message_id", message.ID).Msg("a new message was not taken, since the run is draining")
 	}
 	return s.emitted(m, tasks, err)
 }

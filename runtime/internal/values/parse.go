@@ -29,7 +29,7 @@ func typeNumbers(value any) (_ any, err error) {
 			value, err = v.Int64()
 		}
 		if err != nil {
-			err = fmt.Errorf("the number %.40s does not fit 64 bits", v)
+			err = fmt.Errorf("the number %.40s does not fit an int64 or a float64", v)
 		}
 	case []any:
 		for i := 0; i < len(v) && err == nil; i++ {
