@@ -64,6 +64,15 @@ func TestSecondCtrlCAborts(t *testing.T) {
 	}
 }
 
+func TestFirstCtrlCAfterDurationDoesNotAbort(t *testing.T) {
+	s := newSandbox(t)
+	up := s.worker("up", s.undrainable(), "--duration", "1s", "--out", out)
+	s.await("the drain", func() bool { return len(s.logged("draining")) > 0 })
+	up.ctrlC()
+	up.says("Press Ctrl-C again").ctrlC()
+	up.exits(1).says("it was interrupted")
+}
+
 func TestTerminatedWorkersLeaveAndTheLastEndsTheRun(t *testing.T) {
 	s := newSandbox(t)
 	up := s.worker("up", s.endless(), "--out", out)
