@@ -1,0 +1,158 @@
+package io.github.stormproof.storm;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.apache.storm.task.IOutputCollector;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.tuple.Fields;
+import org.apache.storm.tuple.Tuple;
+import org.apache.storm.tuple.TupleImpl;
+
+/** Records what a bolt task receives, emits and answers. */
+final class BoltTask extends Task implements IOutputCollector {
+    private final IOutputCollector storm;
+    /** The keys of subscriptions that have one, by source and stream. */
+    private final Map<List<String>, Fields> keys = new HashMap<>();
+    private final Unanswered unanswered;
+
+    BoltTask(TopologyContext context, IOutputCollector storm) {
+        super(context);
+        this.storm = storm;
+        unanswered = new Unanswered(TimeUnit.SECONDS.toNanos(Plan.timeoutSeconds(context)));
+        for (Plan.Input input : worker.plan.components().get(context.getThisComponentId()).inputs()) {
+            if (!input.fields().isEmpty()) {
+                keys.put(List.of(input.from(), input.stream()), new Fields(input.fields()));
+            }
+        }
+    }
+
+    /** Records a transfer. Returns the tuple to hand to the bolt, or null if the task is closed. */
+    synchronized Tuple receive(Tuple stamped) {
+        if (closed) {
+            return null;
+        }
+        if (isSystem(stamped)) {
+            return stamped;
+        }
+        String source = stamped.getSourceComponent();
+        String stream = stamped.getSourceStreamId();
+        List<Object> values = Stamp.strip(stamped.getValues());
+        Stamp stamp = new Stamp(stamped.getValues());
+        Span emit = stamp.emit();
+        Span transfer = null;
+        if (emit == null) {
+            cannotRecord("it received a tuple whose emit is left out");
+        } else {
+            Fields key = keys.get(List.of(source, stream));
+            transfer = spans.transfer(emit, stamped.getSourceTask(), stamp.process() == worker.tag, worker.digests.of(values),
+                    key == null ? null : Texts.key(context.getComponentOutputFields(source, stream).select(key, values), worker.digests));
+        }
+        Copy copy = new Copy(stamped, transfer);
+        if (!copy.getAnchorsToIds().isEmpty()) {
+            copy.bucket = unanswered.add(System.nanoTime());
+        }
+        return new TupleImpl(context, values, source, stamped.getSourceTask(), stream, copy);
+    }
+
+    @Override
+    public List<Integer> emit(String stream, Collection<Tuple> anchors, List<Object> values) {
+        return emit(stream, anchors, values, (originals, stamped) -> storm.emit(stream, originals, stamped));
+    }
+
+    @Override
+    public void emitDirect(int task, String stream, Collection<Tuple> anchors, List<Object> values) {
+        emit(stream, anchors, values, (originals, stamped) -> {
+            storm.emitDirect(task, stream, originals, stamped);
+            return List.of();
+        });
+    }
+
+    private synchronized List<Integer> emit(String stream, Collection<Tuple> anchors, List<Object> values,
+            BiFunction<List<Tuple>, List<Object>, List<Integer>> send) {
+        if (closed) {
+            return List.of();
+        }
+        List<Tuple> originals = new ArrayList<>();
+        Set<Span> transfers = new LinkedHashSet<>();
+        for (Tuple anchor : anchors == null ? List.<Tuple>of() : anchors) {
+            originals.add(original(anchor));
+            if (!isSystem(anchor)) {
+                transfers.add(transferOf(anchor));
+            }
+        }
+        return emit(values,
+                targets -> transfers.contains(null) ? null : recordEmit(stream, values, targets, List.copyOf(transfers), null),
+                stamped -> send.apply(originals, stamped));
+    }
+
+    @Override
+    public void ack(Tuple input) {
+        answer(input, spans::ack, storm::ack);
+    }
+
+    @Override
+    public void fail(Tuple input) {
+        answer(input, spans::fail, storm::fail);
+    }
+
+    private synchronized void answer(Tuple input, Consumer<Span> record, Consumer<Tuple> send) {
+        if (closed) {
+            return;
+        }
+        Span transfer = isSystem(input) ? null : transferOf(input);
+        if (transfer != null) {
+            record.accept(transfer);
+            worker.journal.flush(); // the acker may be in any worker
+        }
+        if (input.getMessageId() instanceof Copy copy && copy.bucket != null) {
+            copy.bucket.answered();
+            copy.bucket = null;
+        }
+        send.accept(original(input));
+    }
+
+    private Span transferOf(Tuple input) {
+        if (input.getMessageId() instanceof Copy copy) {
+            return copy.transfer;
+        }
+        cannotRecord("the bolt answered or anchored to a tuple that it had made or restored by itself");
+        return null;
+    }
+
+    /** Storm keeps a tuple's edges in the very object that it delivered. */
+    private static Tuple original(Tuple input) {
+        return input.getMessageId() instanceof Copy copy ? copy.stamped : input;
+    }
+
+    private static boolean isSystem(Tuple tuple) {
+        return Stamp.isSystem(tuple.getSourceComponent(), tuple.getSourceStreamId());
+    }
+
+    @Override
+    boolean giveUpWork() {
+        return unanswered.any(System.nanoTime());
+    }
+
+    @Override
+    public synchronized void resetTimeout(Tuple input) {
+        storm.resetTimeout(original(input));
+    }
+
+    @Override
+    public void flush() {
+        storm.flush();
+    }
+
+    @Override
+    public void reportError(Throwable error) {
+        storm.reportError(error);
+    }
+}

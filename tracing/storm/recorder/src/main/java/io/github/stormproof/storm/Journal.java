@@ -1,0 +1,183 @@
+package io.github.stormproof.storm;
+
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Numbers a process's spans and appends them to a file of frames: a big-endian length of four bytes, then OTLP
+ * TracesData. Spans are in the order of their numbers, and each ends with its number, so a frame ends with its
+ * highest.
+ */
+final class Journal {
+    static final String SUFFIX = ".otlp";
+    private static final int FRAME_SIZE = 256 << 10;
+    private static final long INSTANT = 1000;
+    private static final int HALT_STATUS = 1;
+
+    private final OutputStream out;
+    private final String run;
+    private final String process;
+    private final Consumer<IOException> fatal;
+    private final SplittableRandom ids = new SplittableRandom(new SecureRandom().nextLong());
+    private final long clockOffset = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) - System.nanoTime();
+    private final Map<String, Proto> resources = new HashMap<>();
+
+    private final Proto frame = new Proto();
+    /** The service whose spans are being appended, and where its two enclosing messages begin. */
+    private String service;
+    private int resourceSpans;
+    private int scopeSpans;
+    private long number;
+
+    Journal(OutputStream out, String run, String process, Consumer<IOException> fatal) {
+        this.out = out;
+        this.run = run;
+        this.process = process;
+        this.fatal = fatal;
+    }
+
+    /** Uses a stream and not a channel, which Storm's interrupts would close. */
+    static Journal create(Path path, String run, String process) throws IOException {
+        return new Journal(new FileOutputStream(Files.createFile(path).toFile()), run, process, error -> halt(path, error));
+    }
+
+    /** To go on, or even to shut down in order, would let effects leave the process without their spans. */
+    private static void halt(Path path, IOException error) {
+        String message = "stormproof cannot write " + path + ", and halts this worker: " + error.getMessage();
+        LoggerFactory.getLogger(Journal.class).error(message);
+        // Storm sends System.err to its log, which may not be written in time.
+        new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8).println(message);
+        Runtime.getRuntime().halt(HALT_STATUS);
+    }
+
+    /** Appends a span, which lasts from its parent's end if sinceParent. Without a parent it starts a trace. */
+    synchronized Span add(String serviceName, SpanFields fields, Span parent, boolean sinceParent) {
+        long now = clockOffset + System.nanoTime();
+        Span span = parent == null
+                ? new Span(nextId(), nextId(), nextId(), now)
+                : new Span(parent.traceHigh(), parent.traceLow(), nextId(), now);
+        if (!serviceName.equals(service)) {
+            switchTo(serviceName);
+        }
+        int begun = frame.begin(2);
+        SpanFields.ids(frame, span);
+        if (parent != null) {
+            frame.header(4, 8).bigEndian(parent.id());
+        }
+        frame.fixed64(7, sinceParent && parent.end() < now ? parent.end() : now - INSTANT).fixed64(8, now);
+        frame.append(fields.number("tuple.seq", ++number).encoded).end(begun);
+        if (frame.size() > FRAME_SIZE) {
+            flush();
+        }
+        return span;
+    }
+
+    synchronized void skipNumber() {
+        number++;
+    }
+
+    /** Hands every span so far to the operating system. */
+    synchronized void flush() {
+        if (service == null) {
+            return;
+        }
+        endService();
+        try {
+            frame.writeFrame(out);
+        } catch (IOException e) {
+            fatal.accept(e);
+        }
+        frame.clear();
+    }
+
+    synchronized void close() {
+        flush();
+        try {
+            out.close();
+        } catch (IOException e) {
+            fatal.accept(e);
+        }
+    }
+
+    private long nextId() {
+        long id = ids.nextLong();
+        return id == 0 ? nextId() : id;
+    }
+
+    private void switchTo(String serviceName) {
+        if (service == null) {
+            frame.bigEndian(0);
+        } else {
+            endService();
+        }
+        service = serviceName;
+        resourceSpans = frame.begin(1);
+        scopeSpans = frame.append(resources.computeIfAbsent(serviceName, this::resource)).begin(2);
+        SpanFields.message(frame, 1, () -> frame.text(1, "stormproof"));
+    }
+
+    private void endService() {
+        frame.end(scopeSpans);
+        frame.end(resourceSpans);
+        service = null;
+    }
+
+    private Proto resource(String serviceName) {
+        Proto resource = new Proto();
+        SpanFields.message(resource, 1, () -> {
+            SpanFields.text(resource, 1, "service.name", serviceName);
+            SpanFields.text(resource, 1, "service.instance.id", process);
+            SpanFields.text(resource, 1, "tuple.run", run);
+        });
+        return resource;
+    }
+
+    /** Returns the number of the last span in a whole frame, or 0 if there is none. */
+    static long lastNumber(Path path) throws IOException {
+        long size = Files.size(path);
+        long end = 0;
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(path.toFile()), 1 << 16))) {
+            while (end + Integer.BYTES <= size) {
+                int length = in.readInt();
+                if (length <= 0 || end + Integer.BYTES + length > size) {
+                    break;
+                }
+                in.skipNBytes(length);
+                end += Integer.BYTES + length;
+            }
+        }
+        if (end == 0) {
+            return 0;
+        }
+        // The varint is read from its last byte back. The tag before it has no high bit.
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+            long last = 0;
+            for (long at = end - 1; ; at--) {
+                file.seek(at);
+                int part = file.read();
+                if (part < 0x80 && at < end - 1) {
+                    return last;
+                }
+                last = last << 7 | part & 0x7f;
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.github.stormproof.storm;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.storm.shade.net.minidev.json.JSONValue;
+
+/** The spans of a process's own life. They form one trace, under its start. */
+final class ProcessSpans {
+    private static final int CONTRACT = 1;
+    private static final List<String> LACKS = List.of("receipts", "drops", "routing");
+
+    private final Journal journal;
+    private final String service;
+    private Span start;
+
+    ProcessSpans(Journal journal, String topologyName) {
+        this.journal = journal;
+        service = topologyName;
+    }
+
+    void start(String worker, String topology) {
+        start = add(new SpanFields().of("start", "start " + worker).number("tuple.contract", CONTRACT)
+                .text("tuple.worker", worker).text("tuple.topology", topology).texts("tuple.lacks", LACKS));
+    }
+
+    void assign(String process, List<Integer> tasks) {
+        add(new SpanFields().of("assign", "assign").number("tuple.epoch", 1)
+                .text("tuple.assignment", JSONValue.toJSONString(Map.of(process, tasks))));
+    }
+
+    void reap(String process, long lastNumber) {
+        add(new SpanFields().of("reap", "reap").text("tuple.process", process).number("tuple.last_seq", lastNumber));
+        journal.flush();
+    }
+
+    void stop(String reason) {
+        add(new SpanFields().of("stop", "stop " + reason).text("tuple.reason", reason));
+    }
+
+    private Span add(SpanFields fields) {
+        return journal.add(service, fields, start, false);
+    }
+}

@@ -1,0 +1,78 @@
+package io.github.stormproof.storm;
+
+import java.util.Map;
+import org.apache.storm.ICredentialsListener;
+import org.apache.storm.generated.ComponentObject;
+import org.apache.storm.spout.ISpout;
+import org.apache.storm.spout.SpoutOutputCollector;
+import org.apache.storm.task.TopologyContext;
+
+/** Stands between Storm and a user's spout. */
+final class RecordedSpout implements ISpout, ICredentialsListener {
+    private static final long serialVersionUID = 1;
+
+    private final ComponentObject original;
+    private transient ISpout spout;
+    private transient SpoutTask task;
+
+    RecordedSpout(ComponentObject original) {
+        this.original = original;
+    }
+
+    private ISpout spout() {
+        if (spout == null) {
+            spout = Originals.spout(original);
+        }
+        return spout;
+    }
+
+    @Override
+    public void setCredentials(Map<String, String> credentials) {
+        if (spout() instanceof ICredentialsListener listener) {
+            listener.setCredentials(credentials);
+        }
+    }
+
+    @Override
+    public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector collector) {
+        task = new SpoutTask(context, collector);
+        task.attach();
+        task.run(() -> spout().open(conf, context, new SpoutOutputCollector(task)));
+    }
+
+    @Override
+    public void nextTuple() {
+        task.run(spout::nextTuple);
+    }
+
+    @Override
+    public void ack(Object root) {
+        Object messageId = task.settle(root, Outcome.ACKED);
+        if (messageId != null) {
+            task.run(() -> spout.ack(messageId));
+        }
+    }
+
+    @Override
+    public void fail(Object root) {
+        Object messageId = task.settle(root, Outcome.ofFailInProgress());
+        if (messageId != null) {
+            task.run(() -> spout.fail(messageId));
+        }
+    }
+
+    @Override
+    public void activate() {
+        task.run(spout::activate);
+    }
+
+    @Override
+    public void deactivate() {
+        task.run(spout::deactivate);
+    }
+
+    @Override
+    public void close() {
+        task.closeAfter(spout::close);
+    }
+}

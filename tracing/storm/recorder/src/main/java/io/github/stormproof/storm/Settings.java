@@ -1,0 +1,6 @@
+package io.github.stormproof.storm;
+
+import java.io.Serializable;
+
+/** The user's choices, which travel to the workers inside the topology. */
+record Settings(String folder, boolean values, boolean reaping) implements Serializable {}

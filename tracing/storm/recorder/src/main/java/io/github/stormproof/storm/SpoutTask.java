@@ -1,0 +1,97 @@
+package io.github.stormproof.storm;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.apache.storm.spout.ISpoutOutputCollector;
+import org.apache.storm.task.TopologyContext;
+
+/** Records a spout task's emits and their outcomes. */
+final class SpoutTask extends Task implements ISpoutOutputCollector {
+    /** The emit is null if it could not be recorded. */
+    private record Root(Object messageId, Span emit) {}
+
+    private final ISpoutOutputCollector storm;
+    /** Storm gets these numbers for message ids, because two attempts at one message can be pending at once. */
+    private final Map<Long, Root> pending = new HashMap<>();
+    private long lastNumber;
+
+    SpoutTask(TopologyContext context, ISpoutOutputCollector storm) {
+        super(context);
+        this.storm = storm;
+    }
+
+    @Override
+    public List<Integer> emit(String stream, List<Object> values, Object messageId) {
+        return emit(stream, values, messageId, (stamped, number) -> storm.emit(stream, stamped, number));
+    }
+
+    @Override
+    public void emitDirect(int task, String stream, List<Object> values, Object messageId) {
+        emit(stream, values, messageId, (stamped, number) -> {
+            storm.emitDirect(task, stream, stamped, number);
+            return List.of();
+        });
+    }
+
+    private synchronized List<Integer> emit(String stream, List<Object> values, Object messageId,
+            BiFunction<List<Object>, Long, List<Integer>> send) {
+        if (closed) {
+            return List.of();
+        }
+        Long number = messageId == null ? null : ++lastNumber;
+        return emit(values, targets -> {
+            Span emit = recordEmit(stream, values, targets, List.of(), messageId == null ? null : Texts.messageId(messageId));
+            if (number != null) {
+                pending.put(number, new Root(messageId, emit));
+            }
+            return emit;
+        }, stamped -> send.apply(stamped, number));
+    }
+
+    /** Records a root's outcome. Returns the spout's own id for it, or null if the spout is not to hear. */
+    synchronized Object settle(Object number, Outcome outcome) {
+        Root root = pending.remove(number);
+        if (root == null) {
+            if (!closed) {
+                cannotRecord("Storm settled a root that was not pending");
+            }
+            return null;
+        }
+        if (outcome == Outcome.UNKNOWN) {
+            cannotRecord("this version of Storm does not show whether a tree failed or timed out");
+        } else if (root.emit != null) {
+            spans.settle(root.emit, outcome);
+            worker.journal.flush();
+        }
+        return root.messageId;
+    }
+
+    @Override
+    boolean giveUpWork() {
+        boolean any = !pending.isEmpty();
+        for (Root root : pending.values()) {
+            if (root.emit != null) {
+                spans.settle(root.emit, Outcome.ABANDONED);
+            }
+        }
+        pending.clear();
+        return any;
+    }
+
+    @Override
+    public long getPendingCount() {
+        return storm.getPendingCount();
+    }
+
+    @Override
+    public void flush() {
+        storm.flush();
+    }
+
+    @Override
+    public void reportError(Throwable error) {
+        storm.reportError(error);
+    }
+}

@@ -1,0 +1,138 @@
+package io.github.stormproof.storm;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.storm.hooks.BaseTaskHook;
+import org.apache.storm.hooks.info.EmitInfo;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.utils.Utils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the recording of spouts and of bolts have in common. A span and its effect on Storm are one step, under
+ * this object's lock. Once the task is closed nothing is recorded, so nothing takes effect.
+ */
+abstract class Task {
+    private static final Logger LOG = LoggerFactory.getLogger(Task.class);
+
+    final TopologyContext context;
+    final Worker worker;
+    final TaskSpans spans;
+    boolean closed;
+    private boolean interrupted;
+    private boolean spoiled;
+
+    /** The emit that Storm is routing, if any. */
+    private List<Object> routing;
+    private Consumer<int[]> onRouted;
+
+    Task(TopologyContext context) {
+        this.context = context;
+        worker = Worker.of(context);
+        spans = new TaskSpans(worker.journal, context.getThisComponentId(), context.getThisTaskId());
+    }
+
+    void attach() {
+        UserView.hideStamp(context);
+        // Storm calls this after it has chosen the targets, and before it queues a copy.
+        context.addTaskHook(new BaseTaskHook() {
+            @Override
+            public void emit(EmitInfo info) {
+                routed(info.values, info.outTasks);
+            }
+        });
+        worker.add(this);
+    }
+
+    /**
+     * Stamps the values and has Storm send them. In between, record is given the targets and returns the emit's
+     * span, or null if there can be none. The caller holds the lock.
+     */
+    List<Integer> emit(List<Object> values, Function<int[], Span> record, Function<List<Object>, List<Integer>> send) {
+        List<Object> stamped = Stamp.add(values);
+        routing = stamped;
+        onRouted = targets -> {
+            Span emit = record.apply(targets);
+            if (emit != null) {
+                new Stamp(stamped).fill(emit, worker.tag);
+            }
+            if (worker.anyRemote(targets)) {
+                worker.journal.flush();
+            }
+        };
+        return send.apply(stamped);
+    }
+
+    @SuppressWarnings("PMD.CompareObjectsWithEquals") // the hook also hears of messages to the ackers
+    private synchronized void routed(List<Object> values, Collection<Integer> targets) {
+        if (values == routing) {
+            routing = null;
+            // A direct emit to a task that does not subscribe has the target null.
+            onRouted.accept(targets.stream().filter(Objects::nonNull).mapToInt(Integer::intValue).toArray());
+        }
+    }
+
+    /** Records an emit, or returns null if the contract has no form for it. */
+    Span recordEmit(String stream, List<Object> values, int[] targets, List<Span> anchors, String messageId) {
+        for (int i = 0; i < targets.length; i++) {
+            for (int j = 0; j < i; j++) {
+                if (targets[i] == targets[j]) {
+                    cannotRecord("a custom grouping chose task " + targets[i] + " twice for one tuple");
+                    return null;
+                }
+            }
+        }
+        String json = worker.settings.values() ? Texts.json(values) : null;
+        return spans.emit(stream, targets, worker.digests.of(values), anchors, messageId, json);
+    }
+
+    /** Leaves a gap in the numbering, so that the run is inconclusive and not judged on a guess. */
+    synchronized void cannotRecord(String reason) {
+        if (!spoiled) {
+            spoiled = true;
+            LOG.error("stormproof cannot record all that task {} does: {}", context.getThisTaskId(), reason);
+            worker.journal.skipNumber();
+            spans.error("a span is left out, because " + reason);
+            worker.journal.flush();
+        }
+    }
+
+    /** Runs the user's code. What it throws ends the worker, as it would without the recorder. */
+    void run(Runnable code) {
+        try {
+            code.run();
+        } catch (RuntimeException | Error e) {
+            threw(e);
+            throw e;
+        }
+    }
+
+    private synchronized void threw(Throwable thrown) {
+        if (Utils.exceptionCauseIsInstanceOf(InterruptedException.class, thrown)) {
+            interrupted = true; // which is how Storm stops an executor
+        } else if (!closed) {
+            spans.error(thrown.toString());
+            worker.journal.flush();
+        }
+    }
+
+    void closeAfter(Runnable cleanup) {
+        try {
+            run(cleanup);
+        } finally {
+            worker.remove(this);
+        }
+    }
+
+    /** Ends the task's recording, and says whether it had work in flight. */
+    synchronized boolean close() {
+        closed = true;
+        return giveUpWork() || interrupted;
+    }
+
+    abstract boolean giveUpWork();
+}

@@ -1,0 +1,136 @@
+package io.github.stormproof.storm;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.storm.task.WorkerTopologyContext;
+import org.apache.storm.utils.Utils;
+
+/** One process of the contract: one start of a Storm worker. */
+final class Worker {
+    static final String RESOURCE = Worker.class.getName();
+    private static final long FLUSH_MILLIS = 100;
+    private static final long SWEEP_MILLIS = 1000;
+
+    final Settings settings;
+    final Plan plan;
+    final Digests digests;
+    final Journal journal;
+    /** The process id, as a number. */
+    final long tag = new SecureRandom().nextLong();
+
+    private final WorkerTopologyContext context;
+    private final ProcessSpans spans;
+    private final Reaper reaper;
+    private final ScheduledExecutorService chores;
+    /** A Storm worker exits when its tasks change, so these never do. */
+    private final BitSet local = new BitSet();
+    private final Set<Task> open = new HashSet<>();
+    private int closed;
+    private boolean inFlight;
+    private boolean stopped;
+
+    Worker(Settings settings, Plan plan, WorkerTopologyContext context) {
+        this.settings = settings;
+        this.plan = plan;
+        this.context = context;
+        digests = new Digests(context.getConf());
+        context.getThisWorkerTasks().stream().filter(task -> !Utils.isSystemId(context.getComponentId(task))).forEach(local::set);
+        String process = HexFormat.of().toHexDigits(tag);
+        Path folder = Path.of(settings.folder());
+        try {
+            Files.createDirectories(folder);
+            reaper = new Reaper(folder, context.getStormId(), process);
+            journal = Journal.create(folder.resolve(process + Journal.SUFFIX), context.getStormId(), process);
+        } catch (IOException e) {
+            throw new UncheckedIOException("stormproof cannot record spans in " + folder + ": " + e, e);
+        }
+        spans = new ProcessSpans(journal, Plan.name(context));
+        spans.start(name(context), plan.describe(context));
+        spans.assign(process, local.stream().boxed().toList());
+        journal.flush();
+
+        chores = Executors.newScheduledThreadPool(2, chore -> {
+            Thread thread = new Thread(chore, "stormproof");
+            thread.setDaemon(true);
+            return thread;
+        });
+        chores.scheduleWithFixedDelay(journal::flush, FLUSH_MILLIS, FLUSH_MILLIS, TimeUnit.MILLISECONDS);
+        if (settings.reaping()) {
+            chores.scheduleWithFixedDelay(() -> reaper.sweep(spans::reap), 0, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    static Worker of(WorkerTopologyContext context) {
+        if (context.getResource(RESOURCE) instanceof Worker worker) {
+            return worker;
+        }
+        throw new IllegalStateException("stormproof cannot record: its worker hook was taken out of the topology");
+    }
+
+    /** Returns host:port, as Storm's UI names a worker. */
+    private static String name(WorkerTopologyContext context) {
+        Map<String, String> hosts = context.getNodeToHost() == null ? null : context.getNodeToHost().get();
+        String node = String.valueOf(context.getAssignmentId());
+        return (hosts == null ? node : hosts.getOrDefault(node, node)) + ":" + context.getThisWorkerPort();
+    }
+
+    boolean anyRemote(int... targets) {
+        for (int target : targets) {
+            if (!local.get(target)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    synchronized void add(Task task) {
+        if (stopped) {
+            task.close();
+        } else {
+            open.add(task);
+        }
+    }
+
+    /** The last task stops the recording, because Storm may halt the worker before it runs its hooks. */
+    synchronized void remove(Task task) {
+        if (open.remove(task)) {
+            inFlight |= task.close();
+            if (++closed == local.cardinality()) {
+                stop();
+            }
+        }
+    }
+
+    synchronized void stop() {
+        if (stopped) {
+            return;
+        }
+        stopped = true;
+        for (Task task : List.copyOf(open)) {
+            inFlight |= task.close();
+        }
+        open.clear();
+        journal.flush();
+        chores.shutdown();
+        if (settings.reaping()) {
+            reaper.sweep(spans::reap);
+        }
+        reaper.stopSweeping();
+        // Never "finished": Storm does not know when a source has run out.
+        spans.stop(Nimbus.hasKilled(context) ? inFlight ? "aborted" : "drained" : "left");
+        journal.close();
+        reaper.release();
+    }
+}
