@@ -16,6 +16,7 @@
 
   <modules>
     <module>recorder</module>
+    <module>examples</module>
   </modules>
 
   <properties>

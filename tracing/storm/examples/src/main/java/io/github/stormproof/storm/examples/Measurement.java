@@ -1,0 +1,40 @@
+package io.github.stormproof.storm.examples;
+
+import io.github.stormproof.storm.examples.state.MeasureWindow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import org.HdrHistogram.Histogram;
+
+/** The figures of a benchmark. */
+final class Measurement {
+    private Measurement() {}
+
+    static Duration cpuTime(List<ProcessHandle> workers) {
+        return workers.stream().map(worker -> worker.info().totalCpuDuration().orElseThrow()).reduce(Duration.ZERO, Duration::plus);
+    }
+
+    static String json(List<Path> reports, Duration window, Duration cpuTime, List<ProcessHandle> workers) throws IOException {
+        Histogram latencies = new Histogram(3);
+        for (Path report : reports) {
+            latencies.add(MeasureWindow.readReport(report));
+        }
+        return String.format(Locale.ROOT,
+                "{\"roots_per_second\": %.1f, \"p50_ms\": %.3f, \"p99_ms\": %.3f, \"peak_rss_bytes\": %d, \"cpu_seconds\": %.2f}%n",
+                latencies.getTotalCount() * 1e3 / window.toMillis(), latencies.getValueAtPercentile(50) / 1e6,
+                latencies.getValueAtPercentile(99) / 1e6, peakResidentBytes(workers), cpuTime.toMillis() / 1e3);
+    }
+
+    private static long peakResidentBytes(List<ProcessHandle> workers) throws IOException {
+        long kibibytes = 0;
+        for (ProcessHandle worker : workers) {
+            kibibytes += Files.readAllLines(Path.of("/proc", String.valueOf(worker.pid()), "status")).stream()
+                    .filter(line -> line.startsWith("VmHWM:"))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", ""))).sum();
+        }
+        return kibibytes * 1024;
+    }
+}
