@@ -7,22 +7,24 @@ import org.apache.storm.task.IBolt;
 import org.apache.storm.task.OutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.tuple.Tuple;
+import org.apache.storm.utils.Utils;
 
 /** Stands between Storm and a user's bolt, which may be the executor of a basic or a windowed one. */
 final class RecordedBolt implements IBolt, ICredentialsListener {
     private static final long serialVersionUID = 1;
 
-    private final ComponentObject original;
+    /** In Thrift's encoding, since Java cannot serialize its unions. */
+    private final byte[] original;
     private transient IBolt bolt;
     private transient BoltTask task;
 
     RecordedBolt(ComponentObject original) {
-        this.original = original;
+        this.original = Utils.thriftSerialize(original);
     }
 
     private IBolt bolt() {
         if (bolt == null) {
-            bolt = Originals.bolt(original);
+            bolt = Originals.bolt(Utils.thriftDeserialize(ComponentObject.class, original));
         }
         return bolt;
     }

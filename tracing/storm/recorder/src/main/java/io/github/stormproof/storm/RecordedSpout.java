@@ -6,22 +6,24 @@ import org.apache.storm.generated.ComponentObject;
 import org.apache.storm.spout.ISpout;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
+import org.apache.storm.utils.Utils;
 
 /** Stands between Storm and a user's spout. */
 final class RecordedSpout implements ISpout, ICredentialsListener {
     private static final long serialVersionUID = 1;
 
-    private final ComponentObject original;
+    /** In Thrift's encoding, since Java cannot serialize its unions. */
+    private final byte[] original;
     private transient ISpout spout;
     private transient SpoutTask task;
 
     RecordedSpout(ComponentObject original) {
-        this.original = original;
+        this.original = Utils.thriftSerialize(original);
     }
 
     private ISpout spout() {
         if (spout == null) {
-            spout = Originals.spout(original);
+            spout = Originals.spout(Utils.thriftDeserialize(ComponentObject.class, original));
         }
         return spout;
     }
