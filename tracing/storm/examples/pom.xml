@@ -21,6 +21,13 @@
       <groupId>org.apache.storm</groupId>
       <artifactId>storm-server</artifactId>
       <version>${storm.version}</version>
+      <exclusions>
+        <!-- 70 MB for a metric store that this cluster does without. -->
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

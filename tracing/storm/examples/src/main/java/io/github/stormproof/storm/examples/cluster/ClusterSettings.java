@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.apache.storm.Config;
 import org.apache.storm.DaemonConfig;
 
@@ -22,15 +23,17 @@ final class ClusterSettings {
     static Map<String, Object> of(Path home, List<Integer> ports, List<String> agent, Map<String, Object> overrides) {
         Map<String, Object> settings = new TreeMap<>();
         for (String period : List.of(DaemonConfig.NIMBUS_MONITOR_FREQ_SECS, DaemonConfig.SUPERVISOR_MONITOR_FREQUENCY_SECS,
-                DaemonConfig.SUPERVISOR_HEARTBEAT_FREQUENCY_SECS, Config.TASK_REFRESH_POLL_SECS)) {
+                DaemonConfig.SUPERVISOR_HEARTBEAT_FREQUENCY_SECS)) {
             settings.put(period, 1);
         }
+        // A worker that finds its assignment gone before the Supervisor's SIGTERM comes exits from the polling thread,
+        // which its shutdown then waits for in vain. Assignments never move here, so workers need not poll.
+        settings.put(Config.TASK_REFRESH_POLL_SECS, (int) TimeUnit.DAYS.toSeconds(7));
         settings.put(Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS, SHUTDOWN_SECONDS);
         settings.put(Config.STORM_BLOBSTORE_REPLICATION_FACTOR, 1);
         settings.put(DaemonConfig.STORM_NIMBUS_ZOOKEEPER_ACLS_CHECK, false);
         settings.put(DaemonConfig.STORM_NIMBUS_ZOOKEEPER_ACLS_FIXUP, false);
         settings.put(DaemonConfig.STORM_METRIC_STORE_CLASS, "org.apache.storm.metricstore.NoOpMetricStore");
-        settings.put(DaemonConfig.STORM_DAEMON_METRICS_REPORTER_PLUGINS, List.of());
         // Each worker's parent JVM only passes its output on, here to the Supervisor's log.
         settings.put(Config.TOPOLOGY_WORKER_LOGWRITER_CHILDOPTS, String.join(" ", QUICK_START)
                 + " -Xmx32m -Dlog4j2.loggerContextFactory=org.apache.logging.log4j.simple.SimpleLoggerContextFactory"

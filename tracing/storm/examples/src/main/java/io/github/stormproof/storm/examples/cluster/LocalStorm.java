@@ -103,12 +103,11 @@ public final class LocalStorm implements AutoCloseable {
         List<String> options = new ArrayList<>(topSpeed ? List.of() : ClusterSettings.QUICK_START);
         options.add("-Xmx" + conf.getOrDefault(Config.WORKER_HEAP_MEMORY_MB, 768) + "m");
         options.add("-Dstormproof.example.logs=" + logs);
-        List<String> own = ClusterSettings.jvmOptions(conf.get(Config.TOPOLOGY_WORKER_CHILDOPTS));
         if (conf.toString().matches("(?s).*-XX:\\+Use\\w+GC.*")) {
             // A JVM refuses to start with two collectors.
             options.remove("-XX:+UseSerialGC");
         }
-        options.addAll(own);
+        options.addAll(ClusterSettings.jvmOptions(conf.get(Config.TOPOLOGY_WORKER_CHILDOPTS)));
         conf.put(Config.TOPOLOGY_WORKER_CHILDOPTS, options);
 
         String jar = StormSubmitter.submitJarAs(Utils.readDefaultConfig(), ownJar().toString(), null, nimbus);

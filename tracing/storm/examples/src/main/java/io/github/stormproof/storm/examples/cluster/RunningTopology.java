@@ -71,7 +71,7 @@ public final class RunningTopology {
         KillOptions atOnce = new KillOptions();
         atOnce.set_wait_secs(0);
         nimbus.getClient().killTopologyWithOpts(name, atOnce);
-        storm.await("the workers to exit", Duration.ofSeconds(2L * ClusterSettings.SHUTDOWN_SECONDS),
+        storm.await("the workers to exit", Duration.ofSeconds(ClusterSettings.SHUTDOWN_SECONDS),
                 () -> workers.stream().noneMatch(ProcessHandle::isAlive));
     }
 

@@ -53,6 +53,11 @@ public record Component(Setting setting, boolean spout, Kind kind, int paralleli
         return stream;
     }
 
+    /** Whether the file gives the fields of the output stream, in place of the built-in's own. */
+    boolean namesItsValues() {
+        return setting.at("streams").at(outputStream()).given() || "default".equals(outputStream()) && setting.at("fields").given();
+    }
+
     private static List<String> fieldNames(Setting fields) {
         List<String> names = fields.texts();
         if (Set.copyOf(names).size() < names.size()) {

@@ -103,7 +103,11 @@ public final class TopologyFile {
     /** A bolt that passes values on takes its fields from upstream, where there may be a cycle. */
     private Map<String, List<String>> streams(Component component, Set<String> visited) {
         Map<String, List<String>> streams = component.declaredStreams();
-        if (!streams.isEmpty() || !component.kind().emits() || !visited.add(component.name())) {
+        if (!component.kind().emits() || component.namesItsValues()) {
+            return streams;
+        }
+        streams.remove(component.outputStream());
+        if (!visited.add(component.name())) {
             return streams;
         }
         List<String> fields = component.kind().fields;
@@ -111,7 +115,10 @@ public final class TopologyFile {
             Input input = component.inputs().get(i);
             fields = streams(source(input), visited).get(input.stream());
         }
-        return fields == null ? Map.of() : Map.of(component.outputStream(), fields);
+        if (fields != null) {
+            streams.put(component.outputStream(), fields);
+        }
+        return streams;
     }
 
     private void checkInputs(Component bolt) {
