@@ -38,6 +38,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Drives a spout's and a bolt's recording as Storm's collectors do. Whole runs on Storm are in test/storm. */
+@SuppressWarnings("PMD.TooManyStaticImports") // they are JUnit's assertions
 class TasksTest {
     private static final int BOLT = 1;
     private static final int REMOTE_BOLT = 2;
@@ -87,7 +88,9 @@ class TasksTest {
         conf.remove(Config.STORM_ZOOKEEPER_SERVERS); // so there is nobody to ask how the run ended
         return new TopologyContext(topology, conf, Map.of(BOLT, "count", REMOTE_BOLT, "count", SPOUT, "words"),
                 Map.of("count", List.of(BOLT, REMOTE_BOLT), "words", List.of(SPOUT)),
-                Map.of("words", Map.of("default", new Fields("word", Stamp.FIELD))), Map.of(), "run", null, null, task, 6700,
+                Map.of("words", Map.of("default", new Fields("word", Stamp.FIELD)),
+                        "count", Map.of("default", new Fields("word", "count", Stamp.FIELD))),
+                Map.of(), "run", null, null, task, 6700,
                 List.of(BOLT, SPOUT), Map.of(), resources, Map.of(), Map.of(), null, null);
     }
 

@@ -1,0 +1,81 @@
+//go:build ci
+
+// Package storm_test runs topologies on a real Apache Storm cluster, and judges what the recorder wrote.
+package storm_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stormproof/stormproof/assertions"
+)
+
+const (
+	repository = "../.."
+	topologies = "tracing/storm/examples/topologies/"
+)
+
+// onStorm runs files on one cluster, and returns the folder of the runs.
+func onStorm(t *testing.T, flags []string, files ...string) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "on storm")
+	run(t, "tracing/storm/run-example", slices.Concat(flags, []string{dir}, files)...)
+	return dir
+}
+
+// run runs a command in the repository's root.
+func run(t *testing.T, program string, args ...string) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir = repository
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, out)
+	}
+}
+
+// judge returns the one run in dir, which must have this verdict.
+func judge(t *testing.T, dir string, opts assertions.Options, want assertions.Verdict) assertions.Run {
+	t.Helper()
+	result, err := assertions.Verify([]string{dir}, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(result.Runs) != 1 || result.Verdict != want {
+		t.Fatalf("want one run that is a %s, got %+v", want, result)
+	}
+	return result.Runs[0]
+}
+
+// proved returns a run that passes with no warning, and in which tuples crossed between workers.
+func proved(t *testing.T, dir string) assertions.Run {
+	t.Helper()
+	judged := judge(t, dir, assertions.Options{Strict: true}, assertions.Pass)
+	if !slices.ContainsFunc(judged.Tasks, func(task assertions.Task) bool { return task.TCP > 0 }) {
+		t.Errorf("no copy crossed between workers: %+v", judged.Tasks)
+	}
+	equal(t, "what Storm lacks", strings.Join(judged.Lacks, " "), "drops receipts routing")
+	return judged
+}
+
+func copies(judged assertions.Run, component string) (n int) {
+	for _, task := range judged.Tasks {
+		if task.Component == component {
+			n += task.Copies
+		}
+	}
+	return n
+}
+
+func warns(judged assertions.Run, id string) bool {
+	return slices.ContainsFunc(judged.Warnings, func(w assertions.Warning) bool { return w.ID == id })
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}

@@ -1,0 +1,91 @@
+//go:build ci
+
+package storm_test
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stormproof/stormproof/assertions"
+)
+
+// A cluster takes longer to start than most of these to run, so they share one.
+func TestOnOneCluster(t *testing.T) {
+	cases := []struct {
+		name, file string
+		check      func(t *testing.T, dir string)
+	}{
+		{"subscription", "examples/subscription.yaml", func(t *testing.T, dir string) {
+			judged := proved(t, dir)
+			equal(t, "totals", judged.Totals, assertions.Totals{Messages: 100, Roots: 100, Emits: 100, Copies: 200, Transfers: 200, Acked: 100})
+			equal(t, "TestBoltOrig's copies", copies(judged, "TestBoltOrig"), 100)
+			sameAsOurs("examples/subscription.yaml")(t, dir)
+		}},
+		{"wordcount", "examples/wordcount.yaml", func(t *testing.T, dir string) {
+			proved(t, dir)
+			sameAsOurs("examples/wordcount.yaml")(t, dir)
+		}},
+		{"wordcount-python", "examples/python/wordcount.yaml", func(t *testing.T, dir string) {
+			proved(t, dir)
+			sameAsOurs("examples/python/wordcount.yaml")(t, dir)
+		}},
+		{"keys", "test/storm/testdata/keys.yaml", sameAsOurs("test/storm/testdata/keys.yaml")},
+		{"outcomes", "test/storm/testdata/outcomes.yaml", func(t *testing.T, dir string) {
+			if totals := judge(t, dir, assertions.Options{}, assertions.Pass).Totals; totals.Failed == 0 || totals.TimedOut == 0 {
+				t.Errorf("want roots that failed and roots that timed out: %+v", totals)
+			}
+			sameAsOurs("test/storm/testdata/outcomes.yaml")(t, dir)
+		}},
+		{"features", topologies + "features.yaml", func(t *testing.T, dir string) {
+			judged := proved(t, dir)
+			equal(t, "acked roots", judged.Totals.Acked, 40)
+			for _, bolt := range []string{"basic", "named", "join", "window", "dealer", "direct", "everyone", "partial", "custom"} {
+				equal(t, bolt+" got copies", copies(judged, bolt) > 0, true)
+			}
+		}},
+		{"ack-twice", topologies + "ack-twice.yaml", breaks("answer-once")},
+		{"emit-after-ack", topologies + "emit-after-ack.yaml", breaks("anchor-order")},
+		{"no-ackers", topologies + "no-ackers.yaml", breaks("sound-ack")},
+	}
+	var files []string
+	for _, c := range cases {
+		files = append(files, c.file)
+	}
+	dir := onStorm(t, nil, files...)
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) { c.check(t, filepath.Join(dir, c.name)) })
+	}
+}
+
+// breaks wants a run to fail this rule and no other.
+func breaks(id string) func(*testing.T, string) {
+	return func(t *testing.T, dir string) {
+		for _, rule := range judge(t, dir, assertions.Options{}, assertions.Fail).Rules {
+			equal(t, rule.ID+" fails", rule.Verdict == assertions.Fail, rule.ID == id)
+		}
+	}
+}
+
+func TestAKilledWorkerIsReaped(t *testing.T) {
+	dir := onStorm(t, []string{"--kill-worker", "relay"}, topologies+"kill.yaml")
+	survived(t, judge(t, dir, assertions.Options{}, assertions.Pass))
+}
+
+func TestAKilledWorkerThatIsNotReapedNeedsVouchingFor(t *testing.T) {
+	dir := onStorm(t, []string{"--kill-worker", "relay", "--no-reap"}, topologies+"kill.yaml")
+	processes := judge(t, dir, assertions.Options{}, assertions.Inconclusive).Processes
+	killed := slices.IndexFunc(processes, func(p assertions.Process) bool { return p.Stop == "" })
+	if killed < 0 {
+		t.Fatalf("every process stopped: %+v", processes)
+	}
+	survived(t, judge(t, dir, assertions.Options{Crashed: []string{processes[killed].Worker}}, assertions.Pass))
+}
+
+func survived(t *testing.T, judged assertions.Run) {
+	t.Helper()
+	equal(t, "the crashed warning", warns(judged, "crashed"), true)
+	equal(t, "processes", len(judged.Processes), 3)
+	equal(t, "acked roots", judged.Totals.Acked, 200)
+	equal(t, "some roots timed out", judged.Totals.TimedOut > 0, true)
+}
