@@ -27,6 +27,8 @@ import org.apache.storm.validation.ConfigValidation;
 final class Run {
     private static final Duration START_LIMIT = Duration.ofMinutes(2);
     private static final Duration DRAIN_LIMIT = Duration.ofSeconds(30);
+    /** With a producer batch size above 1, the last tuples from another worker may never be handed over. */
+    private static final Duration BENCHMARK_DRAIN_LIMIT = Duration.ofSeconds(5);
     private static final Duration NO_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
     /** How long messages flow before --kill-worker strikes. */
     private static final Duration BEFORE_KILL = Duration.ofMillis(500);
@@ -85,7 +87,7 @@ final class Run {
             runToEnd();
         }
         activity.drain();
-        if (!storm.holdsWithin(DRAIN_LIMIT, watching(activity::over))) {
+        if (!storm.holdsWithin(options.measuring() ? BENCHMARK_DRAIN_LIMIT : DRAIN_LIMIT, watching(activity::over))) {
             say("ending with tuples still in flight");
         }
         running.kill();
@@ -128,7 +130,7 @@ final class Run {
     private BooleanSupplier watching(BooleanSupplier condition) {
         return () -> {
             if (running.lostWorker() && !crashesExpected) {
-                throw new RunFailure(file.name() + ": a worker died" + running.reportedError().map(error -> " in " + error).orElse("")
+                throw new RunFailure(file.name() + ": a worker died" + running.loggedError().map(error -> " of " + error).orElse("")
                         + "; see " + folder.resolve("logs"));
             }
             return condition.getAsBoolean();

@@ -113,7 +113,7 @@ public final class LocalStorm implements AutoCloseable {
         String jar = StormSubmitter.submitJarAs(Utils.readDefaultConfig(), ownJar().toString(), null, nimbus);
         nimbus.getClient().submitTopology(name, jar, JSONValue.toJSONString(conf), Utils.addVersions(topology));
         String id = nimbus.getClient().getTopologySummaryByName(name).get_id();
-        return new RunningTopology(this, nimbus, name, home.resolve("artifacts").resolve(id), ports);
+        return new RunningTopology(this, nimbus, name, home.resolve("artifacts").resolve(id), logs, ports);
     }
 
     /** Polls until the condition holds, and fails if the cluster dies or the time runs out. */

@@ -19,14 +19,16 @@ public final class RunningTopology {
     private final NimbusClient nimbus;
     private final String name;
     private final Path artifacts;
+    private final Path logs;
     private final List<Integer> ports;
     private final Map<Integer, ProcessHandle> workersByPort = new HashMap<>();
 
-    RunningTopology(LocalStorm storm, NimbusClient nimbus, String name, Path artifacts, List<Integer> ports) {
+    RunningTopology(LocalStorm storm, NimbusClient nimbus, String name, Path artifacts, Path logs, List<Integer> ports) {
         this.storm = storm;
         this.nimbus = nimbus;
         this.name = name;
         this.artifacts = artifacts;
+        this.logs = logs;
         this.ports = ports;
     }
 
@@ -53,15 +55,19 @@ public final class RunningTopology {
         return worker.pid();
     }
 
-    /** The first line of an error that a task has reported to Storm. */
-    public Optional<String> reportedError() {
+    /** The root cause of the first error in a worker's log. */
+    public Optional<String> loggedError() {
+        return ports.stream().flatMap(port -> logLines(port).stream()
+                        .dropWhile(line -> !line.contains(" ERROR ReportError "))
+                        .skip(1).limit(1))
+                .map(line -> line.replaceFirst("^(java.lang.RuntimeException: )+", "")).findFirst();
+    }
+
+    private List<String> logLines(int port) {
         try {
-            return nimbus.getClient().getTopologyInfoByName(name).get_errors().entrySet().stream()
-                    .flatMap(errors -> errors.getValue().stream()
-                            .map(error -> errors.getKey() + ": " + error.get_error().lines().findFirst().orElse("")))
-                    .findFirst();
-        } catch (TException e) {
-            return Optional.empty();
+            return Files.readAllLines(logs.resolve("worker-" + port + ".log"));
+        } catch (IOException e) {
+            return List.of();
         }
     }
 
