@@ -53,13 +53,22 @@ final class BoltTask extends Task implements IOutputCollector {
         } else {
             Fields key = keys.get(List.of(source, stream));
             transfer = spans.transfer(emit, stamped.getSourceTask(), stamp.process() == worker.tag, worker.digests.of(values),
-                    key == null ? null : Texts.key(context.getComponentOutputFields(source, stream).select(key, values), worker.digests));
+                    key == null ? null : keyText(context.getComponentOutputFields(source, stream).select(key, values), emit));
         }
         Copy copy = new Copy(stamped, transfer);
         if (!copy.getAnchorsToIds().isEmpty()) {
             copy.bucket = unanswered.add(System.nanoTime());
         }
         return new TupleImpl(context, values, source, stamped.getSourceTask(), stream, copy);
+    }
+
+    private String keyText(List<Object> key, Span emit) {
+        try {
+            return Texts.key(key, worker.digests);
+        } catch (Digests.OpaqueKey e) {
+            cannotRecord(e.getMessage());
+            return "?" + emit.id(); // equal to no other, so nobody is blamed
+        }
     }
 
     @Override
@@ -84,7 +93,7 @@ final class BoltTask extends Task implements IOutputCollector {
         Set<Span> transfers = new LinkedHashSet<>();
         for (Tuple anchor : anchors == null ? List.<Tuple>of() : anchors) {
             originals.add(original(anchor));
-            if (!isSystem(anchor)) {
+            if (anchor != null && !isSystem(anchor)) {
                 transfers.add(transferOf(anchor));
             }
         }
@@ -107,7 +116,11 @@ final class BoltTask extends Task implements IOutputCollector {
         if (closed) {
             return;
         }
-        Span transfer = isSystem(input) ? null : transferOf(input);
+        if (input == null || isSystem(input)) {
+            send.accept(input);
+            return;
+        }
+        Span transfer = transferOf(input);
         if (transfer != null) {
             record.accept(transfer);
             worker.journal.flush(); // the acker may be in any worker
@@ -129,7 +142,7 @@ final class BoltTask extends Task implements IOutputCollector {
 
     /** Storm keeps a tuple's edges in the very object that it delivered. */
     private static Tuple original(Tuple input) {
-        return input.getMessageId() instanceof Copy copy ? copy.stamped : input;
+        return input != null && input.getMessageId() instanceof Copy copy ? copy.stamped : input;
     }
 
     private static boolean isSystem(Tuple tuple) {
@@ -153,6 +166,7 @@ final class BoltTask extends Task implements IOutputCollector {
 
     @Override
     public void reportError(Throwable error) {
+        reported(error);
         storm.reportError(error);
     }
 }

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import org.apache.storm.serialization.SerializationFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +35,13 @@ final class Digests {
     /** The containers around a value, to stop at a cycle. */
     private record Enclosing(Object value, Enclosing outer) {}
 
+    /** Its hashCode is no stand-in for such a key: that is what the rule grouping puts to the test. */
+    static final class OpaqueKey extends RuntimeException {
+        OpaqueKey(Class<?> type) {
+            super("keys of " + type.getName() + " cannot be compared", null, false, false);
+        }
+    }
+
     private final Kryo kryo;
     private final Map<Class<?>, Optional<List<Field>>> sentFields = new ConcurrentHashMap<>();
 
@@ -47,7 +53,7 @@ final class Digests {
         return hash(values, null, false);
     }
 
-    /** Unlike {@link #of}, tells unequal values apart even where it cannot see inside them. */
+    /** Unlike {@link #of}, throws {@link OpaqueKey} at a value that it cannot see inside. */
     long ofKey(Object value) {
         return hash(value, null, true);
     }
@@ -114,7 +120,10 @@ final class Digests {
         } else {
             Optional<List<Field>> fields = sentFields.computeIfAbsent(value.getClass(), this::findSentFields);
             if (fields.isEmpty()) {
-                return key ? opaqueKey(value) : seed(Kind.OPAQUE);
+                if (key) {
+                    throw new OpaqueKey(value.getClass());
+                }
+                return seed(Kind.OPAQUE);
             }
             fields.get().forEach(field -> parts.add(read(field, value)));
         }
@@ -127,12 +136,6 @@ final class Digests {
             hash = mix(hash, hash(item, self, key));
         }
         return hash;
-    }
-
-    /** Storm routes by hashCode, so keys that share one may as well be one. An object without its own is unique. */
-    private static long opaqueKey(Object value) {
-        int code = value.hashCode();
-        return code == System.identityHashCode(value) ? ThreadLocalRandom.current().nextLong() : mix(seed(Kind.OPAQUE), code);
     }
 
     /** Only of Kryo's own field serializer is it known what arrives. */

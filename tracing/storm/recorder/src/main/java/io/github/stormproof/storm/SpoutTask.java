@@ -1,6 +1,7 @@
 package io.github.stormproof.storm;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -10,11 +11,20 @@ import org.apache.storm.task.TopologyContext;
 /** Records a spout task's emits and their outcomes. */
 final class SpoutTask extends Task implements ISpoutOutputCollector {
     /** The emit is null if it could not be recorded. */
-    private record Root(Object messageId, Span emit) {}
+    private record Root(Object messageId, String name, Span emit) {}
+
+    private static final int FAILURES_KEPT = 100_000;
 
     private final ISpoutOutputCollector storm;
     /** Storm gets these numbers for message ids, because two attempts at one message can be pending at once. */
     private final Map<Long, Root> pending = new HashMap<>();
+    /** The names of messages that failed. A replay's id may be equal and yet print otherwise, as Kafka's does. */
+    private final Map<Object, String> failed = new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<Object, String> eldest) {
+            return size() > FAILURES_KEPT;
+        }
+    };
     private long lastNumber;
 
     SpoutTask(TopologyContext context, ISpoutOutputCollector storm) {
@@ -41,13 +51,19 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
             return List.of();
         }
         Long number = messageId == null ? null : ++lastNumber;
+        String name = messageId == null ? null : nameOf(messageId);
         return emit(values, targets -> {
-            Span emit = recordEmit(stream, values, targets, List.of(), messageId == null ? null : Texts.messageId(messageId));
+            Span emit = recordEmit(stream, values, targets, List.of(), name);
             if (number != null) {
-                pending.put(number, new Root(messageId, emit));
+                pending.put(number, new Root(messageId, name, emit));
             }
             return emit;
         }, stamped -> send.apply(stamped, number));
+    }
+
+    private String nameOf(Object messageId) {
+        String name = failed.isEmpty() ? null : failed.remove(messageId);
+        return name == null ? Texts.messageId(messageId) : name;
     }
 
     /** Records a root's outcome. Returns the spout's own id for it, or null if the spout is not to hear. */
@@ -58,6 +74,9 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
                 cannotRecord("Storm settled a root that was not pending");
             }
             return null;
+        }
+        if (outcome != Outcome.ACKED) {
+            failed.put(root.messageId, root.name);
         }
         if (outcome == Outcome.UNKNOWN) {
             cannotRecord("this version of Storm does not show whether a tree failed or timed out");
@@ -92,6 +111,7 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
 
     @Override
     public void reportError(Throwable error) {
+        reported(error);
         storm.reportError(error);
     }
 }

@@ -7,6 +7,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.storm.hooks.BaseTaskHook;
 import org.apache.storm.hooks.info.EmitInfo;
+import org.apache.storm.spout.ShellSpout;
+import org.apache.storm.task.ShellBolt;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.utils.Utils;
 import org.slf4j.Logger;
@@ -18,6 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 abstract class Task {
     private static final Logger LOG = LoggerFactory.getLogger(Task.class);
+    private static final List<String> SHELLS = List.of(ShellBolt.class.getName(), ShellSpout.class.getName());
 
     final TopologyContext context;
     final Worker worker;
@@ -25,6 +28,7 @@ abstract class Task {
     boolean closed;
     private boolean interrupted;
     private boolean spoiled;
+    private Throwable childDeath;
 
     /** The emit that Storm is routing, if any. */
     private List<Object> routing;
@@ -96,7 +100,7 @@ abstract class Task {
             spoiled = true;
             LOG.error("stormproof cannot record all that task {} does: {}", context.getThisTaskId(), reason);
             worker.journal.skipNumber();
-            spans.error("a span is left out, because " + reason);
+            spans.error("the record is incomplete, because " + reason);
             worker.journal.flush();
         }
     }
@@ -114,9 +118,26 @@ abstract class Task {
     private synchronized void threw(Throwable thrown) {
         if (Utils.exceptionCauseIsInstanceOf(InterruptedException.class, thrown)) {
             interrupted = true; // which is how Storm stops an executor
+        } else if (thrown.getStackTrace().length > 0 && SHELLS.contains(thrown.getStackTrace()[0].getClassName())) {
+            childDeath = thrown;
         } else if (!closed) {
             spans.error(thrown.toString());
             worker.journal.flush();
+        }
+    }
+
+    /** Any code may report an error and go on. A shell component reports its child's death, and ends the worker. */
+    synchronized void reported(Throwable error) {
+        if (StackWalker.getInstance().walk(frames ->
+                frames.anyMatch(frame -> SHELLS.contains(frame.getClassName()) && "die".equals(frame.getMethodName())))) {
+            childDeath = error;
+        }
+    }
+
+    /** It waits until the worker stops, because the kill of a topology ends every child too. */
+    synchronized void recordChildDeath() {
+        if (childDeath != null) {
+            spans.error("its child process died: " + childDeath);
         }
     }
 

@@ -5,12 +5,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +35,7 @@ final class Worker {
     private final ScheduledExecutorService chores;
     /** A Storm worker exits when its tasks change, so these never do. */
     private final BitSet local = new BitSet();
-    private final Set<Task> open = new HashSet<>();
+    private final List<Task> tasks = new ArrayList<>();
     private int closed;
     private boolean inFlight;
     private boolean stopped;
@@ -99,13 +98,13 @@ final class Worker {
         if (stopped) {
             task.close();
         } else {
-            open.add(task);
+            tasks.add(task);
         }
     }
 
     /** The last task stops the recording, because Storm may halt the worker before it runs its hooks. */
     synchronized void remove(Task task) {
-        if (open.remove(task)) {
+        if (!stopped) {
             inFlight |= task.close();
             if (++closed == local.cardinality()) {
                 stop();
@@ -118,18 +117,21 @@ final class Worker {
             return;
         }
         stopped = true;
-        for (Task task : List.copyOf(open)) {
+        for (Task task : tasks) {
             inFlight |= task.close();
         }
-        open.clear();
         journal.flush();
         chores.shutdown();
         if (settings.reaping()) {
             reaper.sweep(spans::reap);
         }
         reaper.stopSweeping();
-        // Never "finished": Storm does not know when a source has run out.
-        spans.stop(Nimbus.hasKilled(context) ? inFlight ? "aborted" : "drained" : "left");
+        if (Nimbus.hasKilled(context)) {
+            spans.stop(inFlight ? "aborted" : "drained"); // Storm never knows that a source has "finished"
+        } else {
+            tasks.forEach(Task::recordChildDeath);
+            spans.stop("left");
+        }
         journal.close();
         reaper.release();
     }

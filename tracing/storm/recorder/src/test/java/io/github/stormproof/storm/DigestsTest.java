@@ -87,7 +87,7 @@ class DigestsTest {
             List<Object> sent = new Values(value(random, 0), value(random, 0));
             List<Object> received = receiver.deserialize(sender.serialize(sent));
             assertEquals(digests.of(sent), digests.of(received), sent::toString);
-            assertEquals(Texts.key(sent, digests), Texts.key(received, digests), sent::toString);
+            assertEquals(keyOrRefusal(sent), keyOrRefusal(received), sent::toString);
         }
     }
 
@@ -102,9 +102,12 @@ class DigestsTest {
                 .map(key -> new String(key.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8)).collect(Collectors.toSet()).size());
     }
 
-    @Test
-    void opaqueKeysStayApart() {
-        assertNotEquals(digests.ofKey(new Opaque(1)), digests.ofKey(new Opaque(2)));
+    private String keyOrRefusal(List<Object> values) {
+        try {
+            return Texts.key(values, digests);
+        } catch (Digests.OpaqueKey e) {
+            return e.getMessage();
+        }
     }
 
     @Test

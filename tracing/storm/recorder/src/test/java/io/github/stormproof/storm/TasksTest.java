@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.apache.storm.Config;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.hooks.info.EmitInfo;
 import org.apache.storm.spout.ISpoutOutputCollector;
+import org.apache.storm.spout.ShellSpout;
 import org.apache.storm.task.IOutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.testing.TestWordCounter;
@@ -127,7 +129,7 @@ class TasksTest {
 
     /** Has the spout emit a root, and returns what Storm would deliver. */
     @SuppressWarnings("unchecked")
-    private Tuple root(String word) {
+    private Tuple root(Object word) {
         spout.emit("default", List.of(word), "id of " + word);
         return new TupleImpl(context(SPOUT), (List<Object>) last().args.get(1), "words", SPOUT, "default", MessageId.makeRootId(1, 2));
     }
@@ -184,6 +186,44 @@ class TasksTest {
         assertEquals("ack", last().method);
         assertEquals(List.of("start", "assign", "error", "error"), written("op"));
         assertEquals(List.of(1L, 2L, 4L, 6L), written("seq"));
+    }
+
+    @Test
+    void aKeyThatCannotBeComparedLeavesAGap() {
+        bolt.receive(root(new Object()));
+        worker.journal.flush();
+        assertEquals(List.of("start", "assign", "emit", "error", "transfer"), written("op"));
+        assertEquals(List.of(1L, 2L, 3L, 5L, 6L), written("seq"));
+    }
+
+    @Test
+    void aReplayKeepsItsMessageHoweverItsIdPrints() {
+        spout.emit("default", List.of("a"), new java.sql.Date(0));
+        spout.settle(last().args.get(2), Outcome.FAILED);
+        spout.emit("default", List.of("a"), new Date(0));
+        worker.journal.flush();
+        assertEquals(List.of(new java.sql.Date(0).toString(), new java.sql.Date(0).toString()), written("message_id"));
+    }
+
+    @Test
+    void nullsAreStormsToJudge() {
+        bolt.emit("default", Arrays.asList((Tuple) null), List.of("a"));
+        assertEquals(Arrays.asList((Tuple) null), last().args.get(1));
+        bolt.ack(null);
+        assertEquals("ack", last().method);
+    }
+
+    @Test
+    void aChildsDeathIsAnErrorUnlessTheRunWasKilled() {
+        bolt.reportError(new IllegalStateException("only a report"));
+        RuntimeException death = new RuntimeException("broken pipe");
+        death.setStackTrace(new StackTraceElement[] {new StackTraceElement(ShellSpout.class.getName(), "querySubprocess", null, 1)});
+        assertThrows(RuntimeException.class, () -> spout.run(() -> {
+            throw death;
+        }));
+        assertEquals(List.of(), written("reason"));
+        worker.stop();
+        assertEquals(List.of("its child process died: " + death, "left"), written("reason"));
     }
 
     @Test
