@@ -7,16 +7,32 @@ import (
 	"github.com/stormproof/stormproof/internal/journal"
 )
 
-// batch holds encoded spans in the order of their numbers.
+// batch holds encoded spans, as the fields of a ScopeSpans for each service.
 type batch struct {
-	data  []byte
-	spans []batchedSpan
+	services [][]byte
+	size     int
 }
 
-type batchedSpan struct{ service, size uint32 }
+func (b *batch) add(e *event, s *shape, span *Span, seq int64) {
+	// Nearly every span's length takes two bytes.
+	const header = 3
+	data := b.services[s.service]
+	start := len(data)
+	data = appendSpan(append(data, tagSpan, 0, 0), e, s, span, seq)
+	if size := len(data) - start - header; 1<<7 <= size && size < 1<<14 {
+		data[start+1], data[start+2] = byte(size)|0x80, byte(size>>7)
+	} else {
+		data = slices.Replace(data, start+1, start+header, binary.AppendUvarint(nil, uint64(size))...)
+	}
+	b.services[s.service] = data
+	b.size += len(data) - start
+}
 
 func (b *batch) reset() {
-	b.data, b.spans = reuse(b.data), b.spans[:0]
+	for service, data := range b.services {
+		b.services[service] = reuse(data)
+	}
+	b.size = 0
 }
 
 // reuse empties a buffer, and lets go of one that a huge span has stretched.
@@ -27,39 +43,22 @@ func reuse(buffer []byte) []byte {
 	return buffer[:0]
 }
 
-// framer turns a batch into a frame, in which spans are grouped by service.
+// framer turns a batch into a frame.
 type framer struct {
 	resources [][]byte // encoded, by service
-	// cursors holds, by service, first the size of its spans and then where in
-	// the frame the next one goes.
-	cursors []int
-	frame   []byte
+	frame     []byte
 }
 
 // build returns a frame that is valid until the next call.
 func (f *framer) build(b *batch) []byte {
-	clear(f.cursors)
-	for _, span := range b.spans {
-		f.cursors[span.service] += fieldSize(int(span.size))
-	}
 	frame := append(reuse(f.frame), make([]byte, journal.HeaderSize)...)
-	for service, size := range f.cursors {
-		if size == 0 {
+	for service, spans := range b.services {
+		if len(spans) == 0 {
 			continue
 		}
-		resource, scopeSpans := f.resources[service], len(encodedScope)+size
+		resource, scopeSpans := f.resources[service], len(encodedScope)+len(spans)
 		frame = append(appendHeader(frame, tagResourceSpans, len(resource)+fieldSize(scopeSpans)), resource...)
-		frame = append(appendHeader(frame, tagScopeSpans, scopeSpans), encodedScope...)
-		f.cursors[service] = len(frame)
-		frame = slices.Grow(frame, size)[:len(frame)+size]
-	}
-	data := b.data
-	for _, span := range b.spans {
-		at := f.cursors[span.service]
-		frame[at] = tagSpan
-		at += 1 + binary.PutUvarint(frame[at+1:], uint64(span.size))
-		f.cursors[span.service] = at + copy(frame[at:], data[:span.size])
-		data = data[span.size:]
+		frame = append(append(appendHeader(frame, tagScopeSpans, scopeSpans), encodedScope...), spans...)
 	}
 	journal.Seal(frame)
 	f.frame = frame

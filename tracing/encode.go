@@ -3,6 +3,7 @@ package tracing
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"go.opentelemetry.io/otel/sdk/resource"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -46,13 +47,20 @@ const (
 )
 
 // appendSpan appends the fields of a Span message.
-func appendSpan(b []byte, e *event, s *shape, span Span, seq int64) []byte {
-	b = appendIDs(b, &span)
-	if e.parent.ID != 0 {
-		b = binary.BigEndian.AppendUint64(append(b, tagParentID, 8), e.parent.ID)
+func appendSpan(b []byte, e *event, s *shape, span *Span, seq int64) []byte {
+	const withoutParent, withParent = 46, 56
+	at := len(b)
+	b = slices.Grow(b, withParent)[:at+withParent]
+	head := (*[withParent]byte)(b[at:])
+	head[0], head[1], *(*[16]byte)(head[2:]) = tagTraceID, 16, span.Trace
+	head[18], head[19], head[28], head[37], head[46], head[47] = tagSpanID, 8, tagStart, tagEnd, tagParentID, 8
+	binary.BigEndian.PutUint64(head[20:], span.ID)
+	binary.LittleEndian.PutUint64(head[29:], uint64(e.startTime(span.End)))
+	binary.LittleEndian.PutUint64(head[38:], uint64(span.End))
+	binary.BigEndian.PutUint64(head[48:], e.parent.ID)
+	if e.parent.ID == 0 {
+		b = b[:at+withoutParent]
 	}
-	b = binary.LittleEndian.AppendUint64(append(b, tagStart), uint64(e.startTime(span.End)))
-	b = binary.LittleEndian.AppendUint64(append(b, tagEnd), uint64(span.End))
 	b = append(b, s.encoded...)
 	b = appendNumber(b, &keys[keySeq], seq)
 	for i := range e.attrs {

@@ -34,7 +34,7 @@ func (r *Recorder) useJournal(p Process) {
 	for _, resource := range resources(p, r.shapes.services) {
 		j.framer.resources = append(j.framer.resources, encodeResource(resource))
 	}
-	j.framer.cursors = make([]int, len(j.framer.resources))
+	j.filling.services, j.leaving.services = make([][]byte, len(j.framer.resources)), make([][]byte, len(j.framer.resources))
 	j.timer = time.AfterFunc(writeDelay, j.flushOverdue)
 	r.journal = j
 }
@@ -42,7 +42,7 @@ func (r *Recorder) useJournal(p Process) {
 // makeRoom writes out the batch if a span of this size would overfill it. The
 // caller holds mu, which is released meanwhile.
 func (j *journalSink) makeRoom(size int) {
-	for len(j.filling.data) > 0 && len(j.filling.data)+size > frameSize {
+	for j.filling.size > 0 && j.filling.size+size > frameSize {
 		j.mu.Unlock()
 		j.flush()
 		j.mu.Lock()
@@ -50,11 +50,8 @@ func (j *journalSink) makeRoom(size int) {
 }
 
 // add appends a span to the batch. The caller holds mu.
-func (j *journalSink) add(e *event, s *shape, span Span, seq int64) {
-	b := &j.filling
-	before := len(b.data)
-	b.data = appendSpan(b.data, e, s, span, seq)
-	b.spans = append(b.spans, batchedSpan{service: uint32(s.service), size: uint32(len(b.data) - before)})
+func (j *journalSink) add(e *event, s *shape, span *Span, seq int64) {
+	j.filling.add(e, s, span, seq)
 	j.added.Store(seq)
 	if !j.timing {
 		j.timing = true

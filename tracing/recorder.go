@@ -68,7 +68,7 @@ func (r *Recorder) record(e *event) Span {
 		span = r.ids.child(e.parent, r.lastEnd)
 	case r.journal != nil:
 		span = r.ids.child(e.parent, r.lastEnd)
-		r.journal.add(e, r.shapes.of(&e.variant), span, r.seq)
+		r.journal.add(e, r.shapes.of(&e.variant), &span, r.seq)
 	case r.sdk != nil:
 		span = r.sdk.add(e, r.shapes.of(&e.variant), r.lastEnd, r.seq)
 	case r.provider != nil:

@@ -51,25 +51,26 @@ type Root struct {
 	Message any
 
 	earlier, later *Root
+	sameBucket     *Root
 }
 
 // Table holds one spout task's unsettled roots. It has no lock and no clock.
 type Table struct {
-	roots map[uint64]*Root
+	roots index
 	// The ring is in order of deadline, since all roots have the same timeout.
 	ring Root
 }
 
 // NewTable returns an empty table.
 func NewTable() *Table {
-	t := &Table{roots: map[uint64]*Root{}}
+	t := &Table{}
 	t.ring.earlier, t.ring.later = &t.ring, &t.ring
 	return t
 }
 
 // Add starts waiting for a root, whose deadline is no earlier than any other's.
 func (t *Table) Add(root *Root) {
-	t.roots[root.ID] = root
+	t.roots.add(root)
 	root.earlier, root.later = t.ring.earlier, &t.ring
 	root.earlier.later, t.ring.earlier = root, root
 }
@@ -77,7 +78,7 @@ func (t *Table) Add(root *Root) {
 // Apply takes any answer but an Extend. If that settles a root, it removes and returns it. An
 // answer for a root that has settled already does nothing.
 func (t *Table) Apply(answer Answer) *Root {
-	root := t.roots[answer.Root]
+	root := t.roots.find(answer.Root)
 	if root == nil {
 		return nil
 	}
@@ -93,7 +94,7 @@ func (t *Table) Apply(answer Answer) *Root {
 
 // Renew gives a root, if it is unsettled, a deadline no earlier than any other's.
 func (t *Table) Renew(id uint64, deadline int64) {
-	if root := t.roots[id]; root != nil {
+	if root := t.roots.find(id); root != nil {
 		t.remove(root).Deadline = deadline
 		t.Add(root)
 	}
@@ -113,7 +114,7 @@ func (t *Table) NextDeadline() (int64, bool) {
 }
 
 func (t *Table) remove(root *Root) *Root {
-	delete(t.roots, root.ID)
+	t.roots.remove(root)
 	root.earlier.later, root.later.earlier = root.later, root.earlier
 	root.earlier, root.later = nil, nil
 	return root

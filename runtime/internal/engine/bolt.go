@@ -76,19 +76,15 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 	s := c.task.slot
 	for tickDue := ticks != nil && tickIsDue(ticks); ; {
 		var in *Tuple
-		var payload []byte
 		s.mu.Lock()
 		revoked, resumed := c.revoked, c.task.worker.resumed
 		if running := !revoked && resumed == nil; running && tickDue {
 			in = c.newTick()
 		} else if running {
-			in, payload = c.transfer()
+			in = c.transfer()
 		}
 		c.executing = in != nil
 		s.mu.Unlock()
-		if payload != nil {
-			in.values = decodeValues(payload)
-		}
 		if in != nil || revoked {
 			return in
 		}
@@ -103,10 +99,10 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 }
 
 // transfer takes the oldest queued copy, if there is one, and records it.
-func (c *Collector) transfer() (*Tuple, []byte) {
+func (c *Collector) transfer() *Tuple {
 	a := c.inbox.take()
 	if a == nil {
-		return nil, nil
+		return nil
 	}
 	w, s := c.task.worker, c.task.slot
 	stream := w.layout.Streams[a.Stream]
@@ -116,13 +112,13 @@ func (c *Collector) transfer() (*Tuple, []byte) {
 		event.Key = c.text
 	}
 	in := &Tuple{
-		owner: c, stream: stream, source: a.Source, transfer: w.recorder.Transfer(event),
+		owner: c, stream: stream, source: a.Source, payload: a.Payload, transfer: w.recorder.Transfer(event),
 		anchor: acker.Anchor{Edge: a.Edge, Trees: a.Trees},
 	}
 	a.Sender.Credit(&a.Copy)
 	c.held.add(in, in.transfer.End)
 	s.progress.Transferred++
-	return in, a.Payload
+	return in
 }
 
 // failFor fails in, which may be nil, on the bolt's behalf. To restart, it fails

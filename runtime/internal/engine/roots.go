@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
@@ -123,7 +122,8 @@ func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) debt {
 		c.task.slot.progress.Replayed++
 	}
 	m.root = c.record(&m.out, tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root, Origin: orNone(m.origin)})
-	m.waiting = acker.Root{ID: rand.Uint64(), Edges: edges, Deadline: c.deadlineFrom(m.root.End), Message: m}
+	c.lastRoot++
+	m.waiting = acker.Root{ID: c.lastRoot, Edges: edges, Deadline: c.deadlineFrom(m.root.End), Message: m}
 	trees[0] = acker.Tree{Spout: c.task.ID(), Root: m.waiting.ID, Weight: 1}
 	c.roots.Add(&m.waiting)
 	owed := c.dispatch(&m.out, m.root, trees, chosen)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,6 +42,7 @@ type SpoutCollector struct {
 	finishesTurns bool
 	news          []outcome
 	roots         Acker
+	lastRoot      uint64        // counts up from a random id, so that no other spout's roots share them
 	inFlight      int           // messages that have a root, or are owed one
 	room          chan struct{} // closed when inFlight falls; nil if nobody waits
 	owed          replayQueue
@@ -72,7 +74,7 @@ func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 		roots:  wrapped[Acker](acker.NewTable(), w.config.Parts.Acker),
 		policy: wrapped(Policy{MaxPending: w.layout.MaxPending, Replay: !s.component.OwnReplay}, w.config.Parts.Policy),
 		wake:   make(chan struct{}, 1), wakeReplay: make(chan struct{}, 1), closed: make(chan struct{}),
-		listening: true,
+		listening: true, lastRoot: rand.Uint64(),
 	}
 	c.ledger.init()
 	c.active, c.deactivate = context.WithCancel(c.task.ctx)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/binary"
+	"sync"
 
 	"go.opentelemetry.io/otel/trace"
 
@@ -17,8 +18,12 @@ type Tuple struct {
 	owner    *Collector
 	stream   *layout.Stream
 	source   int
-	values   []any
 	transfer tracing.Span
+
+	// The payload is decoded when the bolt first asks, which many never do.
+	payload  []byte
+	decoding sync.Once
+	values   []any
 
 	// Guarded by the slot's lock.
 	anchor   acker.Anchor
@@ -50,12 +55,15 @@ func (c *Collector) newTick() *Tuple {
 	return tick
 }
 
-func decodeValues(payload []byte) []any {
-	decoded, _ := values.Decode(payload) // it was encoded here, or checked on arrival
-	return decoded
+func (t *Tuple) Values() []any {
+	t.decoding.Do(func() {
+		if !t.IsTick() {
+			t.values, t.payload = values.DecodeChecked(t.payload), nil // it was encoded here, or checked on arrival
+		}
+	})
+	return t.values
 }
 
-func (t *Tuple) Values() []any    { return t.values }
 func (t *Tuple) Fields() []string { return t.stream.Fields }
 func (t *Tuple) Source() string   { return t.stream.From.Name }
 func (t *Tuple) SourceTask() int  { return t.source }

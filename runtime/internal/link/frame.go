@@ -109,6 +109,9 @@ type frame struct {
 	number        uint64 // of the first answer, or of the answers heard
 	target, count int
 	message       []byte
+
+	trees    arena[acker.Tree]
+	payloads arena[byte]
 }
 
 var errMalformed = errors.New("malformed frame")
@@ -118,7 +121,7 @@ func (f *frame) decode(body []byte) error {
 	in := fields{rest: body}
 	switch f.kind = in.take(1)[0]; f.kind {
 	case frameCopy:
-		f.copy = in.copy()
+		f.decodeCopy(&in)
 	case frameAnswers:
 		f.number, f.answers = in.varint(), f.answers[:0]
 		for len(in.rest) > 0 {
@@ -160,6 +163,11 @@ func (in *fields) take(n int) []byte {
 func (in *fields) fixed() uint64 { return le.Uint64(in.take(8)) }
 
 func (in *fields) varint() uint64 {
+	if len(in.rest) > 0 && in.rest[0] < 0x80 {
+		value := in.rest[0]
+		in.rest = in.rest[1:]
+		return uint64(value)
+	}
 	value, size := binary.Uvarint(in.rest)
 	if size <= 0 {
 		in.fail()
@@ -178,21 +186,37 @@ func (in *fields) int() int {
 	return int(value)
 }
 
-func (in *fields) copy() Copy {
-	c := Copy{Source: in.int(), Target: in.int(), Stream: in.int()}
+func (f *frame) decodeCopy(in *fields) {
+	c := &f.copy
+	c.Source, c.Target, c.Stream, c.Trees = in.int(), in.int(), in.int(), nil
 	c.Emit = tracing.Span{Trace: [16]byte(in.take(16)), ID: in.fixed(), End: int64(in.fixed())}
 	c.Edge = in.fixed()
 	const smallestTree = 10
 	if count := in.int(); count > len(in.rest)/smallestTree {
 		in.fail()
 	} else if count > 0 {
-		c.Trees = make([]acker.Tree, count)
+		c.Trees = f.trees.take(count, 32)
 		for i := range c.Trees {
 			c.Trees[i] = acker.Tree{Spout: in.int(), Root: in.fixed(), Weight: in.varint()}
 		}
 	}
-	c.Payload = slices.Clone(in.take(len(in.rest)))
-	return c
+	c.Payload = f.payloads.take(len(in.rest), 512)
+	copy(c.Payload, in.take(len(in.rest)))
+}
+
+// arena cuts short slices from one allocation. It is small, since any of them keeps it all alive.
+type arena[T any] []T
+
+func (a *arena[T]) take(n, chunk int) []T {
+	if n > len(*a) {
+		if n > chunk/4 {
+			return make([]T, n)
+		}
+		*a = make([]T, chunk)
+	}
+	taken := (*a)[:n:n]
+	*a = (*a)[n:]
+	return taken
 }
 
 func (in *fields) answer() acker.Answer {

@@ -11,8 +11,13 @@ func Decode(payload []byte) ([]any, error) {
 	if _, err := Check(payload); err != nil {
 		return nil, err
 	}
+	return DecodeChecked(payload), nil
+}
+
+// DecodeChecked is Decode for a payload that has passed [Check], or was made by [Append].
+func DecodeChecked(payload []byte) []any {
 	r := reader{payload: payload}
-	return r.list(), nil
+	return r.list()
 }
 
 func (r *reader) list() []any {
