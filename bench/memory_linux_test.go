@@ -1,12 +1,7 @@
-package bench
+package main
 
 import (
-	"bufio"
-	"encoding/json"
 	"flag"
-	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 )
@@ -36,19 +31,4 @@ func BenchmarkSlowBoltMemory(b *testing.B) {
 	}
 }
 
-// residentMB sums over the processes that the logs' first lines name.
-func residentMB(out string) (sum float64) {
-	logs, _ := filepath.Glob(filepath.Join(out, "logs", "*.log")) // the pattern is valid
-	for _, log := range logs {
-		text, _ := os.ReadFile(log)
-		_, line, _ := bufio.ScanLines(text, true)
-		var started struct{ PID int }
-		var size, resident float64
-		if json.Unmarshal(line, &started) == nil {
-			statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", started.PID))
-			_, _ = fmt.Sscan(string(statm), &size, &resident)
-		}
-		sum += resident * float64(os.Getpagesize()) / 1e6
-	}
-	return sum
-}
+func residentMB(out string) float64 { return sumOverWorkers(out, memoryField("VmRSS")) / 1e6 }

@@ -1,11 +1,8 @@
-// Package bench measures real worker processes. docs/performance.md has the
-// commands and the figures.
-package bench
+package main
 
 import (
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 )
 
@@ -27,5 +24,3 @@ func mustPass(b *testing.B, cmd *exec.Cmd) {
 		b.Fatalf("%s: %v\n%s", cmd, err, output)
 	}
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

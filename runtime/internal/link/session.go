@@ -2,6 +2,7 @@ package link
 
 import (
 	"net"
+	"runtime"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/credit"
@@ -89,6 +90,7 @@ func (s *Session) write(readEnded <-chan struct{}) error {
 		}
 		select {
 		case <-s.peer.wake:
+			runtime.Gosched() // tasks that are ready to run can add to this write
 		case <-heartbeat.C:
 		case <-s.peer.mesh.ctx.Done():
 			closing = true

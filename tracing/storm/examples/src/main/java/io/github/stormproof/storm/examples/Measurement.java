@@ -17,15 +17,23 @@ final class Measurement {
         return workers.stream().map(worker -> worker.info().totalCpuDuration().orElseThrow()).reduce(Duration.ZERO, Duration::plus);
     }
 
-    static String json(List<Path> reports, Duration window, Duration cpuTime, List<ProcessHandle> workers) throws IOException {
+    static Histogram latencies(List<Path> reports) throws IOException {
         Histogram latencies = new Histogram(3);
         for (Path report : reports) {
             latencies.add(MeasureWindow.readReport(report));
         }
-        return String.format(Locale.ROOT,
-                "{\"roots_per_second\": %.1f, \"p50_ms\": %.3f, \"p99_ms\": %.3f, \"peak_rss_bytes\": %d, \"cpu_seconds\": %.2f}%n",
-                latencies.getTotalCount() * 1e3 / window.toMillis(), latencies.getValueAtPercentile(50) / 1e6,
-                latencies.getValueAtPercentile(99) / 1e6, peakResidentBytes(workers), cpuTime.toMillis() / 1e3);
+        return latencies;
+    }
+
+    static String json(MeasureWindow window, Histogram top, Histogram half, Duration cpuTime, List<ProcessHandle> workers)
+            throws IOException {
+        return String.format(Locale.ROOT, "{%s, \"peak_rss_bytes\": %d, \"cpu_seconds\": %.2f, \"at_half_rate\": {%s}}%n",
+                figures(window, top), peakResidentBytes(workers), cpuTime.toMillis() / 1e3, figures(window, half));
+    }
+
+    private static String figures(MeasureWindow window, Histogram latencies) {
+        return String.format(Locale.ROOT, "\"roots_per_second\": %.1f, \"p50_ms\": %.3f, \"p99_ms\": %.3f", window.rate(latencies),
+                latencies.getValueAtPercentile(50) / 1e6, latencies.getValueAtPercentile(99) / 1e6);
     }
 
     private static long peakResidentBytes(List<ProcessHandle> workers) throws IOException {

@@ -52,7 +52,7 @@ final class Options {
     @Option(names = "--warm-up", paramLabel = "D", description = "How long to run before --measure begins.")
     Duration warmUp;
 
-    @Option(names = "--measure", paramLabel = "D", description = "Run endless spouts, measure for so long, and write measure.json.")
+    @Option(names = "--measure", paramLabel = "D", description = "Run endless spouts, measure for so long, then again at half the rate, and write measure.json.")
     Duration measure;
 
     @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help.")

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.HdrHistogram.Histogram;
 import org.apache.storm.Config;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.thrift.TException;
@@ -28,7 +29,7 @@ final class Run {
     private static final Duration START_LIMIT = Duration.ofMinutes(2);
     private static final Duration DRAIN_LIMIT = Duration.ofSeconds(30);
     /** With a producer batch size above 1, the last tuples from another worker may never be handed over. */
-    private static final Duration BENCHMARK_DRAIN_LIMIT = Duration.ofSeconds(5);
+    private static final Duration BENCHMARK_DRAIN_LIMIT = Duration.ofSeconds(1);
     private static final Duration NO_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
     /** How long messages flow before --kill-worker strikes. */
     private static final Duration BEFORE_KILL = Duration.ofMillis(500);
@@ -117,9 +118,15 @@ final class Run {
         Duration cpuBefore = Measurement.cpuTime(workers);
         pause(Duration.ofMillis(window.endMillis() - System.currentTimeMillis()));
         Duration cpuTime = Measurement.cpuTime(workers).minus(cpuBefore);
-        List<Path> reports = activity.spoutTasks().stream().map(task -> MeasureWindow.reportFile(scratch, task)).toList();
+        Histogram top = latencies(window);
+        Files.writeString(folder.resolve("measure.json"), Measurement.json(window, top, latencies(window.atHalfRate()), cpuTime, workers));
+    }
+
+    private Histogram latencies(MeasureWindow window) throws IOException, InterruptedException {
+        pause(Duration.ofMillis(window.endMillis() - System.currentTimeMillis()));
+        List<Path> reports = activity.spoutTasks().stream().map(task -> window.reportFile(scratch, task)).toList();
         storm.await("the spouts' latencies", DRAIN_LIMIT, watching(() -> reports.stream().allMatch(Files::exists)));
-        Files.writeString(folder.resolve("measure.json"), Measurement.json(reports, options.measure, cpuTime, workers));
+        return Measurement.latencies(reports);
     }
 
     private void pause(Duration duration) throws InterruptedException {

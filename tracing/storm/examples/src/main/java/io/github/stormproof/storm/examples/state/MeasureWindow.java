@@ -10,6 +10,16 @@ import org.HdrHistogram.Histogram;
 /** The span of wall time that a benchmark measures. The launcher announces it, and each spout task reports on it. */
 public record MeasureWindow(long startMillis, long endMillis) {
     private static final String FILE = "window";
+    private static final long SETTLE_MILLIS = 2000;
+
+    /** The window that follows this one, in which the spouts go at half the rate that they reached. */
+    public MeasureWindow atHalfRate() {
+        return new MeasureWindow(endMillis + SETTLE_MILLIS, endMillis + SETTLE_MILLIS + endMillis - startMillis);
+    }
+
+    public double rate(Histogram latencies) {
+        return latencies.getTotalCount() * 1e3 / (endMillis - startMillis);
+    }
 
     public void announce(Path folder) throws IOException {
         publish(folder.resolve(FILE), ByteBuffer.allocate(2 * Long.BYTES).putLong(startMillis).putLong(endMillis).array());
@@ -23,8 +33,8 @@ public record MeasureWindow(long startMillis, long endMillis) {
         return new MeasureWindow(times.getLong(), times.getLong());
     }
 
-    public static Path reportFile(Path folder, String task) {
-        return folder.resolve(task + ".latencies");
+    public Path reportFile(Path folder, String task) {
+        return folder.resolve(task + "-" + startMillis + ".latencies");
     }
 
     public static void report(Path file, Histogram latencies) throws IOException {

@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.DoubleConsumer;
+import org.HdrHistogram.Histogram;
 import org.HdrHistogram.SingleWriterRecorder;
 
 /** Times one spout task's messages from emit to ack, in nanoseconds, and reports those acked in the window. */
@@ -19,8 +21,9 @@ final class LatencyMeter {
     private final long[] emitTimes = new long[RING_SIZE];
     private final Map<Long, Long> lapped = new HashMap<>();
 
-    LatencyMeter(Path folder, String task) {
-        Thread reporter = new Thread(() -> report(folder, task), "latency-reporter");
+    /** After the first window, slowDown is given half of the rate in it. */
+    LatencyMeter(Path folder, String task, DoubleConsumer slowDown) {
+        Thread reporter = new Thread(() -> report(folder, task, slowDown), "latency-reporter");
         reporter.setDaemon(true);
         reporter.start();
     }
@@ -48,17 +51,25 @@ final class LatencyMeter {
         return emitTimes[slot];
     }
 
-    private void report(Path folder, String task) {
+    private void report(Path folder, String task, DoubleConsumer slowDown) {
         try {
             MeasureWindow window = MeasureWindow.await(folder);
-            TimeUnit.MILLISECONDS.sleep(window.startMillis() - System.currentTimeMillis());
-            latencies.reset();
-            TimeUnit.MILLISECONDS.sleep(window.endMillis() - System.currentTimeMillis());
-            MeasureWindow.report(MeasureWindow.reportFile(folder, task), latencies.getIntervalHistogram());
+            slowDown.accept(measure(window, folder, task) / 2);
+            measure(window.atHalfRate(), folder, task);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** Returns the rate in the window. */
+    private double measure(MeasureWindow window, Path folder, String task) throws IOException, InterruptedException {
+        TimeUnit.MILLISECONDS.sleep(window.startMillis() - System.currentTimeMillis());
+        latencies.reset();
+        TimeUnit.MILLISECONDS.sleep(window.endMillis() - System.currentTimeMillis());
+        Histogram measured = latencies.getIntervalHistogram();
+        MeasureWindow.report(window.reportFile(folder, task), measured);
+        return window.rate(measured);
     }
 }

@@ -29,7 +29,7 @@ public abstract class NumberedSpout extends BaseRichSpout {
     private transient SpoutOutputCollector collector;
     private transient Progress progress;
     private transient Outlet outlet;
-    private transient Pacer pacer;
+    private transient volatile Pacer pacer;
     private transient Ledger ledger;
     private transient LatencyMeter meter;
     private long next;
@@ -60,7 +60,7 @@ public abstract class NumberedSpout extends BaseRichSpout {
         progress = wiring.startSpout(context);
         outlet = new Outlet(wiring, context, wiring.lean ? Progress.NONE : progress);
         if (wiring.lean) {
-            meter = wiring.latencyMeter(context);
+            meter = wiring.latencyMeter(context, perSecond -> pacer = new Pacer(perSecond, 0, 1));
         } else {
             ledger = wiring.ledger(context);
             settled.addAll(ledger.heard("ack"));

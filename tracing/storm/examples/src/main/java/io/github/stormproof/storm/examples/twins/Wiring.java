@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.DoubleConsumer;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.tuple.Fields;
@@ -86,8 +87,8 @@ public final class Wiring implements Serializable {
         return new Ledger(Path.of(stateFolder), taskName(context));
     }
 
-    LatencyMeter latencyMeter(TopologyContext context) {
-        return new LatencyMeter(Path.of(scratchFolder), taskName(context));
+    LatencyMeter latencyMeter(TopologyContext context, DoubleConsumer slowDown) {
+        return new LatencyMeter(Path.of(scratchFolder), taskName(context), slowDown);
     }
 
     private Progress start(TopologyContext context, int busy) {

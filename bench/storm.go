@@ -1,0 +1,60 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+const stormPending = 4000
+
+// stormSettings gave Storm its highest rates. docs/performance.md says what else was tried.
+func stormSettings(workers int) []string {
+	return []string{
+		"topology.producer.batch.size=100",
+		"topology.transfer.batch.size=100",
+	}
+}
+
+// storm runs a workload on a local cluster, first as fast as it goes and then at half that rate.
+func (b *bench) storm(workload string, workers int, flags ...string) (figures, error) {
+	use := "sequence"
+	if workload == "wordcount" {
+		use = "lines"
+	}
+	file, err := b.topology(workload, stormPending, use, map[string]any{})
+	if err != nil {
+		return figures{}, err
+	}
+	out := b.path("storm")
+	if err := os.RemoveAll(out); err != nil {
+		return figures{}, err
+	}
+	args := append([]string{out, file, "--workers", fmt.Sprint(workers), "--warm-up", b.warmUp.String(), "--measure", window.String()}, flags...)
+	for _, setting := range stormSettings(workers) {
+		args = append(args, "--config", setting)
+	}
+	if _, err := b.run(nil, filepath.Join("tracing", "storm", "run-example"), args...); err != nil {
+		return figures{}, err
+	}
+	return readFigures(filepath.Join(out, "measure.json"))
+}
+
+// stormRecorder measures what recording costs Storm itself.
+func (b *bench) stormRecorder() error {
+	if b.withoutStorm {
+		return nil
+	}
+	plain, err := b.storm("subscription", 2, "--no-record")
+	if err != nil {
+		return err
+	}
+	recorded, err := b.storm("subscription", 2)
+	if err != nil {
+		return err
+	}
+	b.table.add(measureOf{name: "acked roots on Storm, recorded", unit: "a second"}, "subscription on 2 workers", recorded.Rate, "unrecorded", plain.Rate)
+	_, err = b.prove(b.path("storm"))
+	return errors.Join(err, os.RemoveAll(b.path("storm")))
+}

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestRatiosPairTheFiguresOfOneRound(t *testing.T) {
+	var tab table
+	for _, pair := range [][2]float64{{100, 50}, {900, 100}, {1234, 500}} {
+		tab.add(measureOf{name: "rate", unit: "a second", atLeast: 3}, "work", pair[0], "other", pair[1])
+	}
+	var out strings.Builder
+	if err := tab.print(&out); err != nil {
+		t.Fatal(err)
+	}
+	const want = "rate work 900 a second other 100 2.47 (2 to 9) at least 3: MISSED"
+	if got := strings.Join(strings.Fields(out.String()), " "); !strings.HasSuffix(got, want) {
+		t.Errorf("got %q, want it to end in %q", got, want)
+	}
+}

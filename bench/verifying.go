@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+)
+
+// The subscription workload has six spans a root.
+const (
+	fewRoots  = 100_000
+	manyRoots = 10 * fewRoots
+	mostRoots = 10 * manyRoots
+)
+
+// export returns the folder of a run with so many roots. It is made once.
+func (b *bench) export(roots int) (string, error) {
+	out := b.path(fmt.Sprint("export-", roots))
+	if _, err := os.Stat(out); err == nil {
+		return out, nil
+	}
+	_, err := b.subscription(roots, out)
+	if err == nil {
+		_, err = b.run(nil, "sync") // or the writing back would compete with what is measured next
+	}
+	return out, err
+}
+
+// verify runs the whole command on a run, which must pass.
+func (b *bench) verify(roots int, env ...string) (usage, error) {
+	out, err := b.export(roots)
+	if err != nil {
+		return usage{}, err
+	}
+	return b.run(env, b.path("verify"), "--strict", out)
+}
+
+func (b *bench) verifying() error {
+	oneCore, err := b.verify(manyRoots, "GOMAXPROCS=1")
+	if err != nil {
+		return err
+	}
+	twoCores, err := b.verify(manyRoots, "GOMAXPROCS=2")
+	if err != nil {
+		return err
+	}
+	out, _ := b.export(manyRoots) // it is there
+	decoded, err := b.pdata(journals(out)...)
+	if err != nil {
+		return err
+	}
+	const subject = "6 million spans"
+	b.table.add(measureOf{name: "verify's CPU on protobuf", unit: "s", atMost: 1.0 / 3}, subject, twoCores.cpu.Seconds(), "pdata decoding", decoded.cpu.Seconds())
+	b.table.add(measureOf{name: "verify's peak memory", unit: "B a span", atMost: 1}, subject, twoCores.peak/(6*manyRoots), "the limit", 100)
+	b.table.add(measureOf{name: "verify's time on two cores", unit: "s", atMost: 1 / 1.6}, subject, twoCores.wall.Seconds(), "on one", oneCore.wall.Seconds())
+	return b.verifyingJSON()
+}
+
+func (b *bench) verifyingJSON() error {
+	lines := b.path("export.jsonl")
+	if _, err := os.Stat(lines); err != nil {
+		if err := b.convert(lines); err != nil {
+			return err
+		}
+	}
+	verified, err := b.run(nil, b.path("verify"), "--strict", lines)
+	if err != nil {
+		return err
+	}
+	decoded, err := b.pdata(lines)
+	if err == nil {
+		b.table.add(measureOf{name: "verify's CPU on OTLP JSON", unit: "s", atMost: 1.0 / 2}, "0.6 million spans", verified.cpu.Seconds(), "pdata decoding", decoded.cpu.Seconds())
+	}
+	return err
+}
+
+func (b *bench) convert(lines string) error {
+	out, err := b.export(fewRoots)
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(lines)
+	if err != nil {
+		return err
+	}
+	convert := b.command(b.path("verify"), "convert", out)
+	convert.Stdout, convert.Stderr = file, os.Stderr
+	return errors.Join(convert.Run(), file.Close())
+}
+
+// scaling needs 16 GB of disk and 6 GB of memory.
+func (b *bench) scaling() error {
+	var before usage
+	for roots := fewRoots; roots <= mostRoots; roots *= 10 {
+		used, err := b.verify(roots)
+		if err != nil {
+			return err
+		}
+		if roots > fewRoots {
+			b.table.add(measureOf{name: "verify's CPU on ten times the spans", unit: "s", atMost: 12},
+				figure(6*float64(roots)/1e6)+" million spans", used.cpu.Seconds(), "a tenth", before.cpu.Seconds())
+		}
+		before = used
+	}
+	return nil
+}
