@@ -1,4 +1,4 @@
-// Package memory tunes the garbage collector for commands that verify.
+// Package memory tunes the garbage collector for the commands.
 package memory
 
 import (

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
@@ -120,6 +121,7 @@ func (c *command) start(file *topofile.File, config engine.Config, signals <-cha
 		config.Parts = bug.Parts(plan.Layout())
 	}
 	config.Variant, config.OwnsProgram = file.Variant, true
+	memory.CollectSeldom()
 	w, err := engine.Start(joining, plan, config)
 	if err != nil {
 		return nil, err

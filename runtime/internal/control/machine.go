@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// TickInterval is how often [Machine.Tick] is to be called.
+	// TickInterval is how often [Machine.Tick] is to be called while tuples flow.
 	TickInterval = 25 * time.Millisecond
 	// overruleDelay gives gossip time to agree before another proposer's
 	// assignment is replaced, or two proposers would take turns without pause.

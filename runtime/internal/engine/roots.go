@@ -20,7 +20,6 @@ type message struct {
 	root     tracing.Span
 	origin   *trace.SpanContext // or nil
 	waiting  acker.Root
-	trees    [1]acker.Tree // of the first attempt, to save an allocation
 
 	due        int64 // of the replay
 	timedOutAt int64 // while it is not known whether an outage was to blame
@@ -106,7 +105,7 @@ func (c *SpoutCollector) emitMessage(id string, out outgoing, origin *trace.Span
 	if m != nil {
 		delete(c.failed, id)
 	} else {
-		m = &message{id: id}
+		m = c.newMessage(id)
 		c.ledger.open(m)
 	}
 	m.out, m.origin = out, cmp.Or(origin, m.origin)
@@ -114,11 +113,29 @@ func (c *SpoutCollector) emitMessage(id string, out outgoing, origin *trace.Span
 	return c.attempt(m, edges, chosen), nil
 }
 
+func (c *SpoutCollector) newMessage(id string) *message {
+	last := len(c.spare) - 1
+	if last < 0 {
+		return &message{id: id}
+	}
+	m := c.spare[last]
+	c.spare, m.id = c.spare[:last], id
+	return m
+}
+
+// recycle takes a message that was acked, and to which nothing refers any more.
+func (c *SpoutCollector) recycle(m *message) {
+	const mostSpare = 1024
+	if len(c.spare) < mostSpare {
+		*m = message{}
+		c.spare = append(c.spare, m)
+	}
+}
+
 // attempt emits a root for a message that was just routed.
 func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) debt {
-	trees := m.trees[:]
+	trees := c.trees.Take(1, 32) // not part of m, since copies can outlive it
 	if m.attempts++; m.attempts > 1 {
-		trees = make([]acker.Tree, 1) // copies of the first attempt may still be about
 		c.task.slot.progress.Replayed++
 	}
 	m.root = c.record(&m.out, tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root, Origin: orNone(m.origin)})
@@ -169,6 +186,7 @@ func (c *SpoutCollector) apply(answer acker.Answer) {
 		m := c.settle(root, tracing.Acked)
 		c.ledger.close(m)
 		c.conclude(m, true)
+		c.recycle(m)
 		return
 	}
 	m := c.settle(root, tracing.Failed)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/arena"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
@@ -48,6 +49,8 @@ type SpoutCollector struct {
 	owed          replayQueue
 	failed        map[string]*message // under OwnReplay, those that the spout may replay
 	ledger        ledger
+	spare         []*message
+	trees         arena.Arena[acker.Tree]
 }
 
 // unheardLimit is how many outcomes may wait for Next before that is logged.

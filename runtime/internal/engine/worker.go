@@ -24,6 +24,9 @@ const (
 	// rumourTime is how long it waits for a link to bring news of the run's end,
 	// with the reason, once gossip has. A latecomer has no link.
 	rumourTime = time.Second
+	// A worker in which nothing has happened for dozeAfter looks up less often.
+	dozeAfter  = time.Second
+	dozingTick = 100 * time.Millisecond
 	// ShipPatience is how long it waits for an OTLP endpoint that takes nothing.
 	ShipPatience = 5 * time.Second
 )
@@ -151,15 +154,25 @@ func (w *Worker) steer(step func(now time.Time)) {
 // live feeds the machine until it stops the worker.
 func (w *Worker) live() {
 	defer close(w.done)
-	ticks := time.NewTicker(control.TickInterval)
+	ticks := time.NewTimer(control.TickInterval)
 	defer ticks.Stop()
-	for {
+	var progress Progress
+	for stirred := time.Now(); ; {
 		select {
 		case <-w.group.Changes():
+			stirred = time.Now()
 			w.steer(w.seeMembers)
-		case <-ticks.C:
+		case now := <-ticks.C:
 			w.mesh.Pulse()
 			w.steer(w.tick)
+			if latest := w.Progress(); latest != progress {
+				progress, stirred = latest, now
+			}
+			if now.Sub(stirred) > dozeAfter {
+				ticks.Reset(dozingTick)
+			} else {
+				ticks.Reset(control.TickInterval)
+			}
 		case end := <-w.stopping:
 			w.finish(end)
 			return

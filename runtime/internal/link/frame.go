@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/arena"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -109,19 +110,22 @@ type frame struct {
 	number        uint64 // of the first answer, or of the answers heard
 	target, count int
 	message       []byte
+}
 
-	trees    arena[acker.Tree]
-	payloads arena[byte]
+// storage is where decoded copies keep their trees and payloads.
+type storage struct {
+	trees    arena.Arena[acker.Tree]
+	payloads arena.Arena[byte]
 }
 
 var errMalformed = errors.New("malformed frame")
 
 // decode fills f from a frame's bytes after its length.
-func (f *frame) decode(body []byte) error {
+func (f *frame) decode(body []byte, store *storage) error {
 	in := fields{rest: body}
 	switch f.kind = in.take(1)[0]; f.kind {
 	case frameCopy:
-		f.decodeCopy(&in)
+		f.decodeCopy(&in, store)
 	case frameAnswers:
 		f.number, f.answers = in.varint(), f.answers[:0]
 		for len(in.rest) > 0 {
@@ -186,7 +190,7 @@ func (in *fields) int() int {
 	return int(value)
 }
 
-func (f *frame) decodeCopy(in *fields) {
+func (f *frame) decodeCopy(in *fields, store *storage) {
 	c := &f.copy
 	c.Source, c.Target, c.Stream, c.Trees = in.int(), in.int(), in.int(), nil
 	c.Emit = tracing.Span{Trace: [16]byte(in.take(16)), ID: in.fixed(), End: int64(in.fixed())}
@@ -195,28 +199,13 @@ func (f *frame) decodeCopy(in *fields) {
 	if count := in.int(); count > len(in.rest)/smallestTree {
 		in.fail()
 	} else if count > 0 {
-		c.Trees = f.trees.take(count, 32)
+		c.Trees = store.trees.Take(count, 32)
 		for i := range c.Trees {
 			c.Trees[i] = acker.Tree{Spout: in.int(), Root: in.fixed(), Weight: in.varint()}
 		}
 	}
-	c.Payload = f.payloads.take(len(in.rest), 512)
+	c.Payload = store.payloads.Take(len(in.rest), 512)
 	copy(c.Payload, in.take(len(in.rest)))
-}
-
-// arena cuts short slices from one allocation. It is small, since any of them keeps it all alive.
-type arena[T any] []T
-
-func (a *arena[T]) take(n, chunk int) []T {
-	if n > len(*a) {
-		if n > chunk/4 {
-			return make([]T, n)
-		}
-		*a = make([]T, chunk)
-	}
-	taken := (*a)[:n:n]
-	*a = (*a)[n:]
-	return taken
 }
 
 func (in *fields) answer() acker.Answer {

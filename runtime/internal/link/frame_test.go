@@ -38,7 +38,7 @@ var sampleFrames = []frame{
 func TestFramesComeBackAsSent(t *testing.T) {
 	for _, want := range sampleFrames {
 		var got frame
-		if err := got.decode(want.encode()[4:]); err != nil || !reflect.DeepEqual(got, want) {
+		if err := got.decode(want.encode()[4:], &storage{}); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 	}
@@ -56,13 +56,13 @@ func FuzzFrames(f *testing.F) {
 		for {
 			var first, second frame
 			body, err := frames.next()
-			if err != nil || first.decode(body) != nil {
+			if err != nil || first.decode(body, &storage{}) != nil {
 				return
 			}
 			if first.kind == frameAnswers && (len(first.answers) == 0 || len(first.answers) > answersPerFrame) {
 				continue // these are never sent as one frame
 			}
-			if err := second.decode(first.encode()[4:]); err != nil || !reflect.DeepEqual(first, second) {
+			if err := second.decode(first.encode()[4:], &storage{}); err != nil || !reflect.DeepEqual(first, second) {
 				t.Fatalf("%+v came back as %+v, %v", first, second, err)
 			}
 		}

@@ -24,7 +24,7 @@ type Handler interface {
 	Copies(from *Session, copies []Copy) error
 	Answers(answers []acker.Answer)
 	Control(from string, message []byte) error
-	// Lost takes copies that will never be confirmed. They have no payload.
+	// Lost takes copies that will never be confirmed. They have only Target, Emit and Trees.
 	Lost(copies []Copy)
 	// Flush hands every recorded span to the operating system. It is called
 	// between collecting a batch of frames and writing it to a socket.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/tracing"
 )
 
 // side is one process, which notes what its mesh tells it.
@@ -54,7 +55,7 @@ func (s *side) note(format string, args ...any) {
 
 func (s *side) Copies(from *Session, copies []Copy) error {
 	for _, c := range copies {
-		s.note("copy %d", c.Edge)
+		s.note("copy %d", c.Emit.ID)
 		if !s.holds(func() bool { return s.withhold }) {
 			from.Credit(&c)
 		}
@@ -72,7 +73,7 @@ func (s *side) Answers(answers []acker.Answer) {
 
 func (s *side) Lost(copies []Copy) {
 	for _, c := range copies {
-		s.note("lost %d", c.Edge)
+		s.note("lost %d", c.Emit.ID)
 	}
 }
 
@@ -109,7 +110,7 @@ func TestCopiesWaitForTheLinkAndFollowTheAnnouncement(t *testing.T) {
 	a, b := newSide(t, "a"), newSide(t, "b")
 	b.Keep(a.contact())
 	b.Announce([]byte("assignment"))
-	b.Peer("a").Send(&Copy{Edge: 1})
+	b.Peer("a").Send(&Copy{Emit: tracing.Span{ID: 1}})
 	if b.Confirmed() {
 		t.Error("a copy that was never written counts as confirmed")
 	}
@@ -121,22 +122,22 @@ func TestCopiesWaitForTheLinkAndFollowTheAnnouncement(t *testing.T) {
 
 func TestBreakLosesUnconfirmedCopiesAndSendsNoneAgain(t *testing.T) {
 	a, b := pair(t)
-	a.Peer("b").Send(&Copy{Edge: 1})
+	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 1}})
 	await(t, "the credit", a.Confirmed)
 	b.holds(func() bool { b.withhold = true; return true })
-	a.Peer("b").Send(&Copy{Edge: 2})
+	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 2}})
 	b.expect("copy 1", "copy 2")
 
 	b.Peer("a").cut()
 	a.expect("lost 2")
-	a.Peer("b").Send(&Copy{Edge: 3})
+	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 3}})
 	b.expect("copy 1", "copy 2", "copy 3")
 }
 
 func TestCopiesForAProcessThatIsNoLongerAssignedAreLost(t *testing.T) {
 	b := newSide(t, "b")
 	b.Keep(map[string]Contact{"a": {Addr: "never dialed", Assigned: true}})
-	b.Peer("a").Send(&Copy{Edge: 1})
+	b.Peer("a").Send(&Copy{Emit: tracing.Span{ID: 1}})
 	b.Keep(nil)
 	b.expect("lost 1")
 	await(t, "nothing outstanding", b.Confirmed)
@@ -170,7 +171,7 @@ func TestCloseDeliversTheLastAnnouncement(t *testing.T) {
 
 func TestBadConnectionIsClosedAndNothingElse(t *testing.T) {
 	a, b := pair(t)
-	a.Peer("b").Send(&Copy{Edge: 0})
+	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 0}})
 	b.expect("copy 0")
 	before := a.Peer("b").generationNow()
 	greet := func(run string) func(net.Conn) error {
@@ -204,7 +205,7 @@ func TestBadConnectionIsClosedAndNothingElse(t *testing.T) {
 		}
 		_ = conn.Close()
 	}
-	a.Peer("b").Send(&Copy{Edge: 1})
+	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 1}})
 	b.expect("copy 0", "copy 1")
 	a.expect()
 	if generation := a.Peer("b").generationNow(); generation != before {
@@ -232,7 +233,7 @@ func TestBeingAssignedDoesNotCutADialShort(t *testing.T) {
 	}
 	a.Keep(map[string]Contact{"b": {Addr: slow.Addr().String(), Assigned: true}})
 	b.Keep(a.contact())
-	b.Peer("a").Send(&Copy{Edge: 1})
+	b.Peer("a").Send(&Copy{Emit: tracing.Span{ID: 1}})
 	b.admit(conn)
 	a.expect("copy 1")
 }

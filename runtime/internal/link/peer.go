@@ -10,6 +10,7 @@ import (
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
+	"github.com/stormproof/stormproof/tracing"
 )
 
 // Peer is the link to one other process, across any number of connections.
@@ -35,8 +36,9 @@ type Peer struct {
 	announcement []byte
 	unannounced  bool // no connection has taken the announcement
 	dismissed    bool
-	frames       []byte // copies and control messages, not yet written
-	targets      map[int]*target
+	woken        bool
+	frames       []byte         // copies and control messages, not yet written
+	targets      []*target      // by task id; nil until a copy is sent
 	answers      []acker.Answer // not known to have arrived
 	firstAnswer  uint64         // the number of answers[0]
 }
@@ -48,14 +50,15 @@ type target struct {
 }
 
 type unconfirmed struct {
-	copy Copy
-	cost int64
+	emit  tracing.Span
+	trees []acker.Tree
+	cost  int64
 }
 
 func newPeer(m *Mesh, process string) *Peer {
 	p := &Peer{
 		mesh: m, process: process, wake: make(chan struct{}, 1), complainAt: handshakeTime,
-		interrupt: func() {}, announcement: m.announcement, targets: map[int]*target{},
+		interrupt: func() {}, announcement: m.announcement,
 	}
 	p.lastHeard.Store(m.health.now())
 	return p
@@ -63,29 +66,44 @@ func newPeer(m *Mesh, process string) *Peer {
 
 // Send queues a copy. It returns the target's window and the load on it.
 func (p *Peer) Send(c *Copy) (*credit.Window, int64) {
-	kept := unconfirmed{copy: *c, cost: c.Cost()}
-	kept.copy.Payload = nil
+	cost := c.Cost()
 	p.mu.Lock()
+	p.targets = reaching(p.targets, c.Target)
 	t := p.targets[c.Target]
 	if t == nil {
 		t = &target{}
 		p.targets[c.Target] = t
 	}
-	t.unconfirmed = append(t.unconfirmed, kept)
+	t.unconfirmed = append(t.unconfirmed, unconfirmed{emit: c.Emit, trees: c.Trees, cost: cost})
 	p.unaccounted.Add(1)
-	load := t.window.Charge(kept.cost)
+	load := t.window.Charge(cost)
 	p.frames = appendCopy(p.frames, c)
-	p.mu.Unlock()
-	nudge(p.wake)
+	p.unlockAndWake()
 	return &t.window, load
+}
+
+// reaching returns a list that is long enough to have this index.
+func reaching[T any](list []T, index int) []T {
+	if index < len(list) {
+		return list
+	}
+	return append(list, make([]T, index+1-len(list))...)
+}
+
+// unlockAndWake wakes the writer, unless that was done since it last collected.
+func (p *Peer) unlockAndWake() {
+	awake := p.woken
+	p.woken = true
+	if p.mu.Unlock(); !awake {
+		nudge(p.wake)
+	}
 }
 
 // Answer queues an answer for one of the peer's roots.
 func (p *Peer) Answer(answer acker.Answer) {
 	p.mu.Lock()
 	p.answers = append(p.answers, answer)
-	p.mu.Unlock()
-	nudge(p.wake)
+	p.unlockAndWake()
 }
 
 // Tell sends a control message if the link is up. It may be lost.
@@ -124,10 +142,10 @@ func (p *Peer) informed() bool {
 func (p *Peer) confirm(task, count int) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	t := p.targets[task]
-	if t == nil || count > len(t.unconfirmed) {
+	if task >= len(p.targets) || p.targets[task] == nil || count > len(p.targets[task].unconfirmed) {
 		return fmt.Errorf("credit for %d copies that task %d was never sent", count, task)
 	}
+	t := p.targets[task]
 	var cost int64
 	for i := range t.unconfirmed[:count] {
 		cost += t.unconfirmed[i].cost
@@ -166,9 +184,12 @@ func (p *Peer) loseUnconfirmed(spareIfAssigned bool) {
 		p.mu.Unlock()
 		return
 	}
-	for _, t := range p.targets {
+	for task, t := range p.targets {
+		if t == nil {
+			continue
+		}
 		for _, u := range t.unconfirmed {
-			lost, costs[t] = append(lost, u.copy), costs[t]+u.cost
+			lost, costs[t] = append(lost, Copy{Target: task, Emit: u.emit, Trees: u.trees}), costs[t]+u.cost
 		}
 		t.unconfirmed = nil
 	}

@@ -57,11 +57,12 @@ func (s *Session) Read(b []byte) (int, error) {
 func (s *Session) read() error {
 	frames := frameReader{bufio.NewReaderSize(s, readBufferSize)}
 	var f frame
+	var store storage
 	var copies []Copy
 	for {
 		body, err := frames.next()
 		if err == nil {
-			err = f.decode(body)
+			err = f.decode(body, &store)
 		}
 		if err != nil {
 			return err

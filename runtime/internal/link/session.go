@@ -19,8 +19,8 @@ type Session struct {
 
 	// Guarded by peer.mu.
 	announced  bool
-	nextAnswer uint64      // the number of the first answer not yet written
-	credits    map[int]int // copies taken since the last write, by task
+	nextAnswer uint64 // the number of the first answer not yet written
+	credits    []int  // copies taken since the last write, by task
 	creditCost int64
 }
 
@@ -28,19 +28,20 @@ type Session struct {
 // drop has been recorded.
 func (s *Session) Credit(c *Copy) {
 	s.peer.mu.Lock()
+	s.credits = reaching(s.credits, c.Target)
 	s.credits[c.Target]++
 	s.creditCost += c.Cost()
 	// Credit for a copy in a tree can ride with its answer. No run ends without it.
-	urgent := s.creditCost >= credit.Size/4 || len(c.Trees) == 0
-	s.peer.mu.Unlock()
-	if urgent {
-		nudge(s.peer.wake)
+	if s.creditCost >= credit.Size/4 || len(c.Trees) == 0 {
+		s.peer.unlockAndWake()
+	} else {
+		s.peer.mu.Unlock()
 	}
 }
 
 // serve uses conn until it breaks or the mesh closes.
 func (p *Peer) serve(conn net.Conn) error {
-	s := &Session{peer: p, conn: conn, credits: map[int]int{}}
+	s := &Session{peer: p, conn: conn}
 	p.mu.Lock()
 	p.session = s
 	if p.offered != nil {
@@ -106,12 +107,15 @@ func (s *Session) collect(head, spare []byte) (_, frames []byte) {
 	p := s.peer
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.woken = false
 	if !s.announced && p.announcement != nil {
 		head, s.announced, p.unannounced = appendControl(head, p.announcement), true, false
 	}
 	head = appendHeard(head, p.answersHeard.Load())
 	for task, count := range s.credits {
-		head = appendCredit(head, task, count)
+		if count > 0 {
+			head = appendCredit(head, task, count)
+		}
 	}
 	clear(s.credits)
 	s.creditCost = 0
