@@ -45,6 +45,11 @@ type Config struct {
 	// OTLP is the URL of a Collector or Jaeger that gets the spans too. The default
 	// comes from the OTEL_EXPORTER_OTLP_* variables.
 	OTLP string
+	// Compress is "zstd" to compress the journal. The default is "none".
+	Compress string
+	// RotateBytes, if above 0, is the size at which the journal goes on in a new
+	// file. All files are kept.
+	RotateBytes int64
 
 	_ struct{}
 }
@@ -73,6 +78,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (*Worker, error) {
 		Name: config.Name, Bind: config.Bind, Advertise: config.Advertise, LinkPort: config.TuplePort, Join: config.Join,
 		Run: config.Run, Out: rundir.Dir(config.Out), MinWorkers: config.MinWorkers, OTLP: endpoint,
 		Key: key, Insecure: config.Insecure,
+		Storage: tracing.Storage{Compress: config.Compress, RotateBytes: config.RotateBytes},
 	})
 	return (*Worker)(w), err
 }

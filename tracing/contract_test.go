@@ -67,7 +67,7 @@ var everyOp = []struct {
 func TestEveryOpGivesTheContractsSpan(t *testing.T) {
 	r, path := mustOpen(t, func(path string, p Process, fatal func(error)) (*Recorder, error) {
 		p.Joined = "w0-1234"
-		return repeatable(p).open(path, p, fatal, (*Recorder).useJournal)
+		return repeatable(p).open(path, Storage{}, p, fatal, (*Recorder).useJournal)
 	})
 	recordEveryOp(r)
 	mustStop(t, r)

@@ -79,7 +79,7 @@ func (h *history) recordOne(r *Recorder) {
 
 func recordHistory(t *testing.T, seed uint64, use func(*Recorder, Process)) []decoded {
 	r, path := mustOpen(t, func(path string, p Process, fatal func(error)) (*Recorder, error) {
-		return repeatable(p).open(path, p, fatal, use)
+		return repeatable(p).open(path, Storage{}, p, fatal, use)
 	})
 	h := history{Rand: rand.New(rand.NewPCG(seed, 0)), spans: []Span{{}}}
 	for range 2000 {

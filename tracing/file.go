@@ -4,25 +4,46 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
+
+	"github.com/stormproof/stormproof/internal/journal"
 )
 
 // file is where a sink puts its frames.
 type file struct {
-	out *os.File
+	path        string
+	compressor  *journal.Compressor // or nil
+	rotateBytes int64               // or 0
 
-	mu sync.Mutex
+	mu   sync.Mutex
+	out  *os.File
+	size int64 // of out
+	// rotated is the stamp of the file before out.
+	rotated journal.Stamp
 	// err is the first failure. No frame may follow one that is torn or missing.
 	err error
 	// fatal is nil while the Recorder is opening, when an error can be returned.
 	fatal func(error)
 }
 
-func createFile(path string) (*file, error) {
-	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
+func createFile(path string, storage Storage) (_ *file, err error) {
+	if err := storage.Check(); err != nil {
+		return nil, err
+	}
+	f := &file{path: path, rotateBytes: storage.RotateBytes}
+	if storage.Compress == compressZstd {
+		if f.compressor, err = journal.NewCompressor(); err != nil {
+			return nil, cannotRecord(err)
+		}
+	}
+	if f.out, err = createNew(path); err != nil {
 		return nil, cannotRecord(err)
 	}
-	return &file{out: out}, nil
+	return f, nil
+}
+
+func createNew(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
 // arm returns the failure so far, or else makes any later one fatal.
@@ -42,11 +63,35 @@ func (f *file) arm(fatal func(error)) error {
 	return f.err
 }
 
+// write returns once the operating system has the frame. It neither keeps nor
+// changes it. The caller does not hold the Recorder's lock, since compressing takes time.
 func (f *file) write(frame []byte) {
 	f.attempt(func() error {
-		_, err := f.out.Write(frame)
+		if f.compressor != nil {
+			frame = f.compressor.Compress(frame)
+		}
+		if f.rotateBytes > 0 && f.size > 0 && f.size+int64(len(frame)) > f.rotateBytes {
+			if err := f.rotate(); err != nil {
+				return err
+			}
+		}
+		n, err := f.out.Write(frame)
+		f.size += int64(n)
 		return err
 	})
+}
+
+func (f *file) rotate() (err error) {
+	if f.rotated, err = journal.Rotate(f.path, f.rotated, time.Now()); err != nil {
+		return err
+	}
+	next, err := createNew(f.path)
+	if err != nil {
+		return err
+	}
+	full := f.out
+	f.out, f.size = next, 0
+	return full.Close()
 }
 
 // check treats an error on the way to the file as a write error.
@@ -65,9 +110,13 @@ func (f *file) attempt(step func() error) {
 	}
 }
 
-func (f *file) close() error { return cannotRecord(f.out.Close()) }
+func (f *file) close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return cannotRecord(f.out.Close())
+}
 
-func (f *file) remove() error { return os.Remove(f.out.Name()) }
+func (f *file) remove() error { return os.Remove(f.path) }
 
 func cannotRecord(err error) error {
 	if err == nil {

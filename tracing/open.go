@@ -15,7 +15,7 @@ import (
 // A later write error is passed to fatal, which must neither return nor use the
 // Recorder. If fatal is nil, the process prints one line and exits with status 1.
 func OpenJournal(path string, p Process, fatal func(error)) (*Recorder, error) {
-	return Discard(p).open(path, p, fatal, (*Recorder).useJournal)
+	return Storage{}.OpenJournal(path, p, fatal)
 }
 
 // OpenSDK is like [OpenJournal] and writes equal spans, but sends them through
@@ -23,7 +23,7 @@ func OpenJournal(path string, p Process, fatal func(error)) (*Recorder, error) {
 // write-ahead: Flush does nothing, so the file of a killed process proves nothing
 // about its last moments and must not be reaped.
 func OpenSDK(path string, p Process, fatal func(error)) (*Recorder, error) {
-	return Discard(p).open(path, p, fatal, (*Recorder).useSDK)
+	return Storage{}.OpenSDK(path, p, fatal)
 }
 
 // Discard returns a Recorder that keeps nothing, but gives spans ids and times.
@@ -39,12 +39,12 @@ func Discard(p Process) *Recorder {
 	}
 }
 
-func (r *Recorder) open(path string, p Process, fatal func(error), use func(*Recorder, Process)) (*Recorder, error) {
+func (r *Recorder) open(path string, storage Storage, p Process, fatal func(error), use func(*Recorder, Process)) (*Recorder, error) {
 	topology, err := json.Marshal(withoutNulls(p.Topology))
 	if err != nil {
 		return nil, err
 	}
-	if r.file, err = createFile(path); err != nil {
+	if r.file, err = createFile(path, storage); err != nil {
 		return nil, err
 	}
 	use(r, p)

@@ -3,6 +3,10 @@
 //
 //	| length: 4 bytes, big-endian | OTLP TracesData: length bytes |
 //
+// With "compression: zstd" each TracesData is one zstd frame, and the length is
+// that of the compressed bytes. With "rotation" a journal is a series of such
+// files, of which the newest has the journal's own name.
+//
 // A file only grows. Its last frame may be torn, because it is being written or
 // because its writer was killed; readers treat such a frame as not there.
 package journal
@@ -11,6 +15,8 @@ import (
 	"encoding/binary"
 	"os"
 	"slices"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // HeaderSize is the size of the length that starts a frame.
@@ -25,9 +31,12 @@ func Seal(frame []byte) {
 type Reader struct {
 	file *os.File
 	size int64 // when last looked at
+
+	decoder *zstd.Decoder // made for the first compressed frame
+	content []byte
 }
 
-// Open opens a journal for reading.
+// Open opens one file of a journal for reading.
 func Open(path string) (*Reader, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -66,7 +75,7 @@ func (r *Reader) Append(b []byte, offset, end int64) ([]byte, error) {
 	if _, err := r.file.ReadAt(b[len(b):len(b)+size], offset+HeaderSize); err != nil {
 		return b, err
 	}
-	return b[:len(b)+size], nil
+	return r.decompress(b[:len(b)+size], len(b))
 }
 
 func (r *Reader) reaches(offset int64) (bool, error) {

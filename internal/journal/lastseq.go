@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
@@ -12,6 +15,24 @@ import (
 // LastSeq returns the highest tuple.seq in the last whole frame of a journal, or
 // 0 if it has no such frame.
 func LastSeq(path string) (int64, error) {
+	names, err := filesAfter(path, 0)
+	if err != nil {
+		return 0, err
+	}
+	// A writer that died in a rotation left its newest file missing, empty or torn.
+	for _, name := range slices.Backward(names) {
+		last, err := lastSeqInFile(name)
+		if name == path && len(names) > 1 && errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if last > 0 || err != nil {
+			return last, err
+		}
+	}
+	return 0, nil
+}
+
+func lastSeqInFile(path string) (int64, error) {
 	r, err := Open(path)
 	if err != nil {
 		return 0, err

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/stormproof/stormproof/internal/journal"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 // request whose answer was lost is sent again, so a span may arrive twice.
 type Shipper struct {
 	endpoint *Endpoint
-	accepted atomic.Int64
+	accepted atomic.Pointer[journal.Position]
 
 	closing  chan struct{} // closed when the file will grow no more
 	progress chan struct{} // signalled when a request has its final answer
@@ -37,9 +39,18 @@ type Shipper struct {
 	firstNo  error // why the first of those spans was rejected
 }
 
-// Follow starts to ship the journal at path, from the frame at byte offset from.
+// Follow starts to ship the one file at path, from the frame at byte offset from.
 // The file need not exist yet. The caller must call Close.
 func (e *Endpoint) Follow(path string, from int64) *Shipper {
+	return e.follow(cursor{path: path, at: journal.Position{Offset: from}})
+}
+
+// FollowJournal is like [Endpoint.Follow], for a journal whose files may rotate.
+func (e *Endpoint) FollowJournal(path string, from journal.Position) *Shipper {
+	return e.follow(cursor{path: path, mayRotate: true, at: from})
+}
+
+func (e *Endpoint) follow(from cursor) *Shipper {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Shipper{
 		endpoint: e,
@@ -47,16 +58,19 @@ func (e *Endpoint) Follow(path string, from int64) *Shipper {
 		progress: make(chan struct{}, 1),
 		done:     make(chan struct{}),
 		giveUp:   cancel,
-		cursor:   cursor{path: path, offset: from},
+		cursor:   from,
 	}
-	s.accepted.Store(from)
+	s.accepted.Store(&from.at)
 	go s.run(ctx)
 	return s
 }
 
-// Offset returns the offset of a frame before which the endpoint has accepted
+// Position returns the place of a frame before which the endpoint has accepted
 // everything. It never passes a request of which any span was rejected.
-func (s *Shipper) Offset() int64 { return s.accepted.Load() }
+func (s *Shipper) Position() journal.Position { return *s.accepted.Load() }
+
+// Offset is the [Shipper.Position] in a single file.
+func (s *Shipper) Offset() int64 { return s.Position().Offset }
 
 // Close ships the rest of the file's whole frames, and gives up once patience has
 // passed without progress. Its error says in one line how many spans were not
@@ -92,12 +106,12 @@ func (s *Shipper) run(ctx context.Context) {
 	for closing := false; ; {
 		// A read error is met again, and reported, when Close counts what is left.
 		request, end, _ := s.cursor.peek()
-		if end > s.cursor.offset {
+		if end > s.cursor.at.Offset {
 			if !s.deliver(ctx, client, request) {
 				return
 			}
 			s.advance(end)
-			if len(request) > maxRequest/4 {
+			if len(request) > maxRequest/4 || s.cursor.rotated {
 				continue // behind; otherwise wait, so that requests are few and full
 			}
 		} else if closing {
@@ -112,9 +126,10 @@ func (s *Shipper) run(ctx context.Context) {
 }
 
 func (s *Shipper) advance(end int64) {
-	s.cursor.offset, s.obstacle = end, nil
+	s.cursor.moveTo(end)
+	s.obstacle = nil
 	if s.firstNo == nil {
-		s.accepted.Store(end)
+		s.accepted.Store(new(s.cursor.at))
 	}
 	select {
 	case s.progress <- struct{}{}:

@@ -27,6 +27,7 @@ type command struct {
 	about   string
 
 	out, otlp, recorder string
+	compress, rotate    string
 	keyFile, bug        string
 	drainTime           time.Duration
 	flux                fluxFlags
@@ -43,6 +44,7 @@ func (c *command) addCommonFlags() {
 	c.StringVar(&c.out, "out", "", "the `folder` for traces, logs and checkpoints (default runs/<run id>)")
 	c.StringVar(&c.otlp, "otlp", "", "also send the spans to this Collector or Jaeger `URL` (http, https, grpc or grpcs)")
 	c.StringVar(&c.recorder, "recorder", engine.RecordJournal, "`how` spans are recorded: journal, sdk or none")
+	c.addStorageFlags()
 	c.DurationVar(&c.drainTime, "drain-timeout", 0, "abort a drain that takes longer (default 1m, or twice the topology's timeout)")
 	c.StringVar(&c.keyFile, "key-file", "", "a `file` with the workers' shared key (default: the variable "+secret.Variable+")")
 	c.StringVar(&c.bug, "bug", "", "plant a defect in the engine, to see verify find it; `NAME` is one of "+bugNames())

@@ -49,6 +49,9 @@ func (p *program) run(args []string) (status int, err error) {
 			return 0, fmt.Errorf("--join %q: want HOST:PORT", seed)
 		}
 	}
+	if config.Storage, err = c.storage(); err != nil {
+		return 0, err
+	}
 	config.Out, config.Recorder, config.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
 
 	signals := make(chan os.Signal, 4)

@@ -34,6 +34,9 @@ func (p *program) up(args []string) (status int, err error) {
 	if config.Path, err = c.parse(args); err != nil {
 		return 0, err
 	}
+	if config.Storage, err = c.storage(); err != nil {
+		return 0, err
+	}
 	verifying := !*noVerify && c.recorder != engine.RecordNothing
 	if *strict && !verifying {
 		return 0, errors.New("--strict needs a verdict, and --no-verify or --recorder none gives none")

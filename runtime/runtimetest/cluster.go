@@ -16,9 +16,10 @@ import (
 
 // cluster is a launcher whose workers are in its own process. One goroutine runs it.
 type cluster struct {
-	plan *engine.Plan
-	size int
-	dir  rundir.Dir
+	plan    *engine.Plan
+	size    int
+	dir     rundir.Dir
+	storage tracing.Storage
 
 	id       string
 	recorder *tracing.Recorder
@@ -45,7 +46,7 @@ func (c *cluster) run(faults []fault.Fault, duration time.Duration, deadline <-c
 		return end, nil, err
 	}
 	self := tracing.Process{Run: c.id, ID: rundir.NewProcess("launcher"), Worker: "launcher", Topology: described}
-	if c.recorder, err = tracing.OpenJournal(c.dir.Journal(self.ID), self, nil); err != nil {
+	if c.recorder, err = c.storage.OpenJournal(c.dir.Journal(self.ID), self, nil); err != nil {
 		return end, nil, err
 	}
 	for n := 1; n <= c.size && err == nil; n++ {
@@ -78,6 +79,7 @@ func (c *cluster) start(name string, minWorkers int) error {
 	m := &member{name: name, afflictions: map[string]int{}}
 	config := engine.Config{
 		Name: name, Run: c.id, Out: c.dir, MinWorkers: minWorkers, Launched: true, Network: &m.network, JoinTime: time.Second,
+		Storage: c.storage,
 	}
 	for _, other := range c.members {
 		config.Join = append(config.Join, other.Addr())

@@ -45,6 +45,9 @@ type Options struct {
 	Allow []string
 	// Out, if set, is a new folder that keeps the run and its report.html.
 	Out string
+	// Compress and RotateBytes are as in [runtime.Config].
+	Compress    string
+	RotateBytes int64
 
 	_ struct{}
 }
@@ -75,6 +78,7 @@ func run(t testing.TB, topology runtime.Topology, options Options) (*Result, err
 		return nil, err
 	}
 	c := &cluster{plan: (*engine.Plan)(plan), size: cmp.Or(options.Workers, 2), dir: rundir.Dir(options.Out)}
+	c.storage = tracing.Storage{Compress: options.Compress, RotateBytes: options.RotateBytes}
 	if c.dir == "" {
 		c.dir = rundir.Dir(t.TempDir())
 	}

@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"os"
 	"time"
 
+	"github.com/stormproof/stormproof/internal/journal"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/tracing"
@@ -25,22 +25,20 @@ func (w *Worker) Pause() (resume func()) {
 // Kill leaves behind what a crash would: peers that hear no more, and a journal
 // that ends here, with no stop. It returns once the worker's goroutines have.
 func (w *Worker) Kill() error {
-	var size int64
+	var tip journal.Position
 	var err error
 	alive := false
 	w.steer(func(time.Time) {
 		defer w.lockAll()()
 		w.config.Network.Set(fault.Condition{Partitioned: true})
 		w.recorder.Flush()
-		var info os.FileInfo
-		if info, err = os.Stat(w.dir.Journal(w.process)); err == nil {
-			size, alive = info.Size(), true
-		}
+		tip, err = journal.Tip(w.dir.Journal(w.process))
+		alive = err == nil
 		w.stopLocked(control.End{Reason: tracing.Left})
 	})
 	if w.Wait(); !alive {
 		return err
 	}
 	// What it recorded while winding down had no effect outside.
-	return os.Truncate(w.dir.Journal(w.process), size)
+	return journal.Cut(w.dir.Journal(w.process), tip)
 }

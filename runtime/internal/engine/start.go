@@ -46,6 +46,7 @@ type Config struct {
 	// DrainTime bounds a drain. 0 is a minute, or twice the timeout if that is more.
 	DrainTime time.Duration
 	Recorder  string
+	Storage   tracing.Storage
 	OTLP      *ship.Endpoint
 	// OwnsProgram makes the worker the global TracerProvider, unless there is one.
 	OwnsProgram bool
@@ -74,6 +75,9 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 		if err := rundir.CheckName("the run's id", config.Run); err != nil {
 			return nil, err
 		}
+	}
+	if err := config.Storage.Check(); err != nil {
+		return nil, err
 	}
 	w := newWorker(plan, config)
 	wrap, err := linkWrapper(config)
@@ -163,14 +167,14 @@ func (w *Worker) openFiles(joined string) (err error) {
 	case RecordNothing:
 		w.recorder = tracing.Discard(process)
 	case RecordSDK: // not written ahead, so it takes no lock and is never reaped
-		w.recorder, err = tracing.OpenSDK(journal, process, w.die)
+		w.recorder, err = w.config.Storage.OpenSDK(journal, process, w.die)
 	default:
 		if !w.config.Launched {
 			if lock, err = reaper.TakeLock(w.dir, w.process); err != nil {
 				w.log.Warn().Err(err).Msg("cannot lock the journal, so nobody can reap it after a crash")
 			}
 		}
-		w.recorder, err = tracing.OpenJournal(journal, process, w.die)
+		w.recorder, err = w.config.Storage.OpenJournal(journal, process, w.die)
 	}
 	if err != nil {
 		lock.Release()

@@ -45,6 +45,12 @@ func (l *launch) spawn(name string, seeds []string) error {
 	} else {
 		args = append(args, "--min-workers="+strconv.Itoa(l.Workers))
 	}
+	if l.Storage.Compress != "" {
+		args = append(args, "--compress="+l.Storage.Compress)
+	}
+	if l.Storage.RotateBytes > 0 {
+		args = append(args, fmt.Sprintf("--rotate=%dB", l.Storage.RotateBytes))
+	}
 	if l.Bug != "" {
 		args = append(args, "--bug="+l.Bug)
 	}

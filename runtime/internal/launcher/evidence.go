@@ -26,7 +26,7 @@ func openEvidence(l *launch) (*evidence, error) {
 		return e, nil
 	}
 	var err error
-	if e.recorder, err = tracing.OpenJournal(l.dir.Journal(self.ID), self, die); err != nil {
+	if e.recorder, err = l.Storage.OpenJournal(l.dir.Journal(self.ID), self, die); err != nil {
 		return nil, err
 	}
 	e.follow(self.ID)

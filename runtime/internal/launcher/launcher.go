@@ -41,6 +41,7 @@ type Config struct {
 	Duration  time.Duration
 	DrainTime time.Duration
 	Recorder  string
+	Storage   tracing.Storage
 	OTLP      *ship.Endpoint
 	Key       secret.Key
 	// Faults is a [fault.Schedule].

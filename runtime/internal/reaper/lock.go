@@ -65,14 +65,17 @@ func (l *Lock) Release() {
 // passOn unlocks the file and leaves it, so that another worker sees to the journal.
 func (l *Lock) passOn() { _ = l.file.Close() }
 
-const shippedNote = "shipped %d\nown %d\n"
+// shippedNote may lack its last two lines, which then read as a journal's first file.
+const shippedNote = "shipped %d\nown %d\nafter %d\nmark %d\n"
 
 func (l *Lock) noteShipped(s *Shipment) {
-	note := fmt.Appendf(nil, shippedNote, s.journal.Offset(), s.own.Offset())
+	at := s.journal.Position()
+	note := fmt.Appendf(nil, shippedNote, at.Offset, s.own.Offset(), at.After, at.Mark)
 	_, _ = l.file.WriteAt(note, 0) // at worst more is shipped twice
 }
 
 func (l *Lock) shipped() (o offsets) {
-	_, _ = fmt.Fscanf(io.NewSectionReader(l.file, 0, 64), shippedNote, &o.journal, &o.own)
-	return offsets{journal: max(o.journal, 0), own: max(o.own, 0)}
+	_, _ = fmt.Fscanf(io.NewSectionReader(l.file, 0, 128), shippedNote, &o.journal.Offset, &o.own, &o.journal.After, &o.journal.Mark)
+	o.journal.Offset, o.own = max(o.journal.Offset, 0), max(o.own, 0)
+	return o
 }

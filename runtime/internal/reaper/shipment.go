@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/stormproof/stormproof/internal/journal"
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 )
@@ -18,7 +19,10 @@ type Shipment struct {
 }
 
 // offsets say how much of each file an endpoint has accepted.
-type offsets struct{ journal, own int64 }
+type offsets struct {
+	journal journal.Position
+	own     int64
+}
 
 // Ship starts to ship a process's files, which need not exist yet.
 func Ship(to *ship.Endpoint, dir rundir.Dir, process string) *Shipment {
@@ -28,7 +32,7 @@ func Ship(to *ship.Endpoint, dir rundir.Dir, process string) *Shipment {
 func shipFrom(to *ship.Endpoint, dir rundir.Dir, process string, from offsets) *Shipment {
 	return &Shipment{
 		dir: dir, process: process,
-		journal: to.Follow(dir.Journal(process), from.journal), own: to.Follow(dir.OwnSpans(process), from.own),
+		journal: to.FollowJournal(dir.Journal(process), from.journal), own: to.Follow(dir.OwnSpans(process), from.own),
 	}
 }
 

@@ -24,7 +24,7 @@ func Default(run string) Dir { return Dir(filepath.Join("runs", run)) }
 // Traces is the folder of the journals.
 func (d Dir) Traces() string { return filepath.Join(string(d), "traces") }
 
-// Journal is where a process records its spans.
+// Journal is where a process records its spans. Rotated files lie beside it.
 func (d Dir) Journal(process string) string { return filepath.Join(d.Traces(), process+".otlp") }
 
 // OwnSpans is where a process keeps the spans that its tasks start, if they do.
