@@ -59,7 +59,7 @@ func TestAProviderThatMissesTheStartIsRefused(t *testing.T) {
 func judgePair(t *testing.T, p Process, options ...sdktrace.TracerProviderOption) (assertions.Run, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "spans.otlp")
-	out, err := createFile(path)
+	out, err := createFile(path, Storage{})
 	if err != nil {
 		t.Fatal(err)
 	}
