@@ -24,8 +24,10 @@ type Compressor struct {
 
 // NewCompressor returns a Compressor for one goroutine at a time. It needs no closing.
 func NewCompressor() (*Compressor, error) {
-	encoder, err := zstd.NewWriter(nil,
-		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window))
+	// What does not repeat is mostly random ids, so entropy coding would save a
+	// twentieth of the bytes for half as much CPU again.
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithNoEntropyCompression(true),
+		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window))
 	return &Compressor{encoder: encoder}, err
 }
 
