@@ -83,7 +83,9 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 		} else if running {
 			in = c.transfer()
 		}
-		c.executing = in != nil
+		if c.executing = in != nil; !c.executing {
+			c.wakes.pay()
+		}
 		s.mu.Unlock()
 		if in != nil || revoked {
 			return in

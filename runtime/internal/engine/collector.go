@@ -103,10 +103,25 @@ func (c *Collector) Ack(in *Tuple) {
 	}
 	w := c.task.worker
 	ack := w.recorder.Ack(c.task.ID(), in.transfer)
-	if c.unlockAnswered(in) {
+	// Acks for other workers are queued under the lock, and those for this one after it.
+	peers, anyHere := w.routes.Load().peers, false
+	if in.state == unanswered {
+		for i, tree := range in.anchor.Trees {
+			if peer := peers[tree.Spout]; peer != nil {
+				peer.Answer(in.anchor.Ack(i, ack.ID))
+				c.wakes.owe(peer.Writer())
+			} else {
+				anyHere = true
+			}
+		}
+		c.wakes.payUnless(c.moreToCome())
+	}
+	if c.unlockAnswered(in) && anyHere {
 		// An answered tuple takes no more children, so its edges stand still.
-		for tree := range in.anchor.Trees {
-			w.answer(in.anchor.Ack(tree, ack.ID))
+		for i, tree := range in.anchor.Trees {
+			if peers[tree.Spout] == nil {
+				w.slots[tree.Spout].hear(in.anchor.Ack(i, ack.ID))
+			}
 		}
 	}
 }

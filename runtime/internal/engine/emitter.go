@@ -42,6 +42,10 @@ type emitter struct {
 	revoked  bool
 	choosers [][]grouping.Chooser // by position in Outputs and in Subscriptions
 	isLocal  func(task int) bool
+	wakes    wakes
+	// lastEmit is the time of the latest emit, and inStreak says that the one before was just before it.
+	lastEmit int64
+	inStreak bool
 	// Scratch for the emit in progress.
 	targets  []int
 	backward []bool
@@ -50,7 +54,7 @@ type emitter struct {
 }
 
 func (w *Worker) newEmitter(s *slot) emitter {
-	e := emitter{task: w.newTask(s), isLocal: w.isLocal}
+	e := emitter{task: w.newTask(s), isLocal: w.isLocal, wakes: wakes{slot: s}}
 	for _, stream := range s.component.Outputs {
 		var choosers []grouping.Chooser
 		for _, sub := range stream.Subscriptions {
@@ -143,7 +147,9 @@ func (e *emitter) record(out *outgoing, event tracing.Emit) tracing.Span {
 		event.Values = e.text
 	}
 	e.task.slot.progress.Emitted++
-	return e.task.worker.recorder.Emit(event)
+	emit := e.task.worker.recorder.Emit(event)
+	e.lastEmit, e.inStreak = emit.End, emit.End-e.lastEmit < int64(streakGap)
+	return emit
 }
 
 // debt is what an emit must do about full windows, once it holds no lock.
@@ -163,10 +169,12 @@ func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree,
 		var load int64
 		if peer := peers[target]; peer != nil {
 			window, load = peer.Send(&c)
+			e.wakes.owe(peer.Writer())
 		} else {
 			inbox := w.slots[target].inbox
 			window, load = &inbox.window, inbox.window.Charge(c.Cost())
 			inbox.entrance.Push(Arrival{Copy: c, Local: true, Sender: inbox})
+			e.wakes.owe(inbox.wake)
 		}
 		switch {
 		case e.backward[i] && load > credit.CycleLimit:
@@ -175,10 +183,19 @@ func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree,
 			owed.windows = append(owed.windows, window)
 		}
 	}
+	e.wakes.payUnless(len(owed.windows) == 0 && e.moreToCome())
 	if chosen != nil {
 		*chosen = slices.Clone(e.targets)
 	}
 	return owed
+}
+
+// moreToCome guesses whether the task is about to emit or ack again.
+func (e *emitter) moreToCome() bool {
+	if bolt := e.task.bolt; bolt != nil {
+		return bolt.inbox.next < len(bolt.inbox.batch)
+	}
+	return e.inStreak
 }
 
 func (e *emitter) pay(owed debt) {

@@ -46,14 +46,11 @@ func (w *Worker) newInbox() *inbox {
 	return q
 }
 
+// Push leaves it to the caller to wake the task.
 func (q *inbox) Push(a Arrival) {
 	q.mu.Lock()
 	q.arrived = append(q.arrived, a)
-	first := len(q.arrived) == 1
 	q.mu.Unlock()
-	if first {
-		nudge(q.wake)
-	}
 }
 
 // take returns the oldest arrival, which is good until the next take, or nil.

@@ -21,6 +21,8 @@ func (w receiver) Copies(from *link.Session, copies []link.Copy) error {
 	if w.stopped {
 		return nil // they stay unconfirmed, so their sender drops them
 	}
+	var arrived wakes
+	defer arrived.pay()
 	for i := range copies {
 		c := &copies[i]
 		if !w.plausible(c) {
@@ -28,6 +30,7 @@ func (w receiver) Copies(from *link.Session, copies []link.Copy) error {
 		}
 		if a, inbox := (Arrival{Copy: *c, Sender: from}), w.slots[c.Target].inbox; inbox != nil {
 			inbox.entrance.Push(a)
+			arrived.owe(inbox.wake)
 		} else {
 			w.drop(a, tracing.DropMoved)
 		}
@@ -105,6 +108,7 @@ func (w receiver) Broken(peer string, err error) {
 func (w *Worker) answer(answer acker.Answer) {
 	if peer := w.routes.Load().peers[answer.Spout]; peer != nil {
 		peer.Answer(answer)
+		nudge(peer.Writer())
 	} else {
 		w.slots[answer.Spout].hear(answer)
 	}

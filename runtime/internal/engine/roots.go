@@ -81,6 +81,7 @@ func (c *SpoutCollector) lockWithRoom(id string) error {
 		if c.task.worker.draining {
 			interrupted = c.task.ctx.Done()
 		}
+		c.wakes.pay()
 		c.task.slot.mu.Unlock()
 		select {
 		case <-room:
@@ -206,6 +207,11 @@ func (c *SpoutCollector) settle(root *acker.Root, how tracing.Outcome) *message 
 func (c *SpoutCollector) conclude(m *message, acked bool) {
 	c.inFlight--
 	if c.listening {
+		if !acked {
+			c.newsDue = 0
+		} else if len(c.news) == 0 {
+			c.newsDue = c.lastEmit + int64(longestPutOff)
+		}
 		if c.news = append(c.news, outcome{id: m.id, acked: acked}); len(c.news) == unheardLimit {
 			c.task.log.Warn().Int("outcomes", unheardLimit).Msg("the spout hears of no outcome until Next returns")
 		}

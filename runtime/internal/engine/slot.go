@@ -76,7 +76,7 @@ func (s *slot) running() bool { return s.spout != nil || s.bolt != nil }
 func (w *Worker) isLocal(task int) bool { return w.routes.Load().peers[task] == nil }
 
 // nudge wakes whoever waits on a channel of capacity 1.
-func nudge(wake chan struct{}) {
+func nudge(wake chan<- struct{}) {
 	select {
 	case wake <- struct{}{}:
 	default:

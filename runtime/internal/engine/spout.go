@@ -42,6 +42,7 @@ type SpoutCollector struct {
 	// finishesTurns lets a call of Next that began before a drain go on emitting.
 	finishesTurns bool
 	news          []outcome
+	newsDue       int64
 	roots         Acker
 	lastRoot      uint64        // counts up from a random id, so that no other spout's roots share them
 	inFlight      int           // messages that have a root, or are owed one
@@ -153,6 +154,7 @@ func (c *SpoutCollector) run() {
 		} else if c.callNext(code) {
 			pause = 0
 		} else {
+			c.endStreak()
 			pause = min(max(2*pause, shortestRest), longestRest)
 			c.rest(pause)
 		}
@@ -167,15 +169,20 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 		s.mu.Lock()
 		c.listening = code.Ack != nil
 		revoked, resumed := c.revoked, w.resumed
+		halted := revoked || resumed != nil || w.draining || c.exhausted
 		switch {
-		case len(c.news) > 0:
+		case len(c.news) > 0 && (halted || !c.newsCanWait()):
 			c.phase, c.news, spare = working, spare, c.news
-		case revoked || resumed != nil || w.draining || c.exhausted || c.full():
+		case halted || c.full():
 			c.phase = resting
 		default:
 			c.phase = inNext
 		}
 		phase := c.phase
+		if phase != inNext {
+			c.inStreak = false
+			c.wakes.pay()
+		}
 		s.mu.Unlock()
 		if phase != resting || revoked {
 			return phase, spare
@@ -186,6 +193,13 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 		case <-c.task.ctx.Done():
 		}
 	}
+}
+
+// newsCanWait lets a spout that is emitting without pause hear many acks at once,
+// since each telling costs a write. To the spout it is as if they came a little later.
+func (c *SpoutCollector) newsCanWait() bool {
+	limit := c.policy.MaxPending
+	return c.inStreak && c.lastEmit < c.newsDue && (limit == 0 || c.inFlight+len(c.news) < limit)
 }
 
 func (c *SpoutCollector) tell(code Code, news []outcome) {
@@ -223,6 +237,13 @@ func (c *SpoutCollector) callNext(code Code) bool {
 		c.task.abort(err)
 	}
 	return c.emits.Load() != emitted
+}
+
+func (c *SpoutCollector) endStreak() {
+	c.task.slot.mu.Lock()
+	defer c.task.slot.mu.Unlock()
+	c.inStreak = false
+	c.wakes.pay()
 }
 
 func (c *SpoutCollector) setExhausted(exhausted bool) {

@@ -36,7 +36,6 @@ type Peer struct {
 	announcement []byte
 	unannounced  bool // no connection has taken the announcement
 	dismissed    bool
-	woken        bool
 	frames       []byte         // copies and control messages, not yet written
 	targets      []*target      // by task id; nil until a copy is sent
 	answers      []acker.Answer // not known to have arrived
@@ -78,7 +77,7 @@ func (p *Peer) Send(c *Copy) (*credit.Window, int64) {
 	p.unaccounted.Add(1)
 	load := t.window.Charge(cost)
 	p.frames = appendCopy(p.frames, c)
-	p.unlockAndWake()
+	p.mu.Unlock()
 	return &t.window, load
 }
 
@@ -90,20 +89,14 @@ func reaching[T any](list []T, index int) []T {
 	return append(list, make([]T, index+1-len(list))...)
 }
 
-// unlockAndWake wakes the writer, unless that was done since it last collected.
-func (p *Peer) unlockAndWake() {
-	awake := p.woken
-	p.woken = true
-	if p.mu.Unlock(); !awake {
-		nudge(p.wake)
-	}
-}
+// Writer is to be nudged after Send or Answer, which only queue.
+func (p *Peer) Writer() chan<- struct{} { return p.wake }
 
 // Answer queues an answer for one of the peer's roots.
 func (p *Peer) Answer(answer acker.Answer) {
 	p.mu.Lock()
 	p.answers = append(p.answers, answer)
-	p.unlockAndWake()
+	p.mu.Unlock()
 }
 
 // Tell sends a control message if the link is up. It may be lost.

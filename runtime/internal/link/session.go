@@ -32,10 +32,10 @@ func (s *Session) Credit(c *Copy) {
 	s.credits[c.Target]++
 	s.creditCost += c.Cost()
 	// Credit for a copy in a tree can ride with its answer. No run ends without it.
-	if s.creditCost >= credit.Size/4 || len(c.Trees) == 0 {
-		s.peer.unlockAndWake()
-	} else {
-		s.peer.mu.Unlock()
+	urgent := s.creditCost >= credit.Size/4 || len(c.Trees) == 0
+	s.peer.mu.Unlock()
+	if urgent {
+		nudge(s.peer.wake)
 	}
 }
 
@@ -107,7 +107,6 @@ func (s *Session) collect(head, spare []byte) (_, frames []byte) {
 	p := s.peer
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.woken = false
 	if !s.announced && p.announcement != nil {
 		head, s.announced, p.unannounced = appendControl(head, p.announcement), true, false
 	}
