@@ -14,6 +14,9 @@ import org.HdrHistogram.SingleWriterRecorder;
 /** Times one spout task's messages from emit to ack, in nanoseconds, and reports those acked in the window. */
 final class LatencyMeter {
     private static final int RING_SIZE = 1 << 14;
+    private static final long BURST_MILLIS = 250;
+    private static final long STEADY_MILLIS = 5000;
+    private static final double TRICKLE = 1000;
 
     private final SingleWriterRecorder latencies = new SingleWriterRecorder(1000, TimeUnit.HOURS.toNanos(1), 3);
     // A ring spares each message an allocation. One that is lapped while in flight moves to the map.
@@ -21,9 +24,9 @@ final class LatencyMeter {
     private final long[] emitTimes = new long[RING_SIZE];
     private final Map<Long, Long> lapped = new HashMap<>();
 
-    /** After the first window, slowDown is given half of the rate in it. */
-    LatencyMeter(Path folder, String task, DoubleConsumer slowDown) {
-        Thread reporter = new Thread(() -> report(folder, task, slowDown), "latency-reporter");
+    /** It tells pace how many messages a second to emit, or NaN for the spout's own rate. */
+    LatencyMeter(Path folder, String task, DoubleConsumer pace) {
+        Thread reporter = new Thread(() -> report(folder, task, pace), "latency-reporter");
         reporter.setDaemon(true);
         reporter.start();
     }
@@ -51,15 +54,26 @@ final class LatencyMeter {
         return emitTimes[slot];
     }
 
-    private void report(Path folder, String task, DoubleConsumer slowDown) {
+    private void report(Path folder, String task, DoubleConsumer pace) {
         try {
             MeasureWindow window = MeasureWindow.await(folder);
-            slowDown.accept(measure(window, folder, task) / 2);
+            warmUp(window, pace);
+            pace.accept(measure(window, folder, task) / 2);
             measure(window.atHalfRate(), folder, task);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Runs in bursts. Under steady load on few cores, the JIT compiler gets too little CPU to finish for minutes. */
+    private static void warmUp(MeasureWindow window, DoubleConsumer pace) throws InterruptedException {
+        while (window.startMillis() - System.currentTimeMillis() > STEADY_MILLIS) {
+            Thread.sleep(BURST_MILLIS);
+            pace.accept(TRICKLE);
+            Thread.sleep(3 * BURST_MILLIS);
+            pace.accept(Double.NaN);
         }
     }
 

@@ -60,7 +60,8 @@ public abstract class NumberedSpout extends BaseRichSpout {
         progress = wiring.startSpout(context);
         outlet = new Outlet(wiring, context, wiring.lean ? Progress.NONE : progress);
         if (wiring.lean) {
-            meter = wiring.latencyMeter(context, perSecond -> pacer = new Pacer(perSecond, 0, 1));
+            meter = wiring.latencyMeter(context, perSecond ->
+                    pacer = Double.isNaN(perSecond) ? new Pacer(rate, 0, step) : new Pacer(perSecond, 0, 1));
         } else {
             ledger = wiring.ledger(context);
             settled.addAll(ledger.heard("ack"));
