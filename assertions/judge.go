@@ -5,27 +5,38 @@ import (
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/parallel"
 	"github.com/stormproof/stormproof/assertions/internal/rules"
 	"github.com/stormproof/stormproof/internal/plain"
 )
 
 // judge applies the rules and the options to one run.
 func judge(g *graph.Graph, opts Options) Run {
-	run := summarise(g, opts.JaegerUI)
+	var run Run
+	checks := slices.Concat(rules.Rules, rules.Warnings)
+	outcomes := make([]rules.Outcome, len(checks))
+	// The summary takes longest, so it begins first.
+	parallel.For(1+len(checks), func(i int) {
+		if i == 0 {
+			run = summarise(g, opts.JaegerUI)
+		} else {
+			outcomes[i-1] = checks[i-1].Apply(g, opts.maxSkew())
+		}
+	})
 	run.Verdict, run.Warnings = Pass, []Warning{}
 	run.Missing = append([]string{}, g.Missing...)
 	if run.Totals.Transfers == 0 {
 		run.Missing = append(run.Missing, "No copy was handed to any bolt, so there is nothing to prove.")
 	}
 	var doubts []string
-	for _, rule := range rules.Rules {
-		outcome := rule.Apply(g, opts.maxSkew())
+	for i, rule := range rules.Rules {
+		outcome := outcomes[i]
 		if run.addRule(g, rule, outcome, opts); !opts.allows(rule.ID) {
 			doubts = append(doubts, outcome.Doubts()...)
 		}
 	}
-	for _, warning := range rules.Warnings {
-		outcome := warning.Apply(g, opts.maxSkew())
+	for i, warning := range rules.Warnings {
+		outcome := outcomes[len(rules.Rules)+i]
 		if run.addWarning(g, warning, outcome, opts); opts.denies(warning.ID) {
 			doubts = append(doubts, outcome.Doubts()...)
 		}

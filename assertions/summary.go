@@ -13,7 +13,7 @@ import (
 func summarise(g *graph.Graph, jaegerUI string) Run {
 	clocks := explain.ReadClocks(g)
 	run := Run{
-		ID: g.ID, Spans: int(g.Spans.Len()), Totals: totals(g), Tasks: tasks(g, clocks.ByPlace()),
+		ID: g.ID, Spans: int(g.Len()), Totals: totals(g), Tasks: tasks(g, clocks.ByPlace()),
 		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Expectations: []Expectation{}, graph: g,
 		Spouts: spouts(clocks), Setbacks: setbacks(clocks, jaegerUI),
 	}

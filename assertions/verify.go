@@ -33,7 +33,7 @@ func Verify(paths []string, opts Options) (*Result, error) {
 		return nil, errors.New("no file or folder to verify")
 	}
 	var collector evidence.Collector
-	notes, err := export.ReadWithProgress(paths, cmp.Or[io.Reader](opts.Stdin, os.Stdin), collector.Add, opts.Progress)
+	notes, err := export.ReadBatches(paths, cmp.Or[io.Reader](opts.Stdin, os.Stdin), &collector, opts.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,9 @@ var longList = regexp.MustCompile(`^\{\s*("(?:result|trace)"\s*:\s*\{\s*)?"(?:re
 // jsonStream reads JSON values that follow one another, whatever the line breaks within and between them.
 func (r *reader) jsonStream(in *window) error {
 	for skipBlank(in) {
+		if r.hurry(in, quickLines); !skipBlank(in) {
+			break
+		}
 		if err := r.jsonValue(in, 0); err != nil {
 			return err
 		}

@@ -73,6 +73,20 @@ func (s *scratch) protoScopeSpans(data []byte) bool {
 }
 
 func (s *scratch) protoSpan(data []byte) bool {
+	span := s.layouts.match(data)
+	if span != nil {
+		span.Resource = &s.resource
+	} else if span = s.parseProtoSpan(data); span == nil {
+		return false
+	} else if len(span.Links) == 0 {
+		s.layouts.learn(data)
+	}
+	s.visit(span)
+	return true
+}
+
+// parseProtoSpan returns nil for a span that is not sound.
+func (s *scratch) parseProtoSpan(data []byte) *Span {
 	span := s.beginSpan()
 	f := fields{rest: data}
 	for f.next() {
@@ -95,10 +109,10 @@ func (s *scratch) protoSpan(data []byte) bool {
 	if s.detailed && !f.broken {
 		f.require(s.protoDetail(data))
 	}
-	if !f.broken {
-		s.visit(span)
+	if f.broken {
+		return nil
 	}
-	return !f.broken
+	return span
 }
 
 func protoLink(data []byte, link *Ref) bool {

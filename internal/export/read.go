@@ -17,13 +17,7 @@ import (
 // search through, or "-" for stdin. The notes tell of what was skipped but may
 // have held spans.
 func Read(paths []string, stdin io.Reader, visit func(*Span)) (notes []string, err error) {
-	return ReadWithProgress(paths, stdin, visit, nil)
-}
-
-// ReadWithProgress is a Read that now and then gives progress, if that is not
-// nil, the number of bytes read so far.
-func ReadWithProgress(paths []string, stdin io.Reader, visit func(*Span), progress func(read int64)) (notes []string, err error) {
-	r := &reader{scratch: scratch{visit: visit}, progress: progress}
+	r := &reader{scratch: scratch{visit: visit}}
 	return r.paths(paths, stdin)
 }
 
@@ -54,12 +48,17 @@ type reader struct {
 	// progress, if set, hears of bytesRead.
 	progress  func(int64)
 	bytesRead int64
+	// crew, if set, reads the records that it can, and loose takes the spans of the others.
+	crew  *crew
+	loose Batch
 }
 
 // fileState is what the reader knows of the current file.
 type fileState struct {
 	size, unpacked int64
 	hasTraces      bool
+	// unhurriedUntil is the offset up to which the crew has tried and failed.
+	unhurriedUntil int64
 	// otherSignal and passedOver name documents among the file's JSON that hold no spans.
 	otherSignal, passedOver unreadForm
 }

@@ -16,6 +16,7 @@ type scratch struct {
 	scope    Scope
 	// overflowed says that a record failed for maxElements, not for damage.
 	overflowed bool
+	layouts    layouts
 }
 
 func (s *scratch) beginResource() {

@@ -15,6 +15,15 @@ type Span struct {
 	Attributes []Attribute
 	// Detail is nil, except from ReadDetailed.
 	Detail *Detail
+	// Pattern is nil, except for some spans from ReadBatches.
+	Pattern *Pattern
+}
+
+// Pattern stands for spans that have no links, and the same attributes in the same
+// memory: only the Number or Text of those that [Sink.Varies] names may differ.
+type Pattern struct {
+	// Memo is for the Batch, to keep what it has worked out. No other Batch sees it.
+	Memo any
 }
 
 // Ref identifies a span.

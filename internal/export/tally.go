@@ -24,17 +24,24 @@ type Tally struct {
 }
 
 // Add counts one span.
-func (t *Tally) Add(span *Span) {
-	t.Spans++
-	name := Find(span.Resource.Attributes, contract.AttrService).Text
-	name = name[:min(len(name), longestService)]
+func (t *Tally) Add(span *Span) { t.AddFrom(span.Resource.Service(), 1) }
+
+// Service returns the name of the resource's service, cut short if it is long.
+func (r *Resource) Service() []byte {
+	name := Find(r.Attributes, contract.AttrService).Text
+	return name[:min(len(name), longestService)]
+}
+
+// AddFrom counts some spans of the service with this name.
+func (t *Tally) AddFrom(name []byte, spans int) {
+	t.Spans += spans
 	if count := t.byService[string(name)]; count != nil {
-		*count++
+		*count += spans
 	} else if len(name) > 0 && len(t.byService) < talliedServices {
 		if t.byService == nil {
 			t.byService = map[string]*int{}
 		}
-		t.byService[string(name)] = new(1)
+		t.byService[string(name)] = new(spans)
 	}
 }
 

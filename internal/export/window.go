@@ -1,6 +1,9 @@
 package export
 
-import "io"
+import (
+	"bytes"
+	"io"
+)
 
 // window is a buffered reader whose buffer grows to hold a whole record. It grows
 // only as bytes arrive, so a wrong length costs no more memory than the file has.
@@ -29,6 +32,31 @@ func (w *window) peek(n int) []byte {
 func (w *window) skip(n int) {
 	w.ahead = w.ahead[n:]
 	w.offset += int64(n)
+}
+
+// take skips n bytes and returns them, with the buffer that holds them. The window goes on in spare.
+func (w *window) take(n int, spare []byte) (taken, buffer []byte) {
+	taken, buffer = w.ahead[:n], w.buffer
+	w.skip(n)
+	if w.err != nil && len(w.ahead) == 0 {
+		w.buffer, w.ahead = spare, nil
+		return taken, buffer
+	}
+	if size := max(len(w.ahead), jobSize) + headSize; len(spare) < size {
+		spare = make([]byte, size)
+	}
+	w.buffer, w.ahead = spare, spare[:copy(spare, w.ahead)]
+	return taken, buffer
+}
+
+// unread puts back the last bytes that were taken. A failure of the source is met again after them.
+func (w *window) unread(taken []byte) {
+	rest, err := w.source, w.err
+	if err != nil {
+		rest = readerFunc(func([]byte) (int, error) { return 0, err })
+	}
+	w.offset -= int64(len(taken))
+	w.source, w.ahead, w.err = io.MultiReader(bytes.NewReader(append(taken, w.ahead...)), rest), nil, nil
 }
 
 // more lengthens ahead, and reports whether it could.

@@ -76,23 +76,46 @@ type attributes struct {
 	flaw          string
 }
 
+// unknown is the attr of a tuple.* attribute that the verifier does not read, and foreign that of any other.
+const unknown, foreign = attrCount, attrCount + 1
+
+func attrOf(key []byte) attr {
+	if len(key) <= len(attrPrefix) || string(key[:len(attrPrefix)]) != attrPrefix {
+		return foreign
+	}
+	for _, known := range attrsByLetter[key[len(attrPrefix)]] {
+		if string(key) == attrNames[known] {
+			return known
+		}
+	}
+	return unknown
+}
+
+// varies must be false for all that a precedent does not read afresh.
+func varies(key []byte) bool {
+	switch attrOf(key) {
+	case attrSeq, attrDigest, attrReceipt, attrMessageID, attrKey, attrValues:
+		return true
+	case unknown: // these two have few values, which are then hashed once
+		return string(key) != contract.AttrComponent && string(key) != contract.AttrAttempt
+	case foreign:
+		return string(key) != jaegerWarnings
+	}
+	return false
+}
+
 func (a *attributes) load(list []export.Attribute) {
 	a.present, a.kept, a.others, a.timeAdjusted, a.flaw = 0, 0, 0, false, ""
-next:
 	for i := range list {
-		key := list[i].Key
-		if len(key) <= len(attrPrefix) || string(key[:len(attrPrefix)]) != attrPrefix {
-			a.timeAdjusted = a.timeAdjusted || string(key) == jaegerWarnings && saysAdjusted(list[i].Value)
-			continue
+		switch name := attrOf(list[i].Key); name {
+		case foreign:
+			a.timeAdjusted = a.timeAdjusted || string(list[i].Key) == jaegerWarnings && saysAdjusted(list[i].Value)
+		case unknown:
+			a.others += hashAttribute(&list[i])
+		default:
+			a.values[name] = &list[i]
+			a.present |= 1 << name
 		}
-		for _, known := range attrsByLetter[key[len(attrPrefix)]] {
-			if string(key) == attrNames[known] {
-				a.values[known] = &list[i]
-				a.present |= 1 << known
-				continue next
-			}
-		}
-		a.others += hashAttribute(&list[i])
 	}
 }
 
@@ -161,15 +184,21 @@ func (a *attributes) atLeast(name attr, least int64) int64 {
 	return n
 }
 
-func (a *attributes) hex(name attr) (n uint64) {
+func (a *attributes) hex(name attr) uint64 {
 	v := a.value(name)
+	n, ok := parseHex(v.Text)
+	a.accept(name, v.Kind == export.String && ok, "16 lower-case hex digits")
+	return n
+}
+
+// parseHex gives a number even for a wrong text, which tells such spans apart.
+func parseHex(text []byte) (n uint64, ok bool) {
 	var seen byte
-	for _, c := range v.Text {
+	for _, c := range text {
 		seen |= hexDigits[c]
 		n = n<<4 | uint64(hexDigits[c])
 	}
-	a.accept(name, v.Kind == export.String && len(v.Text) == 16 && seen < 16, "16 lower-case hex digits")
-	return n
+	return n, len(text) == 16 && seen < 16
 }
 
 // hexDigits gives each lower-case digit's value, and 255 for any other byte.
@@ -210,6 +239,12 @@ func (a *attributes) hashOfRest() uint64 {
 		sum += hashAttribute(a.values[bits.TrailingZeros32(rest)])
 	}
 	return sum
+}
+
+// isInRest reports whether one of the loaded attributes counts in hashOfRest.
+func (a *attributes) isInRest(attribute *export.Attribute) bool {
+	name := attrOf(attribute.Key)
+	return name == unknown || name < attrCount && a.values[name] == attribute && a.kept&(1<<name) == 0
 }
 
 func hashAttribute(attribute *export.Attribute) uint64 {

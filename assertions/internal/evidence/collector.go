@@ -8,11 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/internal/export"
 )
 
-// Collector sorts spans into runs. The zero Collector is ready.
+// Collector is the export.Sink that sorts spans into runs. The zero Collector is ready.
 type Collector struct {
 	// Foreign counts the spans that are not the contract's.
 	Foreign export.Tally
@@ -20,27 +19,55 @@ type Collector struct {
 	runs map[string]*Run
 	// size counts spans, targets and links, each of which takes an int32 position.
 	size int64
-	// serial is that of the resource whose run and process the decoder holds.
-	serial  uint64
-	decoder decoder
+	// traces and texts give the run's number for each of a pile's.
+	traces, texts []int32
 }
 
-// Add takes one span.
-func (c *Collector) Add(span *export.Span) {
-	d := &c.decoder
-	if d.load(span.Attributes); !d.has(attrOp) {
-		c.Foreign.Add(span)
+// NewBatch returns a batch that commits to c.
+func (c *Collector) NewBatch() export.Batch {
+	return &batch{collector: c, sources: map[[2]string]*source{}}
+}
+
+// Varies is false for the attributes that decide a span's Shape.
+func (*Collector) Varies(key []byte) bool { return varies(key) }
+
+func (c *Collector) take(b *batch) {
+	for _, f := range b.foreign {
+		c.Foreign.AddFrom(f.service, f.count)
+	}
+	if c.size += b.size; c.size >= math.MaxInt32 {
 		return
 	}
-	if c.size += int64(1 + len(span.Links) + len(d.value(attrTargets).Items)); c.size >= math.MaxInt32 {
-		return
+	for _, s := range b.filled {
+		c.takePile(s, s.pile)
 	}
-	if span.Resource.Serial != c.serial {
-		c.serial = span.Resource.Serial
-		d.run = c.run(resourceText(span.Resource, contract.AttrRun))
-		d.process = d.run.process(resourceText(span.Resource, contract.AttrInstance))
+}
+
+// takePile turns the pile's positions into the run's.
+func (c *Collector) takePile(s *source, p *pile) {
+	run := c.run(s.runID)
+	process := run.process(s.processID)
+	c.traces = run.traces.AddAll(c.traces[:0], p.traces)
+	c.texts = run.texts.AddAll(c.texts[:0], int32(len(p.textEnds)), p.text)
+	firstLink := run.links.Len()
+	for _, link := range p.links {
+		run.links.Append(Ref{link.id, uint64(c.traces[link.trace])})
 	}
-	d.process.arrivals.Append(d.decode(span))
+	for i := range p.spans {
+		span := &p.spans[i]
+		shape := &s.shapes[span.shape]
+		if shape.position == None {
+			shape.position = run.adoptShape(process, shape)
+		}
+		span.shape, span.trace, span.firstLink = shape.position, c.traces[span.trace], firstLink+span.firstLink
+		if span.text != None {
+			span.text = c.texts[span.text]
+		}
+	}
+	for _, v := range p.values {
+		run.values[Ref{p.spans[v.span].id, uint64(p.spans[v.span].trace)}] = c.texts[v.text]
+	}
+	process.arrivals.add(p.spans)
 }
 
 // Runs ends the collecting, and returns the runs in the order of their ids.
@@ -56,23 +83,14 @@ func (c *Collector) Runs() ([]*Run, error) {
 	return runs, nil
 }
 
-func (c *Collector) run(id []byte) *Run {
-	run := c.runs[string(id)]
+func (c *Collector) run(id string) *Run {
+	run := c.runs[id]
 	if run == nil {
 		if c.runs == nil {
 			c.runs = map[string]*Run{}
 		}
-		run = &Run{ID: string(id), processes: map[string]*Process{}}
-		c.runs[run.ID] = run
+		run = &Run{ID: id, processes: map[string]*Process{}, values: map[Ref]int32{}}
+		c.runs[id] = run
 	}
 	return run
-}
-
-func resourceText(resource *export.Resource, key string) []byte {
-	for _, attribute := range resource.Attributes {
-		if string(attribute.Key) == key && attribute.Kind == export.String {
-			return attribute.Text
-		}
-	}
-	return nil
 }

@@ -17,59 +17,62 @@ var (
 	stopReasons = []Word{Finished, Drained, Aborted, Left}
 )
 
-// decoder turns an export's span into a Span and a Shape.
+// decoder turns an export's span into a span and a Shape of its source.
 type decoder struct {
 	attributes
-	run     *Run
-	process *Process
-	span    Span
-	draft   draft
-	key     []byte
-	links   []export.Ref
+	source *source
+	span   span
+	draft  draft
+	key    []byte
+	links  []export.Ref
 }
 
 // draft is a Shape that still points into the reader's memory.
 type draft struct {
+	op                  Op
 	name, stream        []byte
 	task, anchors       int64
 	hasTask, hasReceipt bool
 	word                Word
 	targets             []export.Value
 	links               int32
+	// These are where the span's value, text and tuple.values came from, or nil.
+	hex, text, values *export.Value
 }
 
-func (d *decoder) decode(in *export.Span) Span {
-	d.span = Span{ID: in.ID, ParentID: in.Parent, End: in.End, Text: None}
-	d.span.trace, _ = d.run.traces.Add(in.Trace)
+// decode adds a span, whose attributes are loaded, to the source's pile.
+func (d *decoder) decode(in *export.Span) {
+	pile := d.source.pile
+	d.span = span{id: in.ID, parentID: in.Parent, end: in.End, text: None, trace: pile.addTrace(&in.Trace)}
 	if d.timeAdjusted || in.End <= 0 {
-		d.span.End = NoTime
+		d.span.end = NoTime
 	}
-	if d.run.ID == "" {
+	if d.source.runID == "" {
 		d.fault("has no resource attribute %s", contract.AttrRun)
 	}
-	if d.process.ID == "" {
+	if d.source.processID == "" {
 		d.fault("has no resource attribute %s", contract.AttrInstance)
 	}
 	d.draft = draft{name: d.text(attrOp)}
-	d.span.Op = parseOp(d.draft.name)
-	d.span.Seq = d.atLeast(attrSeq, 1)
+	d.draft.op = parseOp(d.draft.name)
+	d.span.seq = d.atLeast(attrSeq, 1)
 	linkHash := d.readLinks(in)
 	d.readOp()
-	d.span.Shape = d.shape()
+	d.span.shape = d.shape()
 	d.span.rest = uint32(d.hashOfRest() + linkHash)
-	return d.span
+	pile.spans = append(pile.spans, d.span)
 }
 
 // readOp reads the attributes that the contract's table gives the op. Those of
 // start and assign are read with their shape.
 func (d *decoder) readOp() {
-	switch d.span.Op {
+	switch d.draft.op {
 	case Emit:
 		d.readEmit()
 	case Transfer:
 		d.readTask()
 		d.draft.word = d.word(attrTransport, transports)
-		d.span.Value = d.hex(attrDigest)
+		d.keepHex(attrDigest)
 		if d.has(attrKey) {
 			d.keepText(attrKey)
 		}
@@ -85,11 +88,12 @@ func (d *decoder) readOp() {
 		d.readTask()
 		d.draft.word = d.word(attrOutcome, outcomes)
 		if d.draft.word.NeedsReceipt() && d.has(attrReceipt) {
-			d.span.Value, d.draft.hasReceipt = d.hex(attrReceipt), true
+			d.keepHex(attrReceipt)
+			d.draft.hasReceipt = true
 		}
 	case Reap:
 		d.keepText(attrProcess)
-		d.span.Value = uint64(d.atLeast(attrLastSeq, 0))
+		d.span.value = uint64(d.atLeast(attrLastSeq, 0))
 	case Stop:
 		d.draft.word = d.word(attrReason, stopReasons)
 	case Fault:
@@ -108,36 +112,39 @@ func (d *decoder) readTask() {
 }
 
 func (d *decoder) keepText(name attr) {
-	d.span.Text, _ = d.run.texts.Add(d.text(name))
+	d.span.text, d.draft.text = d.source.pile.addText(d.text(name)), d.value(name)
 }
+
+func (d *decoder) keepHex(name attr) { d.span.value, d.draft.hex = d.hex(name), d.value(name) }
 
 func (d *decoder) readEmit() {
 	d.readTask()
 	d.draft.stream = d.text(attrStream)
 	d.draft.targets = d.array(attrTargets, export.Int, "an array of ints")
-	d.span.Value = d.hex(attrDigest)
+	d.keepHex(attrDigest)
 	if d.has(attrMessageID) {
 		d.keepText(attrMessageID)
 	}
 	if values := d.value(attrValues); values.Kind == export.String {
-		d.run.keepValues(Ref{d.span.ID, uint64(d.span.trace)}, values.Text)
+		d.source.pile.addValues(values.Text)
+		d.draft.values = values
 	}
 	if !d.has(attrAnchors) {
 		return
 	}
 	d.draft.anchors, d.draft.links = d.atLeast(attrAnchors, 0), int32(len(d.links))
-	if named := anchorsNamed(&d.span, d.draft.links); named > d.draft.anchors {
+	if named := anchorsNamed(d.span.parentID, d.draft.links); named > d.draft.anchors {
 		d.fault("has %d parents and links, but its %s is %d", named, contract.AttrAnchors, d.draft.anchors)
 	}
-	d.span.firstLink = d.run.links.Len()
-	for _, link := range d.links {
-		trace, _ := d.run.traces.Add(link.Trace)
-		d.run.links.Append(Ref{link.ID, uint64(trace)})
+	pile := d.source.pile
+	d.span.firstLink = int32(len(pile.links))
+	for i := range d.links {
+		pile.links = append(pile.links, Ref{d.links[i].ID, uint64(pile.addTrace(&d.links[i].Trace))})
 	}
 }
 
-func anchorsNamed(emit *Span, links int32) int64 {
-	if emit.ParentID == 0 {
+func anchorsNamed(parentID uint64, links int32) int64 {
+	if parentID == 0 {
 		return int64(links)
 	}
 	return int64(links) + 1

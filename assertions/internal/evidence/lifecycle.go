@@ -11,13 +11,13 @@ import (
 func (r *Run) readLifecycles() {
 	var firstStart *Process
 	var withoutReceipt []int32
-	for i, span := range r.Spans.All() {
-		shape := r.Shapes[span.Shape]
+	for i := range r.Len() {
+		op, shape := r.ops[i], r.Shape(i)
 		p := shape.Process
-		if p.Stop != None && span.Op != Skipped && r.Before(p.Stop, i) {
+		if p.Stop != None && op != Skipped && r.Before(p.Stop, i) {
 			r.Flaws = append(r.Flaws, Flaw{i, "comes after the stop of its process"})
 		}
-		switch span.Op {
+		switch op {
 		case Start:
 			r.readStart(i, shape.start)
 			if firstStart == nil {
@@ -29,7 +29,7 @@ func (r *Run) readLifecycles() {
 			p.Assigns = append(p.Assigns, i)
 			shape.assignment.bind(r)
 		case Emit:
-			if anchorsNamed(span, shape.links) < shape.Anchors {
+			if shape.Anchors > 0 && anchorsNamed(r.ParentID(i), shape.links) < shape.Anchors {
 				p.cutEmits++
 			}
 		case Settle:
@@ -38,7 +38,7 @@ func (r *Run) readLifecycles() {
 			}
 		case Reap:
 			dead := r.mention(r.TextOf(i), "a reap")
-			dead.reaped, dead.reapedAt = true, max(dead.reapedAt, int64(span.Value))
+			dead.reaped, dead.reapedAt = true, max(dead.reapedAt, int64(r.Value(i)))
 		case Stop:
 			if p.Stop == None {
 				p.Stop, p.Ended = i, shape.Word

@@ -9,54 +9,79 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/flat"
 )
 
-// takeSpans moves a process's spans to the end of r.Spans, in order and each once.
+// takeSpans moves a process's spans to the end of the run's, in order and each once.
 func (r *Run) takeSpans(p *Process) {
-	p.arrivals.Permute(r.sortedOrder(&p.arrivals))
-	p.shapeKeys, p.shapes = flat.Texts{}, nil
-	first := r.Spans.Len()
-	p.arrivals.DrainInto(&r.Spans, func(span *Span) {
-		if r.Spans.Len() > first && span.Seq == p.lastSeq {
-			previous := r.Span(r.Spans.Len() - 1)
-			if r.compare(previous, span) == 0 {
+	first, count := r.Len(), p.arrivals.seq.Len()
+	var order []int32
+	if countsFromOne(&p.arrivals.seq) {
+		p.lastSeq = int64(count)
+	} else {
+		order = r.withoutTwins(p, r.sortedOrder(&p.arrivals))
+	}
+	r.spans.take(&p.arrivals, order)
+	p.Spans, p.shapes = int(r.Len()-first), nil
+}
+
+func countsFromOne(seqs *flat.List[int64]) bool {
+	for i, seq := range seqs.All() {
+		if *seq != int64(i)+1 {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutTwins also notes the gaps in the numbering, and the numbers that are shared.
+func (r *Run) withoutTwins(p *Process, order []int32) []int32 {
+	spans, kept := &p.arrivals, order[:0]
+	for _, i := range order {
+		seq := *spans.seq.At(i)
+		if len(kept) > 0 && seq == p.lastSeq {
+			previous := kept[len(kept)-1]
+			if r.compare(spans, previous, i) == 0 {
 				// A twin may have come through Jaeger; NoTime loses to any time.
-				previous.End = min(previous.End, span.End)
-				return
+				*spans.end.At(previous) = min(*spans.end.At(previous), *spans.end.At(i))
+				continue
 			}
-			if span.Seq > 0 {
-				previous.SharesSeq, span.SharesSeq = true, true
+			if position := r.Len() + int32(len(kept)); seq > 0 {
+				if r.sharesSeq == nil {
+					r.sharesSeq = map[int32]bool{}
+				}
+				r.sharesSeq[position-1], r.sharesSeq[position] = true, true
 				p.sharedSeqs++
 			}
 		}
-		p.advanceTo(span.Seq)
-		r.Spans.Append(*span)
-	})
-	p.Spans = int(r.Spans.Len() - first)
+		p.advanceTo(seq)
+		kept = append(kept, i)
+	}
+	return kept
 }
 
 // sortedOrder sorts by counting, into about as many buckets as there are spans,
 // however large their numbers. Only spans that share a bucket are compared.
-func (r *Run) sortedOrder(spans *flat.List[Span]) []int32 {
+func (r *Run) sortedOrder(spans *columns) []int32 {
+	seqs := &spans.seq
 	var highest int64
-	for _, span := range spans.All() {
-		highest = max(highest, span.Seq)
+	for _, seq := range seqs.All() {
+		highest = max(highest, *seq)
 	}
-	shift := max(0, bits.Len64(uint64(highest))-bits.Len32(uint32(spans.Len())))
+	shift := max(0, bits.Len64(uint64(highest))-bits.Len32(uint32(seqs.Len())))
 	ends := make([]int32, highest>>shift+2)
-	for _, span := range spans.All() {
-		ends[span.Seq>>shift+1]++
+	for _, seq := range seqs.All() {
+		ends[*seq>>shift+1]++
 	}
 	for bucket := range ends[1:] {
 		ends[bucket+1] += ends[bucket]
 	}
-	order := make([]int32, spans.Len())
-	for i, span := range spans.All() {
-		order[ends[span.Seq>>shift]] = i
-		ends[span.Seq>>shift]++
+	order := flat.Make[int32](seqs.Len())
+	for i, seq := range seqs.All() {
+		order[ends[*seq>>shift]] = i
+		ends[*seq>>shift]++
 	}
 	var start int32
 	for _, end := range ends {
 		if end-start > 1 {
-			slices.SortFunc(order[start:end], func(a, b int32) int { return r.compare(spans.At(a), spans.At(b)) })
+			slices.SortFunc(order[start:end], func(a, b int32) int { return r.compare(spans, a, b) })
 		}
 		start = end
 	}
@@ -65,19 +90,20 @@ func (r *Run) sortedOrder(spans *flat.List[Span]) []int32 {
 
 // compare orders the spans of a process by number and then by content, never
 // by arrival. It returns 0 for one span seen twice.
-func (r *Run) compare(a, b *Span) int {
-	if a.Seq != b.Seq {
-		return cmp.Compare(a.Seq, b.Seq)
+func (r *Run) compare(spans *columns, i, j int32) int {
+	if bySeq := cmp.Compare(*spans.seq.At(i), *spans.seq.At(j)); bySeq != 0 {
+		return bySeq
 	}
+	a, b := spans.at(i), spans.at(j)
 	traceA, traceB := r.traces.At(a.trace), r.traces.At(b.trace)
 	return cmp.Or(
-		cmp.Compare(a.ID, b.ID),
+		cmp.Compare(a.id, b.id),
 		bytes.Compare(traceA[:], traceB[:]),
-		cmp.Compare(a.ParentID, b.ParentID),
-		cmp.Compare(a.Value, b.Value),
+		cmp.Compare(a.parentID, b.parentID),
+		cmp.Compare(a.value, b.value),
 		cmp.Compare(a.rest, b.rest),
-		cmp.Compare(r.Shapes[a.Shape].key, r.Shapes[b.Shape].key),
-		cmp.Compare(min(a.Text, 0), min(b.Text, 0)), // no text is not an empty text
-		bytes.Compare(r.texts.At(a.Text), r.texts.At(b.Text)),
+		cmp.Compare(r.Shapes[a.shape].key, r.Shapes[b.shape].key),
+		cmp.Compare(min(a.text, 0), min(b.text, 0)), // no text is not an empty text
+		bytes.Compare(r.texts.At(a.text), r.texts.At(b.text)),
 	)
 }

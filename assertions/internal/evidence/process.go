@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/stormproof/stormproof/assertions/internal/flat"
 )
 
 // State says how much of a process's history the evidence holds.
@@ -33,10 +31,9 @@ type Process struct {
 	// State is set by Run.Weigh.
 	State State
 
-	arrivals  flat.List[Span]
-	shapeKeys flat.Texts
-	// shapes gives the position in Run.Shapes for each of shapeKeys.
-	shapes []int32
+	arrivals columns
+	// shapes gives the position in Run.Shapes for each shape's key.
+	shapes map[string]int32
 
 	lastSeq int64
 	// absent counts the numbers below lastSeq that no span has, and gaps holds the first few runs of them.
@@ -83,10 +80,10 @@ func (p *Process) advanceTo(seq int64) {
 	p.lastSeq = seq
 }
 
-func (r *Run) process(id []byte) *Process {
-	p := r.processes[string(id)]
+func (r *Run) process(id string) *Process {
+	p := r.processes[id]
 	if p == nil {
-		p = &Process{ID: string(id), Start: None, Stop: None}
+		p = &Process{ID: id, Start: None, Stop: None, shapes: map[string]int32{}}
 		r.processes[p.ID] = p
 	}
 	return p
@@ -94,7 +91,7 @@ func (r *Run) process(id []byte) *Process {
 
 // mention returns the process that a span names, which may have no span itself.
 func (r *Run) mention(id, by string) *Process {
-	p := r.process([]byte(id))
+	p := r.process(id)
 	p.namedBy = cmp.Or(p.namedBy, by)
 	return p
 }

@@ -17,7 +17,7 @@ const (
 )
 
 // Run is the evidence of one life of a topology. A span is known by its
-// position in Spans, where each process's spans lie together in the order of
+// position, and each process's spans lie together in the order of
 // their numbers.
 type Run struct {
 	ID string
@@ -27,7 +27,6 @@ type Run struct {
 	Lacks []string
 	// Processes are sorted by id, and include those that are only named.
 	Processes []*Process
-	Spans     flat.List[Span]
 	Shapes    []*Shape
 	Places    flat.Set[Place]
 	// Flaws are the ways in which spans are malformed.
@@ -38,13 +37,18 @@ type Run struct {
 	Missing []string
 
 	processes map[string]*Process
+	spans     columns
+	ops       []Op
+	// sharesSeq has the spans whose number another has too, so that they are neither before nor after anything.
+	sharesSeq map[int32]bool
 	traces    flat.Set[[16]byte]
 	texts     flat.Texts
 	links     flat.List[Ref]
 	// values gives the text of tuple.values, for the emits that have it.
 	values map[Ref]int32
 	// parents and linked give the span for each parent id and each link, or None.
-	parents, linked []int32
+	parents flat.List[int32]
+	linked  []int32
 }
 
 // Flaw is a span that is not well formed.
@@ -54,69 +58,92 @@ type Flaw struct {
 	Problem string
 }
 
-// Span returns the span at position i.
-func (r *Run) Span(i int32) *Span { return r.Spans.At(i) }
+// Len returns the number of spans.
+func (r *Run) Len() int32 { return r.spans.id.Len() }
 
-// Shape returns the shape of the span at position i.
-func (r *Run) Shape(i int32) *Shape { return r.Shapes[r.Span(i).Shape] }
+// Op returns the op of the span at position i.
+func (r *Run) Op(i int32) Op { return r.ops[i] }
 
-// TextOf returns the Text of the span at position i.
-func (r *Run) TextOf(i int32) string { return string(r.texts.At(r.Span(i).Text)) }
+// Ops returns the op of every span. The caller must not change them.
+func (r *Run) Ops() []Op { return r.ops }
+
+// ShapeNumber returns where in Shapes the shape of span i is.
+func (r *Run) ShapeNumber(i int32) int32 { return *r.spans.shape.At(i) }
+
+// Shape returns the shape of span i.
+func (r *Run) Shape(i int32) *Shape { return r.Shapes[*r.spans.shape.At(i)] }
+
+// IDOf returns the span id of span i.
+func (r *Run) IDOf(i int32) uint64 { return *r.spans.id.At(i) }
+
+// ParentID returns the span id of span i's parent, or 0.
+func (r *Run) ParentID(i int32) uint64 { return *r.spans.parentID.At(i) }
+
+// Value returns the digest, the receipt or the reap's last number of span i.
+func (r *Run) Value(i int32) uint64 { return *r.spans.value.At(i) }
+
+// End returns the time of span i's event in nanoseconds, or NoTime.
+func (r *Run) End(i int32) int64 { return *r.spans.end.At(i) }
+
+// Seq returns span i's number in its process, or 0 if it has none.
+func (r *Run) Seq(i int32) int64 { return *r.spans.seq.At(i) }
+
+// TextNumber stands for span i's text, and is below Texts. It is None if there is no text.
+func (r *Run) TextNumber(i int32) int32 { return *r.spans.text.At(i) }
+
+// Texts returns the number of distinct texts.
+func (r *Run) Texts() int32 { return r.texts.Len() }
+
+// TextOf returns span i's message id, key, free reason or reaped process.
+func (r *Run) TextOf(i int32) string { return string(r.texts.At(r.TextNumber(i))) }
 
 // ValuesOf returns the tuple.values of the emit at position i, which should be a
 // JSON array, or nil if they were not recorded.
 func (r *Run) ValuesOf(i int32) []byte {
-	if text, recorded := r.values[r.ref(i)]; recorded {
+	if text, recorded := r.values[Ref{r.IDOf(i), uint64(*r.spans.trace.At(i))}]; recorded {
 		return r.texts.At(text)
 	}
 	return nil
 }
 
-func (r *Run) keepValues(emit Ref, text []byte) {
-	if r.values == nil {
-		r.values = map[Ref]int32{}
-	}
-	r.values[emit], _ = r.texts.Add(text)
-}
-
 // TraceID returns the trace id of the span at position i, in hex.
 func (r *Run) TraceID(i int32) string {
-	id := r.traces.At(r.Span(i).trace)
+	id := r.traces.At(*r.spans.trace.At(i))
 	return hex.EncodeToString(id[:])
 }
 
 // SpanID returns the span id of the span at position i, in hex.
-func (r *Run) SpanID(i int32) string { return hexID(r.Span(i).ID) }
+func (r *Run) SpanID(i int32) string { return hexID(r.IDOf(i)) }
 
 // Lacking reports whether the engine says that it cannot record this.
 func (r *Run) Lacking(what string) bool { return slices.Contains(r.Lacks, what) }
 
 // Before reports whether span a is known to come before span b in one process.
 func (r *Run) Before(a, b int32) bool {
-	return a < b && r.Shape(a).Process == r.Shape(b).Process && !r.Span(a).SharesSeq && !r.Span(b).SharesSeq
+	return a < b && r.Shape(a).Process == r.Shape(b).Process && (r.sharesSeq == nil || !r.sharesSeq[a] && !r.sharesSeq[b])
 }
 
 // Between returns the time from one span's event to another's, if both have one that can be trusted.
 func (r *Run) Between(from, to int32) (_ time.Duration, timed bool) {
-	a, b := r.Span(from).End, r.Span(to).End
+	a, b := r.End(from), r.End(to)
 	return time.Duration(b - a), a != NoTime && b != NoTime
 }
 
-// Parent returns the id of span i's parent, and its position. That is None if
-// the parent is absent or skipped.
-func (r *Run) Parent(i int32) (Ref, int32) {
-	return r.parentRef(i), r.unlessSkipped(r.parents[i])
-}
+// Parent returns the position of span i's parent, or None if that is absent or skipped.
+func (r *Run) Parent(i int32) int32 { return r.unlessSkipped(*r.parents.At(i)) }
 
-// Anchors yields an emit's anchors, in the manner of Parent.
+// ParentRef identifies span i's parent, present or not.
+func (r *Run) ParentRef(i int32) Ref { return Ref{r.ParentID(i), uint64(*r.spans.trace.At(i))} }
+
+// Anchors yields an emit's anchors, in the manner of ParentRef and Parent.
 func (r *Run) Anchors(emit int32) iter.Seq2[Ref, int32] {
 	return func(yield func(Ref, int32) bool) {
-		span, shape := r.Span(emit), r.Shape(emit)
-		if shape.Anchors == 0 || span.ParentID != 0 && !yield(r.Parent(emit)) {
+		shape := r.Shape(emit)
+		if shape.Anchors == 0 || r.ParentID(emit) != 0 && !yield(r.ParentRef(emit), r.Parent(emit)) {
 			return
 		}
-		for link := span.firstLink; link < span.firstLink+shape.links; link++ {
-			if !yield(*r.links.At(link), r.unlessSkipped(r.linked[link])) {
+		for n := range shape.links {
+			if link := *r.spans.firstLink.At(emit) + n; !yield(*r.links.At(link), r.unlessSkipped(r.linked[link])) {
 				return
 			}
 		}
@@ -124,7 +151,7 @@ func (r *Run) Anchors(emit int32) iter.Seq2[Ref, int32] {
 }
 
 func (r *Run) unlessSkipped(i int32) int32 {
-	if i == None || r.Span(i).Op == Skipped {
+	if i == None || r.Op(i) == Skipped {
 		return None
 	}
 	return i
@@ -133,7 +160,7 @@ func (r *Run) unlessSkipped(i int32) int32 {
 // Reject records that span i is malformed. Rules skip it, and it leaves a gap.
 func (r *Run) Reject(i int32, problem string) {
 	r.Flaws = append(r.Flaws, Flaw{i, problem})
-	r.Span(i).Op = Skipped
+	r.ops[i] = Skipped
 	r.Shape(i).Process.malformed++
 }
 
@@ -145,8 +172,37 @@ func (r *Run) arrange() {
 	for _, process := range r.Processes {
 		r.takeSpans(process)
 	}
+	r.readOps()
 	r.resolveIDs()
 	r.walkAncestry()
 	r.readLifecycles()
 	r.listProcesses()
+}
+
+// readOps gives each span the op of its shape, or rejects it for its shape's flaw.
+func (r *Run) readOps() {
+	opOfShape := make([]Op, len(r.Shapes))
+	for i, shape := range r.Shapes {
+		if shape.Flaw == "" {
+			opOfShape[i] = shape.Op
+		}
+	}
+	r.ops = flat.Make[Op](r.Len())
+	for first, chunk := range r.spans.shape.Chunks() {
+		for k, shape := range chunk {
+			i := first + int32(k)
+			if r.ops[i] = opOfShape[shape]; r.ops[i] == Skipped {
+				r.Reject(i, r.Shapes[shape].Flaw)
+			}
+		}
+	}
+}
+
+func (r *Run) count(op Op) (n int) {
+	for _, found := range r.ops {
+		if found == op {
+			n++
+		}
+	}
+	return n
 }

@@ -8,18 +8,33 @@ import (
 	"github.com/stormproof/stormproof/internal/export"
 )
 
-// shape returns the position of the span's Shape, which it makes if it is new.
+// shape returns the position of the span's Shape in its source, and makes it if it is new.
 func (d *decoder) shape() int32 {
+	s := d.source
 	d.key = d.appendKey(d.key[:0])
-	position, isNew := d.process.shapeKeys.Add(d.key)
-	if isNew {
-		d.process.shapes = append(d.process.shapes, int32(len(d.run.Shapes)))
+	position, known := s.shapeNumbers[string(d.key)]
+	if !known {
 		// What newShape reads is in the key, and must not change the span's hash.
 		kept := d.kept
-		d.run.Shapes = append(d.run.Shapes, d.newShape())
-		d.kept = kept
+		shape := d.newShape()
+		d.kept, position = kept, int32(len(s.shapes))
+		s.shapeNumbers[shape.key], s.shapes = position, append(s.shapes, draftedShape{shape, d.draft.hasTask, None})
 	}
-	return d.process.shapes[position]
+	return position
+}
+
+// adoptShape returns a shape's position in the run. Another batch may have drafted the same.
+func (r *Run) adoptShape(p *Process, drafted *draftedShape) int32 {
+	position, known := p.shapes[drafted.key]
+	if known {
+		return position
+	}
+	if drafted.Process = p; drafted.hasTask {
+		drafted.Place, _ = r.Places.Add(Place{p, drafted.Task})
+	}
+	position, r.Shapes = int32(len(r.Shapes)), append(r.Shapes, drafted.Shape)
+	p.shapes[drafted.key] = position
+	return position
 }
 
 // appendKey writes out all that a Shape is made from.
@@ -29,7 +44,7 @@ func (d *decoder) appendKey(key []byte) []byte {
 	key = appendText(key, s.word)
 	key = appendText(key, d.flaw)
 	key = binary.AppendVarint(key, s.task)
-	switch d.span.Op {
+	switch s.op {
 	case Emit:
 		key = appendText(key, s.stream)
 		key = binary.AppendVarint(key, s.anchors)
@@ -57,14 +72,11 @@ func appendText[T ~string | ~[]byte](key []byte, text T) []byte {
 func (d *decoder) newShape() *Shape {
 	s := &d.draft
 	shape := &Shape{
-		Process: d.process, Op: d.span.Op, Name: string(s.name), Place: None, Task: s.task, Word: s.word,
+		Op: s.op, Name: string(s.name), Place: None, Task: s.task, Word: s.word,
 		Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt,
 		key: string(d.key),
 	}
-	if s.hasTask {
-		shape.Place, _ = d.run.Places.Add(Place{d.process, s.task})
-	}
-	switch d.span.Op {
+	switch s.op {
 	case Start:
 		shape.start = d.readStart()
 	case Assign:

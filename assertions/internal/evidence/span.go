@@ -93,28 +93,16 @@ const (
 	Left     Word = "left"
 )
 
-// Span is what is kept of a contract span: 64 bytes, without pointers. What
-// many spans have in common is in their Shape.
-type Span struct {
-	ID, ParentID uint64
-	// Value is a digest, a receipt or a reap's last number.
-	Value uint64
-	// End is the time of the event in nanoseconds, or NoTime.
-	End int64
-	// Seq is the span's number in its process, or 0 if it has none.
-	Seq int64
-	// Text is a message id, a key, a free reason or a reaped process, or None.
-	Text  int32
-	Shape int32
-	trace int32
+// span is what is kept of a contract span. What many have in common is in their
+// Shape. The methods of Run say what the fields are.
+type span struct {
+	id, parentID, value uint64
+	end, seq            int64
+	text, shape, trace  int32
 	// firstLink is where an anchored emit's links begin in Run.links.
 	firstLink int32
 	// rest is a hash of the links and the tuple.* attributes that are not kept.
 	rest uint32
-	Op   Op
-	// SharesSeq is set when another span has the same number, so that this
-	// one is neither before nor after anything.
-	SharesSeq bool
 }
 
 // Shape is the part of a span that repeats.

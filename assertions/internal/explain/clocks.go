@@ -57,7 +57,7 @@ func (c Clocks) settleAwaiting(cp *graph.Copy) int32 {
 	if e == nil || e.Settle == none || !e.FullyAcked() || c.Shape(e.Settle).Word != evidence.Acked {
 		return none
 	}
-	if c.Span(e.Settle).Value != e.Receipt && !c.Lacking(evidence.LacksReceipts) {
+	if c.Value(e.Settle) != e.Receipt && !c.Lacking(evidence.LacksReceipts) {
 		return none
 	}
 	return e.Settle

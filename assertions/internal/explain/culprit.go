@@ -63,7 +63,7 @@ func (q *inquiry) prepare(outcome evidence.Word) func(*graph.Emit) (Cause, *grap
 
 // sooner takes none for never.
 func (q *inquiry) sooner(a, b int32) bool {
-	return a != none && (b == none || q.Span(a).End < q.Span(b).End)
+	return a != none && (b == none || q.End(a) < q.End(b))
 }
 
 func (q *inquiry) drop(c *graph.Copy) int32 {
@@ -74,7 +74,7 @@ func (q *inquiry) drop(c *graph.Copy) int32 {
 }
 
 func (q *inquiry) wasFailed(c *graph.Copy) bool {
-	return c.Answer != none && q.Span(c.Answer).Op == evidence.Fail
+	return c.Answer != none && q.Op(c.Answer) == evidence.Fail
 }
 
 // failure returns a copy's fail or drop, whichever was first, or none.

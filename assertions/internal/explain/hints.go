@@ -111,7 +111,7 @@ var jaegerLimits = []int{20, 100, 1500}
 
 func hasTornTrace(g *graph.Graph) bool {
 	for i := range g.Each(evidence.Transfer, evidence.Ack, evidence.Fail, evidence.Drop, evidence.Settle) {
-		if _, parent := g.Parent(i); parent == none {
+		if parent := g.Parent(i); parent == none {
 			return true
 		}
 	}

@@ -24,35 +24,22 @@ type Index struct {
 }
 
 // NewIndex returns an Index with room for the positions below n.
-func NewIndex(n int32) Index {
+func NewIndex(n int) Index {
 	size := uint64(1) << bits.Len64(uint64(n)+uint64(n)/4+4)
-	return Index{slots: make([]uint32, size), mask: uint32(size - 1)}
+	return Index{slots: Make[uint32](size), mask: uint32(size - 1)}
 }
 
-// Find returns the position with this hash that matches, or None.
-func (x *Index) Find(hash uint64, matches func(int32) bool) int32 {
-	position, _ := x.probe(hash, matches)
-	return position
-}
-
-// Add is Find, but where nothing matches it stores and returns position.
+// Add returns the position with this hash that matches. Where none does, it stores and returns position.
 func (x *Index) Add(hash uint64, position int32, matches func(int32) bool) int32 {
-	found, free := x.probe(hash, matches)
-	if found != None {
-		return found
-	}
-	x.slots[free] = uint32(hash>>32)&^x.mask | uint32(position+1)
-	return position
-}
-
-func (x *Index) probe(hash uint64, matches func(int32) bool) (position int32, slot uint32) {
 	tag := uint32(hash>>32) &^ x.mask
-	for slot = uint32(hash) & x.mask; x.slots[slot] != 0; slot = (slot + 1) & x.mask {
+	slot := uint32(hash) & x.mask
+	for ; x.slots[slot] != 0; slot = (slot + 1) & x.mask {
 		if held := x.slots[slot]; held&^x.mask == tag && matches(int32(held&x.mask)-1) {
-			return int32(held&x.mask) - 1, slot
+			return int32(held&x.mask) - 1
 		}
 	}
-	return None, slot
+	x.slots[slot] = tag | uint32(position+1)
+	return position
 }
 
 // Hashes yields each position below n with its hash. It loads the slots of a
@@ -65,9 +52,11 @@ func (x *Index) Hashes(n int32, hashAt func(int32) uint64) iter.Seq2[int32, uint
 			for i := range batch {
 				batch[i] = hashAt(first + int32(i))
 			}
+			var touched uint32
 			for _, hash := range batch {
-				x.touched |= x.slots[uint32(hash)&x.mask]
+				touched |= x.slots[uint32(hash)&x.mask]
 			}
+			x.touched |= touched
 			for _, hash := range batch {
 				if !yield(first, hash) {
 					return
@@ -78,12 +67,12 @@ func (x *Index) Hashes(n int32, hashAt func(int32) uint64) iter.Seq2[int32, uint
 	}
 }
 
-// makeRoom ensures room for position n, in an Index that holds all below it.
-func (x *Index) makeRoom(n int32, hashAt func(int32) uint64) {
-	if int(n) < len(x.slots)/4*3 {
+// makeRoom ensures room for more positions, in an Index that holds all below n.
+func (x *Index) makeRoom(n, more int32, hashAt func(int32) uint64) {
+	if int(n+more) < len(x.slots)/4*3 {
 		return
 	}
-	*x = NewIndex(n + n/2 + 1)
+	*x = NewIndex(int(n+more) + int(n/2))
 	for i, hash := range x.Hashes(n, hashAt) {
 		x.Add(hash, i, func(int32) bool { return false })
 	}

@@ -3,13 +3,16 @@
 // name values by int32 positions.
 package flat
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // None is the position of nothing.
 const None int32 = -1
 
 const (
-	chunkBits = 12
+	chunkBits = 13
 	chunkSize = 1 << chunkBits
 )
 
@@ -32,15 +35,43 @@ func (l *List[T]) At(i int32) *T { return &l.chunks[i>>chunkBits][i&(chunkSize-1
 func (l *List[T]) Append(value T) int32 {
 	last := int(l.length >> chunkBits)
 	if last == len(l.chunks) {
-		// The first chunk starts empty, so that a short list stays small.
-		if l.spare == nil && last > 0 {
-			l.spare = make([]T, 0, chunkSize)
-		}
-		l.chunks, l.spare = append(l.chunks, l.spare), nil
+		l.addChunk()
 	}
 	l.chunks[last] = append(l.chunks[last], value)
 	l.length++
 	return l.length - 1
+}
+
+func (l *List[T]) addChunk() {
+	// The first chunk starts empty, so that a short list stays small.
+	if l.spare == nil && len(l.chunks) > 0 {
+		l.spare = makePart[T](chunkSize, int(l.length))[:0]
+	}
+	l.chunks, l.spare = append(l.chunks, l.spare), nil
+}
+
+// Extend adds n values, or as many as the last chunk holds, and returns them for the caller to set.
+func (l *List[T]) Extend(n int) []T {
+	last := int(l.length >> chunkBits)
+	if last == len(l.chunks) {
+		l.addChunk()
+	}
+	used := len(l.chunks[last])
+	n = min(n, chunkSize-used)
+	l.chunks[last] = slices.Grow(l.chunks[last], n)[:used+n]
+	l.length += int32(n)
+	return l.chunks[last][used:]
+}
+
+// Chunks yields the values in pieces, each with the position of its first.
+func (l *List[T]) Chunks() iter.Seq2[int32, []T] {
+	return func(yield func(int32, []T) bool) {
+		for c, chunk := range l.chunks {
+			if !yield(int32(c)<<chunkBits, chunk) {
+				return
+			}
+		}
+	}
 }
 
 // All yields each position and value, in order.
@@ -54,30 +85,23 @@ func (l *List[T]) All() iter.Seq2[int32, *T] {
 	}
 }
 
-// Permute moves the value at order[i] to position i, in place. It uses order up.
-func (l *List[T]) Permute(order []int32) {
-	for start := range l.length {
-		if order[start] == start {
-			continue
+// Take empties from. It appends the values at the positions in order or, if that
+// is nil, all: then it reuses their chunks, and takes no new memory.
+func (l *List[T]) Take(from *List[T], order []int32) {
+	if order == nil {
+		for _, chunk := range from.chunks {
+			for rest := chunk; len(rest) > 0; {
+				rest = rest[copy(l.Extend(len(rest)), rest):]
+			}
+			l.spare = chunk[:0]
 		}
-		first, to := *l.At(start), start
-		for order[to] != start {
-			from := order[to]
-			*l.At(to), order[to] = *l.At(from), to
-			to = from
-		}
-		*l.At(to), order[to] = first, to
 	}
-}
-
-// DrainInto empties l, calling move for each value in order. It hands its
-// chunks on to heir, so that values appended there take no new memory.
-func (l *List[T]) DrainInto(heir *List[T], move func(*T)) {
-	for c, chunk := range l.chunks {
-		for i := range chunk {
-			move(&chunk[i])
+	for len(order) > 0 {
+		room := l.Extend(len(order))
+		for i := range room {
+			room[i] = *from.At(order[i])
 		}
-		heir.spare, l.chunks[c] = chunk[:0], nil
+		order = order[len(room):]
 	}
-	*l = List[T]{}
+	*from = List[T]{}
 }

@@ -17,7 +17,7 @@ type attempt struct {
 // numberAttempts orders each message's roots by time, since a durable spout's may be in several processes.
 func (g *Graph) numberAttempts() {
 	slices.SortFunc(g.attempts, func(a, b attempt) int {
-		return cmp.Or(cmp.Compare(a.message, b.message), cmp.Compare(g.Span(a.root).End, g.Span(b.root).End), cmp.Compare(a.root, b.root))
+		return cmp.Or(cmp.Compare(a.message, b.message), cmp.Compare(g.End(a.root), g.End(b.root)), cmp.Compare(a.root, b.root))
 	})
 	var number int32
 	var done bool

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/flat"
+	"github.com/stormproof/stormproof/assertions/internal/parallel"
 )
 
 // None is the position of no span, emit or copy.
@@ -75,15 +76,14 @@ func Build(run *evidence.Run, crashed []string) *Graph {
 	g := &Graph{
 		Run:      run,
 		standIns: map[standIn]int32{},
-		node:     make([]int32, run.Spans.Len()),
+		node:     flat.Make[int32](run.Len()),
 		counts:   make([]int, len(run.Shapes)),
 		places:   make([]placeHistory, run.Places.Len()),
 	}
 	g.addEmits()
 	g.addDeliveries()
 	g.addOutcomes()
-	g.sumTrees()
-	g.groupMessages()
+	parallel.Do(g.sumTrees, g.groupMessages)
 	g.numberAttempts()
 	// Only now is it known which transfers needed a key.
 	run.Weigh(crashed)
@@ -103,8 +103,8 @@ func (g *Graph) Each(ops ...evidence.Op) iter.Seq2[int32, *evidence.Shape] {
 		if wanted&present == 0 {
 			return
 		}
-		for i, span := range g.Spans.All() {
-			if wanted&(1<<span.Op) != 0 && !yield(i, g.Shapes[span.Shape]) {
+		for i, op := range g.Ops() {
+			if wanted>>(op%32)&1 != 0 && !yield(int32(i), g.Shape(int32(i))) {
 				return
 			}
 		}

@@ -24,7 +24,7 @@ func (g *Graph) addDeliveries() {
 		switch leg := g.LegOf(c); {
 		case shape.Op == evidence.Drop:
 			c.Dropped = true
-		case leg != nil && leg.Subscription.IsKeyed() && g.Span(i).Text == None:
+		case leg != nil && leg.Subscription.IsKeyed() && g.TextNumber(i) == None:
 			g.Reject(i, fmt.Sprintf("has no %s, which a %s grouping needs", contract.AttrKey, leg.Subscription.Grouping))
 		case c.Transfer == None:
 			c.Transfer = i
@@ -33,20 +33,20 @@ func (g *Graph) addDeliveries() {
 }
 
 func (g *Graph) findCopy(span int32, target int64) int32 {
-	ref, parent := g.Parent(span)
-	if parent != None && g.Span(parent).Op == evidence.Emit {
+	parent := g.Parent(span)
+	if parent != None && g.Op(parent) == evidence.Emit {
 		if at, ok := slices.BinarySearch(g.Shape(parent).Targets, target); ok {
 			return g.EmitAt(parent).firstCopy + int32(at)
 		}
 	}
-	return g.standInFor(standIn{evidence.Emit, ref, target})
+	return g.standInFor(standIn{evidence.Emit, g.ParentRef(span), target})
 }
 
 // addOutcomes joins answers to their copies, and settles to their roots.
 func (g *Graph) addOutcomes() {
-	for i, span := range g.Spans.All() {
-		shape := g.Shapes[span.Shape]
-		switch span.Op {
+	for i := range g.Len() {
+		number := g.ShapeNumber(i)
+		switch shape := g.Shapes[number]; g.Op(i) {
 		case evidence.Skipped:
 			continue
 		case evidence.Ack, evidence.Fail:
@@ -56,15 +56,15 @@ func (g *Graph) addOutcomes() {
 		case evidence.Error:
 			g.places[shape.Place].errors = append(g.places[shape.Place].errors, i)
 		}
-		g.counts[span.Shape]++
+		g.counts[number]++
 	}
 }
 
 func (g *Graph) addAnswer(i int32) {
-	if ref, parent := g.Parent(i); parent != None && g.Span(parent).Op == evidence.Transfer {
+	if parent := g.Parent(i); parent != None && g.Op(parent) == evidence.Transfer {
 		g.node[i] = g.node[parent]
 	} else {
-		g.node[i] = g.standInFor(standIn{op: evidence.Transfer, span: ref})
+		g.node[i] = g.standInFor(standIn{op: evidence.Transfer, span: g.ParentRef(i)})
 	}
 	if c := g.CopyAt(i); c.Answer == None {
 		c.Answer = i
@@ -72,10 +72,10 @@ func (g *Graph) addAnswer(i int32) {
 }
 
 func (g *Graph) addEnding(i int32, shape *evidence.Shape) {
-	if ref, parent := g.Parent(i); parent != None && g.Span(parent).Op == evidence.Emit && g.EmitAt(parent).IsRoot {
+	if parent := g.Parent(i); parent != None && g.Op(parent) == evidence.Emit && g.EmitAt(parent).IsRoot {
 		g.node[i] = g.node[parent]
 	} else {
-		g.node[i] = g.standInFor(standIn{op: evidence.Settle, span: ref})
+		g.node[i] = g.standInFor(standIn{op: evidence.Settle, span: g.ParentRef(i)})
 	}
 	root := g.EmitAt(i)
 	root.closed = root.closed || shape.Op == evidence.GiveUp || shape.Word == evidence.Acked
@@ -107,7 +107,7 @@ func (g *Graph) AnchoredCopies(emit int32) iter.Seq2[*Copy, bool] {
 	return func(yield func(*Copy, bool) bool) {
 		for ref, anchor := range g.Anchors(emit) {
 			var position int32
-			known := anchor != None && g.Span(anchor).Op == evidence.Transfer
+			known := anchor != None && g.Op(anchor) == evidence.Transfer
 			if known {
 				position = g.node[anchor]
 			} else if position, known = g.standIns[standIn{op: evidence.Transfer, span: ref}]; !known {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/stormproof/stormproof/assertions/internal/flat"
 )
@@ -15,21 +16,19 @@ type Message struct {
 	replayed bool
 }
 
-// messageKey has a place as its scope or, below zero, a durable spout.
-type messageKey struct{ scope, id int32 }
-
 func (g *Graph) groupMessages() {
-	var keys flat.Set[messageKey]
+	keys := flat.NewPairs(g.Texts())
 	for e := range g.Emits() {
 		if !e.IsRoot {
 			continue
 		}
+		// The scope of an id is a place or, below zero, a durable spout.
 		route := g.RouteOf(e)
-		key := messageKey{route.Place, g.Span(e.Span).Text}
+		scope := route.Place
 		if route.IsDurable() {
-			key.scope = -1 - route.Component.Number
+			scope = -1 - route.Component.Number
 		}
-		number, isNew := keys.Add(key)
+		number, isNew := keys.Add(g.TextNumber(e.Span), scope)
 		if isNew {
 			g.Messages.Append(Message{})
 		}
@@ -50,9 +49,9 @@ func (r *Route) IsDurable() bool { return r.Component != nil && r.Component.Dura
 // placeHistory is what befell one task in one process.
 type placeHistory struct {
 	errors []int32
-	// lastLoss is the last assign that withholds the task, once lossKnown.
-	lastLoss  int32
-	lossKnown bool
+	// lastLoss is the last assign that withholds the task, once findLoss has run.
+	lastLoss int32
+	findLoss sync.Once
 }
 
 // DisruptedAfter reports whether, after a span, its process had the span's
@@ -60,16 +59,16 @@ type placeHistory struct {
 func (g *Graph) DisruptedAfter(span int32) bool {
 	shape := g.Shape(span)
 	history := &g.places[shape.Place]
-	if !history.lossKnown {
-		history.lastLoss, history.lossKnown = None, true
+	history.findLoss.Do(func() {
+		history.lastLoss = None
 		for _, assign := range slices.Backward(shape.Process.Assigns) {
 			if g.AssignmentAt(assign).Host(shape.Task) != shape.Process {
 				history.lastLoss = assign
 				break
 			}
 		}
-	}
-	return history.lastLoss > span || anyBetween(history.errors, span, g.Spans.Len())
+	})
+	return history.lastLoss > span || anyBetween(history.errors, span, g.Len())
 }
 
 // UpsetBetween reports whether a root's process recorded an assign, or an error

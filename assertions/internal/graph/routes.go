@@ -38,13 +38,13 @@ func (g *Graph) addEmits() {
 	var channels flat.Set[channel]
 	routeOfShape := make([]*Route, len(g.Shapes))
 	for i, shape := range g.Each(evidence.Emit) {
-		span, assignment := g.Span(i), g.AssignmentAt(i)
-		route := routeOfShape[span.Shape]
+		number, assignment := g.ShapeNumber(i), g.AssignmentAt(i)
+		route := routeOfShape[number]
 		if route == nil || route.Assignment != assignment {
 			route = g.addRoute(shape, assignment, &channels)
-			routeOfShape[span.Shape] = route
+			routeOfShape[number] = route
 		}
-		isRoot := span.Text != None && !route.Component.IsBolt()
+		isRoot := g.TextNumber(i) != None && !route.Component.IsBolt()
 		g.node[i] = g.emits.Append(Emit{
 			Span: i, Settle: None, Unacked: None, IsRoot: isRoot, InTree: isRoot,
 			route: route.Number, firstCopy: g.copies.Len(),

@@ -36,8 +36,8 @@ func (g *Graph) addCopyToTree(position int32) {
 	c := g.copies.At(position)
 	e := g.EmitOf(c)
 	e.HasFailure = e.HasFailure || c.Dropped
-	if c.Answer != None && g.Span(c.Answer).Op == evidence.Ack {
-		e.Receipt = contract.Add(e.Receipt, g.Span(c.Answer).ID)
+	if c.Answer != None && g.Op(c.Answer) == evidence.Ack {
+		e.Receipt = contract.Add(e.Receipt, g.IDOf(c.Answer))
 		if g.lastAck != nil {
 			g.noteAck(c.emit, c.Answer)
 		}
@@ -62,7 +62,7 @@ func (g *Graph) addSubtree(to, from int32) {
 }
 
 func (g *Graph) noteAck(emit, ack int32) {
-	if last := g.lastAck[emit]; last == None || g.Span(ack).End > g.Span(last).End {
+	if last := g.lastAck[emit]; last == None || g.End(ack) > g.End(last) {
 		g.lastAck[emit] = ack
 	}
 }
@@ -74,7 +74,7 @@ func (g *Graph) LastAck(root *Emit) int32 { return g.lastAck[g.node[root.Span]] 
 // RootAbove returns the root that a span descends from by its parents, or None.
 func (g *Graph) RootAbove(span int32) int32 {
 	for span != None {
-		if g.Span(span).Op == evidence.Emit {
+		if g.Op(span) == evidence.Emit {
 			if g.EmitAt(span).IsRoot {
 				return span
 			} else if g.Shape(span).Anchors == 0 {
@@ -82,7 +82,7 @@ func (g *Graph) RootAbove(span int32) int32 {
 			}
 		}
 		// Parent never leads to a skipped span, and without those there is no circle.
-		_, span = g.Parent(span)
+		span = g.Parent(span)
 	}
 	return None
 }
@@ -105,8 +105,8 @@ func (g *Graph) Terms(root *Emit) (terms []Term) {
 		}
 	}
 	for c := range g.Copies() {
-		if weight, inTree := weights[c.emit]; inTree && c.Answer != None && g.Span(c.Answer).Op == evidence.Ack {
-			terms = append(terms, Term{Ack: c.Answer, Value: contract.Mul(weight, g.Span(c.Answer).ID)})
+		if weight, inTree := weights[c.emit]; inTree && c.Answer != None && g.Op(c.Answer) == evidence.Ack {
+			terms = append(terms, Term{Ack: c.Answer, Value: contract.Mul(weight, g.IDOf(c.Answer))})
 		}
 	}
 	return terms

@@ -89,7 +89,7 @@ func (j *judge) pendingWith(root event, pending map[int32]*settleHeap) int {
 	}
 	settle := j.EmitAt(root.span).Settle
 	if settle == graph.None {
-		settle = j.Spans.Len()
+		settle = j.Len()
 	}
 	heap.Push(settles, settle)
 	return settles.Len()

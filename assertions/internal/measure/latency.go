@@ -16,11 +16,11 @@ import (
 func (j *judge) latency() Outcome {
 	var times []time.Duration
 	for e := range j.selected() {
-		_, parent := j.Parent(e.span)
+		parent := j.Parent(e.span)
 		if parent == graph.None || j.Shape(parent).Process != e.process {
 			continue // a stray span, which a rule reports
 		}
-		from, to := j.Span(parent).End, j.Span(e.span).End
+		from, to := j.End(parent), j.End(e.span)
 		if from == evidence.NoTime || to == evidence.NoTime {
 			return Outcome{Unknown: true, Found: "a time is absent, or was adjusted by Jaeger"}
 		}

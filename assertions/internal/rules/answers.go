@@ -10,7 +10,7 @@ var answerOnce = Rule{
 			p.Checked++
 			if first := p.CopyAt(i).Answer; first != i {
 				p.report(present, func() Finding {
-					if p.Span(first).ParentID != p.Span(i).ParentID {
+					if p.ParentID(first) != p.ParentID(i) {
 						return found(spans(i, first), "%s answered a copy twice, because it was handed that copy twice", p.At(i))
 					}
 					return found(spans(i, first, p.CopyAt(i).Transfer), "%s answered one copy twice: %s, and then %s", p.At(i), p.Shape(first).Name, shape.Name).by(Bolt)
@@ -43,7 +43,7 @@ var anchorOrder = Rule{
 
 // anchoredToParentOf reports whether an emit's anchor is the very transfer that was answered.
 func (p *pass) anchoredToParentOf(emit, answer int32) bool {
-	answered, _ := p.Parent(answer)
+	answered := p.ParentRef(answer)
 	for ref := range p.Anchors(emit) {
 		if ref == answered {
 			return true

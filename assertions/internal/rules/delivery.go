@@ -70,7 +70,7 @@ var noDuplicate = Rule{
 					if p.Shape(first).Place != p.Shape(i).Place {
 						to = "both to " + p.At(first) + " and to " + p.At(i)
 					}
-					if _, emit := p.Parent(i); emit != none {
+					if emit := p.Parent(i); emit != none {
 						return found(spans(i, first, emit), "one copy from %s was handed %s", p.At(emit), to)
 					}
 					return found(spans(i, first), "one copy was handed %s", to)
@@ -85,9 +85,9 @@ var integrity = Rule{
 	Text: "the values arrived as they were sent",
 	check: func(p *pass) {
 		for i := range p.Each(evidence.Transfer) {
-			if _, emit := p.Parent(i); p.is(emit, evidence.Emit) {
+			if emit := p.Parent(i); p.is(emit, evidence.Emit) {
 				p.Checked++
-				if sent, received := p.Span(emit).Value, p.Span(i).Value; sent != received {
+				if sent, received := p.Value(emit), p.Value(i); sent != received {
 					p.report(present, func() Finding {
 						return found(spans(i, emit), "the values changed on their way from %s to %s: digest %016x became %016x", p.At(emit), p.At(i), sent, received)
 					})
@@ -104,7 +104,7 @@ var order = Rule{
 		type arrival struct{ transfer, emit int32 }
 		newest := map[[2]int32]*arrival{}
 		for i, shape := range p.Each(evidence.Transfer) {
-			_, emit := p.Parent(i)
+			emit := p.Parent(i)
 			if !p.is(emit, evidence.Emit) {
 				continue
 			}

@@ -11,7 +11,7 @@ var wellFormed = Rule{
 	ID: "well-formed", Unit: "span",
 	Text: "each has the attributes that the proof needs",
 	check: func(p *pass) {
-		p.Checked = int(p.Spans.Len())
+		p.Checked = int(p.Len())
 		for _, flaw := range p.Flaws {
 			p.report(present, func() Finding {
 				if shape := p.Shape(flaw.Span); shape.RepeatsTarget {
@@ -42,7 +42,7 @@ var noStray = Rule{
 	Text: "each has its recorded cause; no tuple or ack came from nowhere",
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Drop, evidence.Ack, evidence.Fail, evidence.Settle, evidence.GiveUp) {
-			ref, parent := p.Parent(i)
+			ref, parent := p.ParentRef(i), p.Parent(i)
 			switch shape.Op {
 			case evidence.Emit:
 				for ref, anchor := range p.Anchors(i) {
@@ -59,7 +59,7 @@ var noStray = Rule{
 	},
 }
 
-func (p *pass) is(span int32, op evidence.Op) bool { return span != none && p.Span(span).Op == op }
+func (p *pass) is(span int32, op evidence.Op) bool { return span != none && p.Op(span) == op }
 
 // checkCause checks one parent or anchor of span i, which fits if it is the kind of span wanted.
 func (p *pass) checkCause(i int32, role string, ref evidence.Ref, cause int32, wanted string, fits bool) {

@@ -61,7 +61,7 @@ type keyHistory struct {
 
 // checkKeys reports a key once, since the spans cannot say which of its tasks is the right one.
 func (p *pass) checkKeys() {
-	var keys flat.Set[[2]int32]
+	keys := flat.NewPairs(p.Texts())
 	var histories flat.List[keyHistory]
 	for i, shape := range p.Each(evidence.Transfer) {
 		leg := p.LegOf(p.CopyAt(i))
@@ -69,7 +69,7 @@ func (p *pass) checkKeys() {
 			continue
 		}
 		p.Checked++
-		number, isNew := keys.Add([2]int32{leg.Subscription.Number, p.Span(i).Text})
+		number, isNew := keys.Add(p.TextNumber(i), leg.Subscription.Number)
 		if isNew {
 			histories.Append(keyHistory{first: i, second: none})
 		}

@@ -13,7 +13,7 @@ var placement = Rule{
 		rightUnder := make([]*evidence.Assignment, len(p.Shapes))
 		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail) {
 			p.Checked++
-			assignment, known := p.AssignmentAt(i), &rightUnder[p.Span(i).Shape]
+			assignment, known := p.AssignmentAt(i), &rightUnder[p.ShapeNumber(i)]
 			if assignment != nil && assignment == *known || assignment.Host(shape.Task) == shape.Process {
 				*known = assignment
 			} else {
@@ -30,7 +30,7 @@ var placement = Rule{
 }
 
 func (p *pass) checkTransport(i int32, transfer *evidence.Shape) {
-	_, emit := p.Parent(i)
+	emit := p.Parent(i)
 	if !p.is(emit, evidence.Emit) {
 		return
 	}

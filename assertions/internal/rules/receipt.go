@@ -16,7 +16,7 @@ const mostAcksSearched = 16
 // wrongReceipt names an ack that the acker left out, or else one that came after the settle.
 func (p *pass) wrongReceipt(settle int32, root *graph.Emit) Finding {
 	const notCounted = "the acker had not yet counted %s: it did not wait for the whole tree"
-	receipt, terms := p.Span(settle).Value, p.Terms(root)
+	receipt, terms := p.Value(settle), p.Terms(root)
 	shortfall := contract.Add(root.Receipt, contract.Modulus-contract.Reduce(receipt))
 	if acks := leftOut(terms, contract.Reduce(receipt), shortfall); len(acks) > 0 {
 		ack := p.latest(settle, acks)
@@ -27,7 +27,7 @@ func (p *pass) wrongReceipt(settle int32, root *graph.Emit) Finding {
 		return p.heardAcked(settle, ack, notCounted, what)
 	}
 	for _, term := range terms {
-		if contract.Reduce(p.Span(term.Ack).ID) == shortfall {
+		if contract.Reduce(p.IDOf(term.Ack)) == shortfall {
 			return p.heardAcked(settle, term.Ack, "the acker had not followed every anchor that leads to the ack of %s", p.At(term.Ack))
 		}
 	}
@@ -94,5 +94,5 @@ func (p *pass) latest(settle int32, acks []int32) int32 {
 	if i := slices.IndexFunc(acks, func(ack int32) bool { return p.Before(settle, ack) }); i >= 0 {
 		return acks[i]
 	}
-	return slices.MaxFunc(acks, func(a, b int32) int { return cmp.Compare(p.Span(a).End, p.Span(b).End) })
+	return slices.MaxFunc(acks, func(a, b int32) int { return cmp.Compare(p.End(a), p.End(b)) })
 }

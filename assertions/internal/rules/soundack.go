@@ -21,7 +21,7 @@ var soundAck = Rule{
 				continue
 			}
 			p.Checked++
-			switch matches := p.Span(i).Value == root.Receipt; {
+			switch matches := p.Value(i) == root.Receipt; {
 			case byClocks:
 				p.checkAckTimes(i, root)
 			case !shape.HasReceipt:

@@ -58,7 +58,7 @@ func (p *pass) checkAge(settle int32, root *graph.Emit) {
 }
 
 func (p *pass) checkAckerKnew(settle int32, root *graph.Emit) {
-	if !p.Lacking(evidence.LacksReceipts) && p.Shape(settle).HasReceipt && root.FullyAcked() && p.Span(settle).Value == root.Receipt {
+	if !p.Lacking(evidence.LacksReceipts) && p.Shape(settle).HasReceipt && root.FullyAcked() && p.Value(settle) == root.Receipt {
 		p.report(dagger, func() Finding {
 			return found(spans(settle, root.Span), "%s was told that the tree timed out, though the acker had counted every one of its acks", p.At(settle))
 		})

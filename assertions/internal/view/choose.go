@@ -22,7 +22,7 @@ func (f *forest) shortlists(size int) []shortlist {
 	}
 	slowest, first := lists["slowest"], lists["first"]
 	for root := range f.roots() {
-		began, settle := f.Span(root).End, f.EmitAt(root).Settle
+		began, settle := f.End(root), f.EmitAt(root).Settle
 		if settle == none {
 			lists["unsettled"].offer(root, began)
 		} else if outcome := f.Shape(settle).Word; outcome != evidence.Acked {
@@ -35,7 +35,7 @@ func (f *forest) shortlists(size int) []shortlist {
 		}
 	}
 	for top := range f.tops() {
-		first.offer(top, f.Span(top).End)
+		first.offer(top, f.End(top))
 	}
 	var chosen []shortlist
 	for _, reason := range reasons {

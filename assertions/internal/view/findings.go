@@ -36,9 +36,9 @@ func (f *forest) locate(findings []Finding) [][]int32 {
 			anywhere[spanNumber(id)] = none
 		}
 	}
-	for i, span := range f.Spans.All() {
-		if _, wanted := anywhere[span.ID]; wanted {
-			anywhere[span.ID], exact[inTrace{span.ID, f.TraceID(i)}] = i, i
+	for i := range f.Len() {
+		if _, wanted := anywhere[f.IDOf(i)]; wanted {
+			anywhere[f.IDOf(i)], exact[inTrace{f.IDOf(i), f.TraceID(i)}] = i, i
 		}
 	}
 	located := make([][]int32, len(findings))

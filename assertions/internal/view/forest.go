@@ -31,8 +31,8 @@ type messageKey struct{ scope, id int32 }
 
 func newForest(g *graph.Graph) *forest {
 	f := &forest{Graph: g, joined: map[int32][]int32{}}
-	f.children = group(g.Spans.Len(), func(add func(key, member int32)) {
-		for span := range g.Spans.Len() {
+	f.children = group(g.Len(), func(add func(key, member int32)) {
+		for span := range g.Len() {
 			for above := range f.above(span) {
 				add(above, span)
 			}
@@ -64,12 +64,12 @@ func (f *forest) roots() iter.Seq[int32] {
 }
 
 func (f *forest) isRoot(span int32) bool {
-	return f.Span(span).Op == evidence.Emit && f.EmitAt(span).IsRoot
+	return f.Op(span) == evidence.Emit && f.EmitAt(span).IsRoot
 }
 
 func (f *forest) messageOf(root int32) int32 {
 	route := f.RouteOf(f.EmitAt(root))
-	key := messageKey{route.Place, f.Span(root).Text}
+	key := messageKey{route.Place, f.TextNumber(root)}
 	if route.IsDurable() {
 		key.scope = -1 - route.Component.Number
 	}
@@ -86,7 +86,7 @@ func (f *forest) attemptsOf(top int32) []int32 {
 }
 
 func (f *forest) byTime(a, b int32) int {
-	return cmp.Or(cmp.Compare(f.Span(a).End, f.Span(b).End), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(f.End(a), f.End(b)), cmp.Compare(a, b))
 }
 
 // isOfTuple tells the spans that can be in a tree from those about a process.
@@ -103,14 +103,14 @@ func (f *forest) isOfTuple(span int32) bool {
 func (f *forest) above(span int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		switch {
-		case f.Span(span).Op == evidence.Emit:
+		case f.Op(span) == evidence.Emit:
 			for _, anchor := range f.Anchors(span) {
 				if anchor != none && f.isOfTuple(anchor) && !yield(anchor) {
 					return
 				}
 			}
 		case f.isOfTuple(span):
-			if _, parent := f.Parent(span); parent != none && f.isOfTuple(parent) {
+			if parent := f.Parent(span); parent != none && f.isOfTuple(parent) {
 				yield(parent)
 			}
 		}
@@ -130,7 +130,7 @@ func (f *forest) firstAbove(span int32) int32 {
 // tops yields the spans with which trees begin: roots, untracked emits, and spans whose cause is absent.
 func (f *forest) tops() iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		for span := range f.Spans.Len() {
+		for span := range f.Len() {
 			if f.isOfTuple(span) && f.firstAbove(span) == none && !yield(span) {
 				return
 			}

@@ -124,7 +124,7 @@ func (g *gallery) add(top int32) *tree {
 		return t
 	}
 	t := g.forest.tree(top, walk{limit: rowsOnPage, keep: g.keep})
-	if end := g.forest.Span(top).End; end != evidence.NoTime {
+	if end := g.forest.End(top); end != evidence.NoTime {
 		t.Began = new(micros((end - g.start) / 1000))
 	}
 	encoded, err := json.Marshal(t)

@@ -60,7 +60,7 @@ func (f *forest) row(top int32, b branch) row {
 		Depth: b.depth, Spans: []int32{b.span}, At: f.between(top, b.span),
 		Who: f.taskName(shape.Task), Worker: printable.Clip(shape.Process.Name(), nameLimit),
 	}
-	switch f.Span(b.span).Op {
+	switch f.Op(b.span) {
 	case evidence.Emit:
 		f.describeEmit(&r, b)
 	case evidence.Transfer:
@@ -99,7 +99,7 @@ func (f *forest) describeEmit(r *row, b branch) {
 	if len(shape.Targets) == 0 {
 		r.Result = "to no task"
 	}
-	if b.above == none || f.Span(b.above).Op != evidence.Transfer {
+	if b.above == none || f.Op(b.above) != evidence.Transfer {
 		return
 	}
 	if answer := f.CopyAt(b.above).Answer; answer != none && f.Before(answer, b.span) {
@@ -117,7 +117,7 @@ func (f *forest) describeTransfer(r *row, top int32, b branch) {
 	}
 	r.Sent = f.between(top, b.above)
 	for _, child := range f.children.of(b.span) {
-		if op := f.Span(child).Op; op == evidence.Ack || op == evidence.Fail {
+		if op := f.Op(child); op == evidence.Ack || op == evidence.Fail {
 			r.Spans, r.Answered = append(r.Spans, child), f.between(top, child)
 			f.describeAnswer(r, child)
 			return
@@ -127,7 +127,7 @@ func (f *forest) describeTransfer(r *row, top int32, b branch) {
 }
 
 func (f *forest) describeAnswer(r *row, span int32) {
-	if f.Span(span).Op == evidence.Ack {
+	if f.Op(span) == evidence.Ack {
 		r.Result, r.Tone = "ack", good
 	} else {
 		r.Result, r.Reason, r.Tone = "fail", f.reason(span), bad
@@ -145,10 +145,10 @@ func (f *forest) taskName(task int64) string {
 
 // between returns the time from one span to another, or nil if either is absent or has no time.
 func (f *forest) between(from, to int32) *micros {
-	if from == none || to == none || f.Span(from).End == evidence.NoTime || f.Span(to).End == evidence.NoTime {
+	if from == none || to == none || f.End(from) == evidence.NoTime || f.End(to) == evidence.NoTime {
 		return nil
 	}
-	return new(micros((f.Span(to).End - f.Span(from).End) / 1000))
+	return new(micros((f.End(to) - f.End(from)) / 1000))
 }
 
 func outcomeText(outcome string) string {

@@ -61,11 +61,12 @@ func newTimeline(f *forest) *timeline {
 	slotLength := (last-first)/slots + 1
 	var process *evidence.Process
 	var current *lane
-	for i, span := range f.Spans.All() {
-		if span.End == evidence.NoTime {
+	for i := range f.Len() {
+		end := f.End(i)
+		if end == evidence.NoTime {
 			continue
 		}
-		shape, at, slot := f.Shapes[span.Shape], micros((span.End-first)/1000), (span.End-first)/slotLength
+		shape, at, slot := f.Shape(i), micros((end-first)/1000), (end-first)/slotLength
 		if shape.Process != process { // a process's spans lie together
 			process, current = shape.Process, t.addLane(shape.Process, at)
 		}
@@ -73,16 +74,16 @@ func newTimeline(f *forest) *timeline {
 		if f.isOfTuple(i) {
 			current.Work[slot]++
 		}
-		if span.Op == evidence.Settle && shape.Word == evidence.Acked {
+		if f.Op(i) == evidence.Settle && shape.Word == evidence.Acked {
 			t.Acked[slot]++
-		} else if span.Op == evidence.Settle {
+		} else if f.Op(i) == evidence.Settle {
 			t.NotAcked[slot]++
 		}
 	}
 	// The rarer kinds go first, so that the cap falls on the commoner.
 	for _, op := range []evidence.Op{evidence.Fault, evidence.Assign, evidence.Error} {
 		for i := range f.Each(op) {
-			if end := f.Span(i).End; end == evidence.NoTime || len(t.Events) == eventsOnPage {
+			if end := f.End(i); end == evidence.NoTime || len(t.Events) == eventsOnPage {
 				t.EventsLeftOut++
 			} else {
 				t.Events = append(t.Events, f.event(i, micros((end-first)/1000)))
@@ -94,9 +95,9 @@ func newTimeline(f *forest) *timeline {
 
 func timeRange(g *graph.Graph) (first, last int64) {
 	first = math.MaxInt64
-	for _, span := range g.Spans.All() {
-		if span.End != evidence.NoTime {
-			first, last = min(first, span.End), max(last, span.End)
+	for i := range g.Len() {
+		if end := g.End(i); end != evidence.NoTime {
+			first, last = min(first, end), max(last, end)
 		}
 	}
 	return first, last

@@ -58,7 +58,7 @@ func (e *edge) count(g *graph.Graph, c *graph.Copy) {
 	if c.Dropped {
 		e.Dropped++
 	}
-	if c.Answer != none && g.Span(c.Answer).Op == evidence.Fail {
+	if c.Answer != none && g.Op(c.Answer) == evidence.Fail {
 		e.Failed++
 	}
 	switch {

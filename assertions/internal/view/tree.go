@@ -84,7 +84,7 @@ func (f *forest) tree(top int32, w walk) *tree {
 			continue
 		}
 		r := f.row(top, b)
-		if b.span != none && f.Span(b.span).Op == evidence.Emit {
+		if b.span != none && f.Op(b.span) == evidence.Emit {
 			if first, again := w.drawn[b.span]; again {
 				r.DrawnIn = f.refTo(first)
 				t.Rows = append(t.Rows, r)
@@ -127,7 +127,7 @@ func (f *forest) outcome(top int32) string {
 		return string(f.Shape(f.EmitAt(top).Settle).Word)
 	case f.isRoot(top):
 		return "unsettled"
-	case f.Span(top).Op == evidence.Emit && f.Shape(top).Anchors == 0:
+	case f.Op(top) == evidence.Emit && f.Shape(top).Anchors == 0:
 		return "untracked"
 	}
 	return "fragment"
@@ -140,7 +140,7 @@ func (f *forest) branches(b branch, shown []int32) []branch {
 		return nil
 	}
 	var targets []int64
-	if f.Span(b.span).Op == evidence.Emit {
+	if f.Op(b.span) == evidence.Emit {
 		targets = f.Shape(b.span).Targets
 	}
 	copies := make([][]branch, len(targets))

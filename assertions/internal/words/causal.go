@@ -11,7 +11,7 @@ import (
 // only order those that neither ancestry nor a process's numbering does.
 func (t Teller) InCausalOrder(spans []int32) (ordered []int32) {
 	rest := slices.Compact(slices.SortedFunc(slices.Values(spans), func(a, b int32) int {
-		return cmp.Or(cmp.Compare(t.Span(a).End, t.Span(b).End), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(t.End(a), t.End(b)), cmp.Compare(a, b))
 	}))
 	for len(rest) > 0 {
 		// In a broken history every span may wait for another.
@@ -32,7 +32,7 @@ func (t Teller) precedes(a, b int32) bool {
 	if second.Word == evidence.Failed && (first.Op == evidence.Fail || first.Op == evidence.Drop) {
 		return true
 	}
-	for _, above := t.Parent(b); above != none; _, above = t.Parent(above) {
+	for above := t.Parent(b); above != none; above = t.Parent(above) {
 		if above == a || t.Before(a, above) {
 			return true
 		}

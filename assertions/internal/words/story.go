@@ -14,8 +14,8 @@ const traceDigitsHidden = 24
 // Sentence tells what one span records. It goes by no clock but the span's own process's.
 func (t Teller) Sentence(span int32) string {
 	shape, who := t.Shape(span), t.At(span)
-	if t.Span(span).Op == evidence.Skipped {
-		return fmt.Sprintf("%s recorded %s as its number %d", who, t.unusable(span), t.Span(span).Seq)
+	if t.Op(span) == evidence.Skipped {
+		return fmt.Sprintf("%s recorded %s as its number %d", who, t.unusable(span), t.Seq(span))
 	}
 	switch shape.Op {
 	case evidence.Emit:
@@ -57,7 +57,7 @@ func also(isSecond bool) string {
 func (t Teller) unusable(span int32) string {
 	shape := t.Shape(span)
 	text := "an unusable " + Quoted(shape.Name) + " span"
-	if shape.Op == evidence.Emit && t.Span(span).Text != none {
+	if shape.Op == evidence.Emit && t.TextNumber(span) != none {
 		return text + " of message " + Quoted(t.TextOf(span))
 	}
 	if attempt := t.Attempt(span); attempt != "" {
@@ -96,7 +96,7 @@ func (t Teller) handed(transfer int32) string {
 	} else {
 		text += " locally"
 	}
-	if t.Span(transfer).Text != none {
+	if t.TextNumber(transfer) != none {
 		text += ", with the key " + Quoted(t.TextOf(transfer))
 	}
 	return text
@@ -104,7 +104,7 @@ func (t Teller) handed(transfer int32) string {
 
 // since says how long after its parent a span came, if one clock timed both.
 func (t Teller) since(span int32, parentIs string) string {
-	_, parent := t.Parent(span)
+	parent := t.Parent(span)
 	if parent == none || t.Shape(parent).Process != t.Shape(span).Process {
 		return ""
 	}

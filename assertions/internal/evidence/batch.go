@@ -1,0 +1,159 @@
+package evidence
+
+import (
+	"bytes"
+
+	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/internal/export"
+)
+
+// batch decodes spans without touching the Collector, until it is committed.
+type batch struct {
+	collector *Collector
+	decoder
+	sources map[[2]string]*source
+	// serial is that of the resource whose source the decoder holds.
+	serial uint64
+	// filled lists the sources that have a pile, and spare the piles that none has.
+	filled []*source
+	spare  []*pile
+	// size is the batch's part of Collector.size.
+	size    int64
+	foreign []foreignSpans
+}
+
+// source is what one batch knows of one process of one run.
+type source struct {
+	runID, processID string
+	// shapeNumbers gives the position in shapes for each key.
+	shapeNumbers map[string]int32
+	shapes       []draftedShape
+	pile         *pile
+}
+
+type draftedShape struct {
+	*Shape
+	hasTask bool
+	// position is that in Run.Shapes, or None until a span of the shape is committed.
+	position int32
+}
+
+// pile holds one source's spans. Their traces, texts and links are positions in
+// the pile, and their shapes positions in the source.
+type pile struct {
+	spans  []span
+	traces [][16]byte
+	links  []Ref
+	values []keptValues
+	// Each text ends in letters where the next begins.
+	letters  []byte
+	textEnds []int
+}
+
+// keptValues is the text of an emit's tuple.values.
+type keptValues struct{ span, text int32 }
+
+type foreignSpans struct {
+	service []byte
+	count   int
+}
+
+// Add takes one span.
+func (b *batch) Add(in *export.Span) {
+	if in.Pattern != nil && in.Resource.Serial == b.serial {
+		if known, ok := in.Pattern.Memo.(*precedent); ok && known.source == b.source && known.follow(in) {
+			b.size += known.size
+			return
+		}
+	}
+	if b.load(in.Attributes); !b.has(attrOp) {
+		b.addForeign(in.Resource.Service())
+		return
+	}
+	size := int64(1 + len(in.Links) + len(b.value(attrTargets).Items))
+	if b.size += size; in.Resource.Serial != b.serial {
+		b.turnTo(in.Resource)
+	}
+	b.decode(in)
+	if in.Pattern != nil {
+		b.setPrecedent(in, size)
+	}
+}
+
+func (b *batch) addForeign(service []byte) {
+	if last := len(b.foreign) - 1; last >= 0 && bytes.Equal(b.foreign[last].service, service) {
+		b.foreign[last].count++
+	} else {
+		b.foreign = append(b.foreign, foreignSpans{bytes.Clone(service), 1})
+	}
+}
+
+func (b *batch) turnTo(resource *export.Resource) {
+	run, process := resourceText(resource, contract.AttrRun), resourceText(resource, contract.AttrInstance)
+	if b.source == nil || b.source.runID != string(run) || b.source.processID != string(process) {
+		key := [2]string{string(run), string(process)}
+		if b.sources[key] == nil {
+			b.sources[key] = &source{runID: key[0], processID: key[1], shapeNumbers: map[string]int32{}}
+		}
+		b.source = b.sources[key]
+	}
+	if b.serial = resource.Serial; b.source.pile != nil {
+		return
+	}
+	if len(b.spare) == 0 {
+		b.spare = append(b.spare, &pile{})
+	}
+	last := len(b.spare) - 1
+	b.source.pile, b.spare, b.filled = b.spare[last], b.spare[:last], append(b.filled, b.source)
+}
+
+func resourceText(resource *export.Resource, key string) []byte {
+	for _, attribute := range resource.Attributes {
+		if string(attribute.Key) == key && attribute.Kind == export.String {
+			return attribute.Text
+		}
+	}
+	return nil
+}
+
+// Commit hands the spans to the Collector.
+func (b *batch) Commit() {
+	b.collector.take(b)
+	b.Discard()
+}
+
+// Discard forgets the spans, but not their shapes.
+func (b *batch) Discard() {
+	for _, s := range b.filled {
+		p := s.pile
+		*p = pile{p.spans[:0], p.traces[:0], p.links[:0], p.values[:0], p.letters[:0], p.textEnds[:0]}
+		b.spare, s.pile = append(b.spare, p), nil
+	}
+	b.filled, b.foreign, b.size, b.serial = b.filled[:0], b.foreign[:0], 0, 0
+}
+
+// addTrace spares the run a look-up where a span is in the trace of the one before.
+func (p *pile) addTrace(id *[16]byte) int32 {
+	if len(p.traces) == 0 || p.traces[len(p.traces)-1] != *id {
+		p.traces = append(p.traces, *id)
+	}
+	return int32(len(p.traces) - 1)
+}
+
+func (p *pile) addText(text []byte) int32 {
+	p.letters = append(p.letters, text...)
+	p.textEnds = append(p.textEnds, len(p.letters))
+	return int32(len(p.textEnds) - 1)
+}
+
+// addValues keeps the tuple.values of the span that is added next.
+func (p *pile) addValues(text []byte) {
+	p.values = append(p.values, keptValues{int32(len(p.spans)), p.addText(text)})
+}
+
+func (p *pile) text(i int32) []byte {
+	if i == 0 {
+		return p.letters[:p.textEnds[0]]
+	}
+	return p.letters[p.textEnds[i-1]:p.textEnds[i]]
+}
