@@ -47,9 +47,8 @@ func ReadBatches(paths []string, stdin io.Reader, sink Sink, progress func(read 
 
 // quickForm is a form whose records can be told apart without reading them.
 type quickForm struct {
-	// cut returns the size of the records that lie whole in data. If there is none,
-	// goesOn says whether more data may make one.
-	cut func(data []byte) (size int, goesOn bool)
+	// cut returns the size of a job's worth of the next records, or 0 if the very next is none for a job.
+	cut func(*window) int
 	// scan reads such records, and reports whether it could.
 	scan func(*job) bool
 }
@@ -67,14 +66,10 @@ func (r *reader) hurry(in *window, form quickForm) {
 	}
 	start := in.offset
 	for !r.crew.failed.Load() {
-		size, goesOn := form.cut(in.peek(jobSize))
-		for want := 2 * jobSize; size == 0 && goesOn && want <= wholeDocument && len(in.ahead) >= want/2; want *= 2 {
-			size, goesOn = form.cut(in.peek(want))
-		}
+		size := form.cut(in)
 		if size == 0 {
-			if goesOn {
-				r.file.unhurriedUntil = in.offset + int64(len(in.ahead))
-			}
+			// Many documents may share one endless line, which is then searched only once.
+			r.file.unhurriedUntil = in.offset + int64(len(in.ahead))/2
 			break
 		}
 		if in.offset == start {
@@ -93,18 +88,20 @@ func (r *reader) hurry(in *window, form quickForm) {
 }
 
 // cutFrames takes a journal's records while they are plain protobuf.
-func cutFrames(data []byte) (size int, goesOn bool) {
-	for len(data)-size > lengthSize {
-		length := binary.BigEndian.Uint32(data[size:])
-		if length == 0 || length > wholeDocument || data[size+lengthSize] != resourceSpansTag {
-			return size, false
-		}
-		if size+lengthSize+int(length) > len(data) {
+func cutFrames(in *window) (size int) {
+	for size < jobSize {
+		prefix := in.peekSparingly(size + lengthSize + 1)[size:]
+		if len(prefix) <= lengthSize || prefix[lengthSize] != resourceSpansTag {
 			break
 		}
-		size += lengthSize + int(length)
+		length := binary.BigEndian.Uint32(prefix)
+		end := size + lengthSize + int(length)
+		if length == 0 || length > wholeDocument || len(in.peekSparingly(end)) < end {
+			break
+		}
+		size = end
 	}
-	return size, true
+	return size
 }
 
 func (j *job) scanFrames() bool {
@@ -119,17 +116,22 @@ func (j *job) scanFrames() bool {
 }
 
 // cutLines guesses that a line of OTLP JSON is a document. If it is not, its job fails.
-func cutLines(data []byte) (size int, goesOn bool) {
-	if !hasPrefix(data, `{"resourceSpans"`) {
-		return 0, false
+func cutLines(in *window) (size int) {
+	const opening = `{"resourceSpans"`
+	if string(in.peekSparingly(len(opening))) != opening {
+		return 0
 	}
-	for {
-		next := bytes.IndexByte(data[size:], '\n')
-		if next < 0 {
-			return size, true
+	for searched := 0; size < jobSize && searched < wholeDocument-headSize; {
+		fresh := in.peekSparingly(searched + headSize)[searched:]
+		if len(fresh) == 0 {
+			break
 		}
-		size += next + 1
+		if at := bytes.IndexByte(fresh, '\n'); at >= 0 {
+			fresh, size = fresh[:at+1], searched+at+1
+		}
+		searched += len(fresh)
 	}
+	return size
 }
 
 func (j *job) scanLines() bool { return j.lines.scan(&j.scratch, j.data) }

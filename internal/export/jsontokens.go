@@ -23,18 +23,34 @@ func (t *tokens) fail() { t.at, t.failed = len(t.data), true }
 
 // peek moves to the next token and returns its first byte, or 0 at the end.
 func (t *tokens) peek() byte {
-	for ; t.at < len(t.data); t.at++ {
-		if c := t.data[t.at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+	data, at := t.data, t.at
+	for ; at < len(data); at++ {
+		if c := data[at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+			t.at = at
 			return c
 		}
 	}
+	t.at = at
 	return 0
 }
 
-func (t *tokens) expect(c byte) {
-	if t.peek() == c {
+// next skips c if that is the very next byte.
+func (t *tokens) next(c byte) bool {
+	if uint(t.at) < uint(len(t.data)) && t.data[t.at] == c {
 		t.at++
-	} else {
+		return true
+	}
+	return false
+}
+
+func (t *tokens) expect(c byte) {
+	if !t.next(c) {
+		t.expectAfterBlanks(c)
+	}
+}
+
+func (t *tokens) expectAfterBlanks(c byte) {
+	if t.peek(); !t.next(c) {
 		t.fail()
 	}
 }
@@ -64,25 +80,30 @@ func (t *tokens) array() bool { return (t.peek() != 'n' || !t.literal("null")) &
 
 // more reports whether a comma follows, and else ends the object or array.
 func (t *tokens) more(closing byte) bool {
-	c := t.peek()
-	if c != ',' && c != closing {
-		t.fail()
-		return false
+	if t.next(',') {
+		return true
 	}
-	t.at++
-	return c == ','
+	if t.peek(); t.next(',') {
+		return true
+	}
+	t.expect(closing)
+	return false
 }
 
 // key reads up to a member's value. Escapes stay, so such a key equals none that is known.
 func (t *tokens) key() []byte {
 	key, _ := t.rawString()
-	t.expect(':')
+	if !t.next(':') {
+		t.expectAfterBlanks(':')
+	}
 	return key
 }
 
 func (t *tokens) rawString() (raw []byte, escaped bool) {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	t.expect('"')
+	if !t.next('"') {
+		t.expectAfterBlanks('"')
+	}
 	data, from := t.data, t.at
 	for i := from; i < len(data); i++ {
 		if i+8 <= len(data) {

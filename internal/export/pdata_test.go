@@ -185,10 +185,13 @@ type sample struct {
 	lines         [][]string
 }
 
-func newSample(t testing.TB, seed uint64, records int) (s sample) {
-	g := generator{rand.New(rand.NewPCG(seed, 0))}
+func newSample(t testing.TB, seed uint64, records int) sample {
+	return sampleOf(t, records, generator{rand.New(rand.NewPCG(seed, 0))}.traces)
+}
+
+func sampleOf(t testing.TB, records int, next func() ptrace.Traces) (s sample) {
 	for range records {
-		traces := g.traces()
+		traces := next()
 		proto, err := new(ptrace.ProtoMarshaler).MarshalTraces(traces)
 		if err != nil {
 			t.Fatal(err)

@@ -3,6 +3,7 @@ package export
 import (
 	"bytes"
 	"io"
+	"math"
 )
 
 // window is a buffered reader whose buffer grows to hold a whole record. It grows
@@ -25,6 +26,13 @@ func (w *window) reset(source io.Reader) {
 // peek returns the next n bytes, or fewer if the source ends. They stay valid until it reads again.
 func (w *window) peek(n int) []byte {
 	for len(w.ahead) < n && w.more() {
+	}
+	return w.ahead[:min(n, len(w.ahead))]
+}
+
+// peekSparingly is a peek that reads little more than it returns, so that take has little to copy.
+func (w *window) peekSparingly(n int) []byte {
+	for len(w.ahead) < n && w.moreUpTo(max(n+lengthSize+1, jobSize)) {
 	}
 	return w.ahead[:min(n, len(w.ahead))]
 }
@@ -60,7 +68,9 @@ func (w *window) unread(taken []byte) {
 }
 
 // more lengthens ahead, and reports whether it could.
-func (w *window) more() bool {
+func (w *window) more() bool { return w.moreUpTo(math.MaxInt) }
+
+func (w *window) moreUpTo(limit int) bool {
 	have := len(w.ahead)
 	if w.err == nil && cap(w.ahead)-have < headSize/4 {
 		if len(w.buffer) < have+max(headSize, have/4) {
@@ -70,7 +80,7 @@ func (w *window) more() bool {
 	}
 	for w.err == nil && len(w.ahead) == have {
 		var n int
-		n, w.err = w.source.Read(w.ahead[have:cap(w.ahead)])
+		n, w.err = w.source.Read(w.ahead[have:min(cap(w.ahead), limit)])
 		w.ahead = w.ahead[:have+n]
 	}
 	return len(w.ahead) > have

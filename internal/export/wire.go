@@ -34,10 +34,17 @@ func (f *fields) next() bool {
 	if len(rest) == 0 {
 		return false
 	}
-	// Nearly every field has a one-byte tag and a one-byte length.
-	if len(rest) >= 2 && rest[0]&0x87 == byte(delimited) && rest[0] >= 8 && rest[1] < 0x80 {
-		if end := 2 + int(rest[1]); end <= len(rest) {
-			f.tag, f.data, f.rest = uint64(rest[0]), rest[2:end], rest[end:]
+	// Nearly every field has a one-byte tag, and a length of one byte or two.
+	if len(rest) >= 2 && rest[0]&0x87 == byte(delimited) && rest[0] >= 8 {
+		from, length := 2, int(rest[1])
+		if length >= 0x80 {
+			if len(rest) < 3 || rest[2] >= 0x80 {
+				return f.nextOfAnySize()
+			}
+			from, length = 3, length&0x7f|int(rest[2])<<7
+		}
+		if end := from + length; end <= len(rest) {
+			f.tag, f.data, f.rest = uint64(rest[0]), rest[from:end], rest[end:]
 			return true
 		}
 	}

@@ -1,7 +1,5 @@
 package evidence
 
-import "github.com/stormproof/stormproof/assertions/internal/flat"
-
 // walkAncestry searches depth first from each span up through its parent and
 // anchors. It rejects a span that closes a circle, so what remains has none,
 // and it lists the emits as it leaves them.
@@ -10,8 +8,8 @@ func (r *Run) walkAncestry() {
 	// next counts a span's edges: 0 is its parent, and the rest are its links.
 	type step struct{ span, next int32 }
 	var path []step
-	r.LeavesLast = flat.Make[int32](r.count(Emit))[:0]
-	state := flat.Make[uint8](r.Len())
+	r.LeavesLast = make([]int32, 0, r.count(Emit))
+	state := make([]uint8, r.Len())
 	for first := range r.Len() {
 		if state[first] != unseen {
 			continue

@@ -191,24 +191,6 @@ func (a *attributes) hex(name attr) uint64 {
 	return n
 }
 
-// parseHex gives a number even for a wrong text, which tells such spans apart.
-func parseHex(text []byte) (n uint64, ok bool) {
-	var seen byte
-	for _, c := range text {
-		seen |= hexDigits[c]
-		n = n<<4 | uint64(hexDigits[c])
-	}
-	return n, len(text) == 16 && seen < 16
-}
-
-// hexDigits gives each lower-case digit's value, and 255 for any other byte.
-var hexDigits = func() (table [256]byte) {
-	for c := range table {
-		table[c] = byte(bytes.IndexByte([]byte("0123456789abcdef"), byte(c)))
-	}
-	return table
-}()
-
 func (a *attributes) word(name attr, listed []Word) Word {
 	text := a.text(name)
 	for _, word := range listed {

@@ -38,21 +38,6 @@ type draftedShape struct {
 	position int32
 }
 
-// pile holds one source's spans. Their traces, texts and links are positions in
-// the pile, and their shapes positions in the source.
-type pile struct {
-	spans  []span
-	traces [][16]byte
-	links  []Ref
-	values []keptValues
-	// Each text ends in letters where the next begins.
-	letters  []byte
-	textEnds []int
-}
-
-// keptValues is the text of an emit's tuple.values.
-type keptValues struct{ span, text int32 }
-
 type foreignSpans struct {
 	service []byte
 	count   int
@@ -60,8 +45,11 @@ type foreignSpans struct {
 
 // Add takes one span.
 func (b *batch) Add(in *export.Span) {
-	if in.Pattern != nil && in.Resource.Serial == b.serial {
-		if known, ok := in.Pattern.Memo.(*precedent); ok && known.source == b.source && known.follow(in) {
+	if in.Pattern != nil && in.Pattern.Memo != nil {
+		if in.Resource.Serial != b.serial {
+			b.turnTo(in.Resource)
+		}
+		if known := in.Pattern.Memo.(*precedent); known.source == b.source && known.follow(in) {
 			b.size += known.size
 			return
 		}
@@ -125,35 +113,8 @@ func (b *batch) Commit() {
 // Discard forgets the spans, but not their shapes.
 func (b *batch) Discard() {
 	for _, s := range b.filled {
-		p := s.pile
-		*p = pile{p.spans[:0], p.traces[:0], p.links[:0], p.values[:0], p.letters[:0], p.textEnds[:0]}
-		b.spare, s.pile = append(b.spare, p), nil
+		s.pile.empty()
+		b.spare, s.pile = append(b.spare, s.pile), nil
 	}
 	b.filled, b.foreign, b.size, b.serial = b.filled[:0], b.foreign[:0], 0, 0
-}
-
-// addTrace spares the run a look-up where a span is in the trace of the one before.
-func (p *pile) addTrace(id *[16]byte) int32 {
-	if len(p.traces) == 0 || p.traces[len(p.traces)-1] != *id {
-		p.traces = append(p.traces, *id)
-	}
-	return int32(len(p.traces) - 1)
-}
-
-func (p *pile) addText(text []byte) int32 {
-	p.letters = append(p.letters, text...)
-	p.textEnds = append(p.textEnds, len(p.letters))
-	return int32(len(p.textEnds) - 1)
-}
-
-// addValues keeps the tuple.values of the span that is added next.
-func (p *pile) addValues(text []byte) {
-	p.values = append(p.values, keptValues{int32(len(p.spans)), p.addText(text)})
-}
-
-func (p *pile) text(i int32) []byte {
-	if i == 0 {
-		return p.letters[:p.textEnds[0]]
-	}
-	return p.letters[p.textEnds[i-1]:p.textEnds[i]]
 }

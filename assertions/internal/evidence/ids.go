@@ -39,7 +39,7 @@ func (r *Run) resolveIDs() {
 			index.resolveTrace(trace, &r.parents)
 		}
 	})
-	r.linked = flat.Make[int32](r.links.Len())
+	r.linked = make([]int32, r.links.Len())
 	parallel.Ranges(r.links.Len(), func(from, to int32) {
 		for i := from; i < to; i++ {
 			r.linked[i] = index.find(*r.links.At(i))
@@ -52,9 +52,9 @@ func (r *Run) resolveIDs() {
 }
 
 func newIDIndex(spans *columns, traces int32) *idIndex {
-	x := &idIndex{spans: spans, members: flat.Make[int32](spans.trace.Len())}
+	x := &idIndex{spans: spans, members: make([]int32, spans.trace.Len())}
 	// Filling members moves each trace's count down by one place, to where it belongs.
-	next := flat.Make[int32](traces + 2)
+	next := flat.Zeros[int32](int(traces) + 2)
 	for _, chunk := range spans.trace.Chunks() {
 		for _, trace := range chunk {
 			next[trace+2]++

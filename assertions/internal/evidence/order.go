@@ -66,14 +66,14 @@ func (r *Run) sortedOrder(spans *columns) []int32 {
 		highest = max(highest, *seq)
 	}
 	shift := max(0, bits.Len64(uint64(highest))-bits.Len32(uint32(seqs.Len())))
-	ends := make([]int32, highest>>shift+2)
+	ends := flat.Zeros[int32](int(highest>>shift) + 2)
 	for _, seq := range seqs.All() {
 		ends[*seq>>shift+1]++
 	}
 	for bucket := range ends[1:] {
 		ends[bucket+1] += ends[bucket]
 	}
-	order := flat.Make[int32](seqs.Len())
+	order := make([]int32, seqs.Len())
 	for i, seq := range seqs.All() {
 		order[ends[*seq>>shift]] = i
 		ends[*seq>>shift]++

@@ -118,6 +118,9 @@ func (r *Run) AssignmentAt(i int32) *Assignment {
 // AssignBefore returns the assign span that is in force at span i, or None.
 func (r *Run) AssignBefore(i int32) int32 {
 	assigns := r.Shape(i).Process.Assigns
+	if last := len(assigns) - 1; last >= 0 && assigns[last] <= i {
+		return assigns[last]
+	}
 	after, _ := slices.BinarySearch(assigns, i+1)
 	if after == 0 {
 		return None

@@ -187,7 +187,7 @@ func (r *Run) readOps() {
 			opOfShape[i] = shape.Op
 		}
 	}
-	r.ops = flat.Make[Op](r.Len())
+	r.ops = make([]Op, r.Len())
 	for first, chunk := range r.spans.shape.Chunks() {
 		for k, shape := range chunk {
 			i := first + int32(k)

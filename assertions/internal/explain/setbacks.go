@@ -92,6 +92,13 @@ func (c Clocks) Setbacks() []*Setback {
 // settled yields the roots whose first outcome is this one, in order.
 func (c Clocks) settled(outcome evidence.Word) iter.Seq[*graph.Emit] {
 	return func(yield func(*graph.Emit) bool) {
+		occurs := false
+		for shape := range c.Tallies() {
+			occurs = occurs || shape.Word == outcome
+		}
+		if !occurs {
+			return
+		}
 		for root := range c.Emits() {
 			if root.Settle != none && c.Shape(root.Settle).Word == outcome && !yield(root) {
 				return

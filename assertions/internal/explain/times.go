@@ -43,15 +43,19 @@ type Spout struct {
 // Spouts returns those that emitted a message id, in the order of their names.
 func (c Clocks) Spouts() []*Spout {
 	byComponent := map[*evidence.Component]*Spout{}
+	var spout *Spout
+	var last *evidence.Component
 	for e := range c.Emits() {
 		if !e.IsRoot {
 			continue
 		}
-		component := c.RouteOf(e).Component
-		if byComponent[component] == nil {
-			byComponent[component] = &Spout{Component: name(component)}
+		if component := c.RouteOf(e).Component; spout == nil || component != last {
+			if byComponent[component] == nil {
+				byComponent[component] = &Spout{Component: name(component)}
+			}
+			spout, last = byComponent[component], component
 		}
-		byComponent[component].add(c, e)
+		spout.add(c, e)
 	}
 	return slices.SortedFunc(maps.Values(byComponent), func(a, b *Spout) int { return cmp.Compare(a.Component, b.Component) })
 }

@@ -26,7 +26,7 @@ type Index struct {
 // NewIndex returns an Index with room for the positions below n.
 func NewIndex(n int) Index {
 	size := uint64(1) << bits.Len64(uint64(n)+uint64(n)/4+4)
-	return Index{slots: Make[uint32](size), mask: uint32(size - 1)}
+	return Index{slots: Zeros[uint32](int(size)), mask: uint32(size - 1)}
 }
 
 // Add returns the position with this hash that matches. Where none does, it stores and returns position.
@@ -67,13 +67,24 @@ func (x *Index) Hashes(n int32, hashAt func(int32) uint64) iter.Seq2[int32, uint
 	}
 }
 
+// smallIndex is the size up to which an Index grows fourfold, to be rebuilt less often.
+const smallIndex = 1 << 19
+
 // makeRoom ensures room for more positions, in an Index that holds all below n.
 func (x *Index) makeRoom(n, more int32, hashAt func(int32) uint64) {
 	if int(n+more) < len(x.slots)/4*3 {
 		return
 	}
-	*x = NewIndex(int(n+more) + int(n/2))
+	room := int(n+more) + int(n/2)
+	if n < smallIndex {
+		room *= 2
+	}
+	*x = NewIndex(room)
 	for i, hash := range x.Hashes(n, hashAt) {
-		x.Add(hash, i, func(int32) bool { return false })
+		slot := uint32(hash) & x.mask
+		for x.slots[slot] != 0 {
+			slot = (slot + 1) & x.mask
+		}
+		x.slots[slot] = uint32(hash>>32)&^x.mask | uint32(i+1)
 	}
 }

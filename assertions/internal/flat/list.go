@@ -45,7 +45,7 @@ func (l *List[T]) Append(value T) int32 {
 func (l *List[T]) addChunk() {
 	// The first chunk starts empty, so that a short list stays small.
 	if l.spare == nil && len(l.chunks) > 0 {
-		l.spare = makePart[T](chunkSize, int(l.length))[:0]
+		l.spare = make([]T, 0, chunkSize)
 	}
 	l.chunks, l.spare = append(l.chunks, l.spare), nil
 }
@@ -104,4 +104,12 @@ func (l *List[T]) Take(from *List[T], order []int32) {
 		order = order[len(room):]
 	}
 	*from = List[T]{}
+}
+
+// Zeros is make, for an array that is read before it is written. The system would
+// otherwise fault on each fresh page twice.
+func Zeros[T any](n int) []T {
+	values := make([]T, n)
+	clear(values)
+	return values
 }

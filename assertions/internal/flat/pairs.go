@@ -14,7 +14,7 @@ type Pairs struct {
 type firstPair struct{ other, number int32 }
 
 // NewPairs returns Pairs for the positions below n.
-func NewPairs(n int32) *Pairs { return &Pairs{firsts: Make[firstPair](n)} }
+func NewPairs(n int32) *Pairs { return &Pairs{firsts: Zeros[firstPair](int(n))} }
 
 // Add returns the pair's number, and whether the pair is new.
 func (p *Pairs) Add(position, other int32) (number int32, isNew bool) {

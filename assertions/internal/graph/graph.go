@@ -76,7 +76,7 @@ func Build(run *evidence.Run, crashed []string) *Graph {
 	g := &Graph{
 		Run:      run,
 		standIns: map[standIn]int32{},
-		node:     flat.Make[int32](run.Len()),
+		node:     make([]int32, run.Len()),
 		counts:   make([]int, len(run.Shapes)),
 		places:   make([]placeHistory, run.Places.Len()),
 	}

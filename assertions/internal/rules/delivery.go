@@ -103,16 +103,25 @@ var order = Rule{
 	check: func(p *pass) {
 		type arrival struct{ transfer, emit int32 }
 		newest := map[[2]int32]*arrival{}
+		// lastWay has the way on which each place last got a copy, which spares most looks at the map.
+		type way struct {
+			from   int32
+			newest *arrival
+		}
+		lastWay := make([]way, p.Places.Len())
 		for i, shape := range p.Each(evidence.Transfer) {
 			emit := p.Parent(i)
 			if !p.is(emit, evidence.Emit) {
 				continue
 			}
 			p.Checked++
-			way := [2]int32{p.Shape(emit).Place, shape.Place}
-			switch last := newest[way]; {
+			from, known := p.Shape(emit).Place, &lastWay[shape.Place]
+			if known.newest == nil || known.from != from {
+				*known = way{from, newest[[2]int32{from, shape.Place}]}
+			}
+			switch last := known.newest; {
 			case last == nil:
-				newest[way] = &arrival{i, emit}
+				newest[[2]int32{from, shape.Place}] = &arrival{i, emit}
 			case emit > last.emit:
 				*last = arrival{i, emit}
 			case p.Before(emit, last.emit) && p.Before(last.transfer, i):

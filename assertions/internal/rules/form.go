@@ -42,7 +42,12 @@ var noStray = Rule{
 	Text: "each has its recorded cause; no tuple or ack came from nowhere",
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Drop, evidence.Ack, evidence.Fail, evidence.Settle, evidence.GiveUp) {
-			ref, parent := p.ParentRef(i), p.Parent(i)
+			parent := p.Parent(i)
+			if parent != none && p.followsFrom(i, shape, parent) {
+				p.Checked++
+				continue
+			}
+			ref := p.ParentRef(i)
 			switch shape.Op {
 			case evidence.Emit:
 				for ref, anchor := range p.Anchors(i) {
@@ -57,6 +62,19 @@ var noStray = Rule{
 			}
 		}
 	},
+}
+
+// followsFrom reports, for the commonest spans, that checkCause would find nothing.
+func (p *pass) followsFrom(i int32, shape *evidence.Shape, parent int32) bool {
+	switch shape.Op {
+	case evidence.Transfer:
+		return p.EmitOf(p.CopyAt(i)) != nil
+	case evidence.Ack:
+		return p.Op(parent) == evidence.Transfer && parent < i && p.Shape(parent).Place == shape.Place
+	case evidence.Settle:
+		return p.EmitAt(i).IsRoot && parent < i && p.Shape(parent).Place == shape.Place
+	}
+	return false
 }
 
 func (p *pass) is(span int32, op evidence.Op) bool { return span != none && p.Op(span) == op }

@@ -14,6 +14,9 @@ var grouping = Rule{
 	Text: "each went to a task that its grouping allows",
 	check: func(p *pass) {
 		p.checkKeys()
+		if !slices.ContainsFunc(p.Routes, choosesByTask) {
+			return
+		}
 		localTasks := map[*graph.Leg]int{}
 		for c := range p.Copies() {
 			leg := p.LegOf(c)
@@ -41,6 +44,13 @@ var grouping = Rule{
 			}
 		}
 	},
+}
+
+// choosesByTask reports whether a route has a grouping that is checked without keys.
+func choosesByTask(route *graph.Route) bool {
+	return slices.ContainsFunc(route.Legs, func(leg *graph.Leg) bool {
+		return leg.Subscription != nil && (leg.Subscription.Grouping == evidence.Global || leg.Subscription.Grouping == evidence.LocalOrShuffle)
+	})
 }
 
 // localTaskPassedOver returns the position among the bolt's tasks of one that

@@ -15,10 +15,10 @@ var soundFail = Rule{
 	Text: "each failed, timed out or was abandoned for a true reason",
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Settle) {
-			root := p.EmitAt(i)
-			if shape.Word == evidence.Acked || !root.IsRoot {
+			if shape.Word == evidence.Acked || !p.EmitAt(i).IsRoot {
 				continue
 			}
+			root := p.EmitAt(i)
 			p.Checked++
 			switch {
 			case shape.Word == evidence.TimedOut:

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
@@ -34,7 +35,7 @@ var unanchored = Rule{
 	ID: "unanchored", Unit: "emit",
 	Text: "a bolt with tracked input gave no anchor, so a failure further on is not replayed",
 	check: func(p *pass) {
-		if p.Topology == nil {
+		if !slices.ContainsFunc(p.Routes, isUnanchored) {
 			return
 		}
 		getsTracked := make([]bool, len(p.Topology.Components))
@@ -44,12 +45,14 @@ var unanchored = Rule{
 			}
 		}
 		for e := range p.Emits() {
-			if route := p.RouteOf(e); route.Anchors == 0 && route.Component.IsBolt() && getsTracked[route.Component.Number] {
+			if route := p.RouteOf(e); isUnanchored(route) && getsTracked[route.Component.Number] {
 				p.report(present, func() Finding { return found(spans(e.Span), "%s emitted without an anchor", p.At(e.Span)) })
 			}
 		}
 	},
 }
+
+func isUnanchored(route *graph.Route) bool { return route.Anchors == 0 && route.Component.IsBolt() }
 
 var unanswered = Rule{
 	ID: "unanswered", Unit: "copy",

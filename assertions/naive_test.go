@@ -1,0 +1,207 @@
+package assertions_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/spantest"
+)
+
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
+func cloned(s *span) *span {
+	twin := *s
+	twin.Attributes = maps.Clone(s.Attributes)
+	return &twin
+}
+
+// vary gives a run another topology, and its transfers keys.
+func vary(random *rand.Rand, spans []*span) {
+	grouping := pick(random, "shuffle", "shuffle", "fields", "fields", "partial_key", "global", "all", "direct", "local_or_shuffle", "custom")
+	edits := slices.Concat(pick(random, nil, nil, notDurable), pick(random, nil, nil, nil, onePending, noTimeout), groupedBy(grouping))
+	for _, s := range spans {
+		if isOp(s, "start") {
+			s.Set("topology", strings.NewReplacer(edits...).Replace(attr[string](s, "topology")))
+		} else if isOp(s, "transfer") {
+			s.Set("key", fmt.Sprint(taskOf(s)))
+		}
+	}
+}
+
+// mutate breaks one tuple span. Its parent stays an earlier span, so there is no circle.
+func mutate(random *rand.Rand, spans []*span) []*span {
+	i := random.IntN(len(spans))
+	if isOp(spans[i], "start", "assign", "stop") {
+		return spans
+	}
+	s, other := cloned(spans[i]), pick(random, spans[:i]...)
+	switch name := pick(random, slices.Sorted(maps.Keys(s.Attributes))...); random.IntN(11) {
+	case 0, 1:
+		return slices.Delete(spans, i, i+1)
+	case 2:
+		s.ID = random.Uint64()
+		return slices.Insert(spans, i+1, s)
+	case 3:
+		s.Trace, s.Parent = other.Trace, other.ID
+	case 4:
+		s.Process = other.Process
+	case 5:
+		return slices.Insert(slices.Delete(spans, i, i+1), min(i+1+random.IntN(6), len(spans)-1), s)
+	case 6:
+		if isOp(s, "transfer") {
+			s.ID = random.Uint64()
+			s.Set("op", "drop").Set("reason", pick(random, "moved", "link", "stopped"))
+			return slices.Insert(spans, i, s)
+		}
+		s.Set("outcome", pick(random, "acked", "failed", "timed_out", "abandoned"))
+	case 7:
+		if name != "op" && name != "seq" {
+			s.Set(name, nil)
+		}
+	case 8:
+		digits := fmt.Sprintf("%016x", random.Uint64())
+		s.Set(pick(random, "digest", "receipt"), pick(random, digits, digits, strings.ToUpper(digits), digits[1:]+"g"))
+	default:
+		if holders := where(spans, func(o *span) bool { return isOp(o, attr[string](s, "op")) && has(o, name) }); name != "seq" {
+			s.Set(name, pick(random, holders...).Attributes[name])
+		}
+	}
+	spans[i] = s
+	return spans
+}
+
+// renumber closes the gaps, so that what is missing was never recorded.
+func renumber(spans []*span) {
+	last := map[string]int{}
+	for _, s := range spans {
+		last[s.Process]++
+		s.Set("seq", last[s.Process])
+	}
+}
+
+// crash cuts off the last spans of a process, and has a launcher reap it.
+func crash(random *rand.Rand, spans []*span) []*span {
+	process := pick(random, spans...).Process
+	own := where(spans, func(s *span) bool { return s.Process == process })
+	kept := max(2, len(own)-1-random.IntN(8))
+	spans = where(spans, func(s *span) bool { return !slices.Contains(own[kept:], s) })
+	history := spantest.History{Run: spans[0].Run, Topology: attr[string](spans[0], "topology")}
+	launcher := history.Start("launcher")
+	launcher.Reap(&spantest.Process{ID: process, Seq: attr[int](own[kept-1], "seq")})
+	launcher.Stop("left")
+	for _, s := range history.Spans {
+		s.Trace = 1
+	}
+	return append(spans, history.Spans...)
+}
+
+func mutatedRun(random *rand.Rand) []*span {
+	spans := randomRun(random)
+	vary(random, spans)
+	for range random.IntN(4) {
+		spans = mutate(random, spans)
+	}
+	renumber(spans)
+	if random.IntN(5) == 0 {
+		spans = crash(random, spans)
+	}
+	for random.IntN(5) == 0 {
+		if i := 1 + random.IntN(len(spans)-1); !isOp(spans[i], "start") || spans[i].Process != spans[0].Process {
+			spans = slices.Delete(spans, i, i+1)
+		}
+	}
+	for random.IntN(2) == 0 {
+		spans = append(spans, pick(random, spans...))
+	}
+	random.Shuffle(len(spans), func(i, j int) { spans[i], spans[j] = spans[j], spans[i] })
+	return spans
+}
+
+// verifyAsJournal goes by way of protobuf, where spans that are alike take a shorter path.
+func verifyAsJournal(t *testing.T, spans []*span) *assertions.Result {
+	t.Helper()
+	var journal []byte
+	for line := range bytes.Lines(spantest.JSON(spans)) {
+		traces, err := new(ptrace.JSONUnmarshaler).UnmarshalTraces(line)
+		if err != nil {
+			t.Fatal(err)
+		}
+		record, err := new(ptrace.ProtoMarshaler).MarshalTraces(traces)
+		if err != nil {
+			t.Fatal(err)
+		}
+		journal = append(binary.BigEndian.AppendUint32(journal, uint32(len(record))), record...)
+	}
+	result, err := assertions.Verify([]string{"-"}, options{Stdin: bytes.NewReader(journal)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestVerifierAgreesWithANaiveOne(t *testing.T) {
+	seen := map[string]bool{}
+	for seed := range uint64(500) {
+		spans := mutatedRun(rand.New(rand.NewPCG(seed, 1)))
+		want, result := newNaive(spans), verifyAsJournal(t, spans)
+		want.judge()
+		marks, states := map[string]string{}, map[string]string{}
+		for _, rule := range result.Runs[0].Rules {
+			if mark := map[assertions.Verdict]string{assertions.Fail: "!", assertions.Unknown: "?"}[rule.Verdict]; mark != "" {
+				marks[rule.ID], seen[mark+rule.ID] = mark, true
+			}
+		}
+		for _, process := range result.Runs[0].Processes {
+			states[process.ID] = process.State
+		}
+		seen[string(result.Verdict)] = true
+		got := fmt.Sprintln(result.Verdict, marks, states, len(result.Runs[0].Missing) == 0)
+		if wanted := fmt.Sprintln(want.verdict(), want.marks, want.states, want.complete); got != wanted {
+			t.Errorf("seed %d:\n got %swant %s", seed, got, wanted)
+		}
+	}
+	for _, rule := range verify(t, everyOp().Spans, options{}).Runs[0].Rules {
+		if !seen["!"+rule.ID] {
+			t.Errorf("no history violated %s", rule.ID)
+		}
+	}
+	if !seen["pass"] || !seen["inconclusive"] {
+		t.Errorf("the histories only gave %v", seen)
+	}
+}
+
+func TestJournalsAndJSONGiveOneResult(t *testing.T) {
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		spans := garble(random, mutatedRun(random))
+		for i, s := range spans {
+			switch s = cloned(s); random.IntN(12) {
+			case 0:
+				s.Set("seq", -random.IntN(2))
+			case 1:
+				s.Parent = 0
+			case 2:
+				s.JaegerWarning = pick(random, "timestamps were adjusted", "timestamps were retained")
+			case 3, 4, 5:
+				// Whether this is a twin or a clash rests on an attribute that is only hashed.
+				name := pick(random, "values", "later", "component", "receipt")
+				spans = append(spans, cloned(s.Set(name, "a")).Set(name, pick(random, "a", "a", "b")))
+			}
+			if seed%2 == 0 || isOp(s, "ack") {
+				spans[i] = s
+			}
+		}
+		if got, want := verifyAsJournal(t, spans), verify(t, spans, options{}); asJSON(t, got) != asJSON(t, want) {
+			t.Fatalf("seed %d: got\n%s\nwant\n%s", seed, asText(t, got), asText(t, want))
+		}
+	}
+}
