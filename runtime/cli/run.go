@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
@@ -48,6 +49,9 @@ func (p *program) run(args []string) (status int, err error) {
 		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 			return 0, fmt.Errorf("--join %q: want HOST:PORT", seed)
 		}
+	}
+	if config.Storage, err = c.storage(); err != nil {
+		return 0, err
 	}
 	config.Out, config.Recorder, config.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
 
@@ -120,6 +124,7 @@ func (c *command) start(file *topofile.File, config engine.Config, signals <-cha
 		config.Parts = bug.Parts(plan.Layout())
 	}
 	config.Variant, config.OwnsProgram = file.Variant, true
+	memory.CollectSeldom()
 	w, err := engine.Start(joining, plan, config)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/arena"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -111,14 +112,20 @@ type frame struct {
 	message       []byte
 }
 
+// storage is where decoded copies keep their trees and payloads.
+type storage struct {
+	trees    arena.Arena[acker.Tree]
+	payloads arena.Arena[byte]
+}
+
 var errMalformed = errors.New("malformed frame")
 
 // decode fills f from a frame's bytes after its length.
-func (f *frame) decode(body []byte) error {
+func (f *frame) decode(body []byte, store *storage) error {
 	in := fields{rest: body}
 	switch f.kind = in.take(1)[0]; f.kind {
 	case frameCopy:
-		f.copy = in.copy()
+		f.decodeCopy(&in, store)
 	case frameAnswers:
 		f.number, f.answers = in.varint(), f.answers[:0]
 		for len(in.rest) > 0 {
@@ -160,6 +167,11 @@ func (in *fields) take(n int) []byte {
 func (in *fields) fixed() uint64 { return le.Uint64(in.take(8)) }
 
 func (in *fields) varint() uint64 {
+	if len(in.rest) > 0 && in.rest[0] < 0x80 {
+		value := in.rest[0]
+		in.rest = in.rest[1:]
+		return uint64(value)
+	}
 	value, size := binary.Uvarint(in.rest)
 	if size <= 0 {
 		in.fail()
@@ -178,21 +190,22 @@ func (in *fields) int() int {
 	return int(value)
 }
 
-func (in *fields) copy() Copy {
-	c := Copy{Source: in.int(), Target: in.int(), Stream: in.int()}
+func (f *frame) decodeCopy(in *fields, store *storage) {
+	c := &f.copy
+	c.Source, c.Target, c.Stream, c.Trees = in.int(), in.int(), in.int(), nil
 	c.Emit = tracing.Span{Trace: [16]byte(in.take(16)), ID: in.fixed(), End: int64(in.fixed())}
 	c.Edge = in.fixed()
 	const smallestTree = 10
 	if count := in.int(); count > len(in.rest)/smallestTree {
 		in.fail()
 	} else if count > 0 {
-		c.Trees = make([]acker.Tree, count)
+		c.Trees = store.trees.Take(count, 32)
 		for i := range c.Trees {
 			c.Trees[i] = acker.Tree{Spout: in.int(), Root: in.fixed(), Weight: in.varint()}
 		}
 	}
-	c.Payload = slices.Clone(in.take(len(in.rest)))
-	return c
+	c.Payload = store.payloads.Take(len(in.rest), 512)
+	copy(c.Payload, in.take(len(in.rest)))
 }
 
 func (in *fields) answer() acker.Answer {

@@ -2,6 +2,7 @@ package link
 
 import (
 	"net"
+	"runtime"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/credit"
@@ -18,8 +19,8 @@ type Session struct {
 
 	// Guarded by peer.mu.
 	announced  bool
-	nextAnswer uint64      // the number of the first answer not yet written
-	credits    map[int]int // copies taken since the last write, by task
+	nextAnswer uint64 // the number of the first answer not yet written
+	credits    []int  // copies taken since the last write, by task
 	creditCost int64
 }
 
@@ -27,6 +28,7 @@ type Session struct {
 // drop has been recorded.
 func (s *Session) Credit(c *Copy) {
 	s.peer.mu.Lock()
+	s.credits = reaching(s.credits, c.Target)
 	s.credits[c.Target]++
 	s.creditCost += c.Cost()
 	// Credit for a copy in a tree can ride with its answer. No run ends without it.
@@ -39,7 +41,7 @@ func (s *Session) Credit(c *Copy) {
 
 // serve uses conn until it breaks or the mesh closes.
 func (p *Peer) serve(conn net.Conn) error {
-	s := &Session{peer: p, conn: conn, credits: map[int]int{}}
+	s := &Session{peer: p, conn: conn}
 	p.mu.Lock()
 	p.session = s
 	if p.offered != nil {
@@ -89,6 +91,7 @@ func (s *Session) write(readEnded <-chan struct{}) error {
 		}
 		select {
 		case <-s.peer.wake:
+			runtime.Gosched() // tasks that are ready to run can add to this write
 		case <-heartbeat.C:
 		case <-s.peer.mesh.ctx.Done():
 			closing = true
@@ -109,7 +112,9 @@ func (s *Session) collect(head, spare []byte) (_, frames []byte) {
 	}
 	head = appendHeard(head, p.answersHeard.Load())
 	for task, count := range s.credits {
-		head = appendCredit(head, task, count)
+		if count > 0 {
+			head = appendCredit(head, task, count)
+		}
 	}
 	clear(s.credits)
 	s.creditCost = 0
