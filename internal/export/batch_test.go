@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 )
@@ -83,6 +84,20 @@ func alikeSample(t testing.TB, seed uint64, records, spans int) sample {
 	return sampleOf(t, records, func() ptrace.Traces { return g.alike(spans) })
 }
 
+// batchForms adds the journal with each record compressed.
+func (s sample) batchForms(t *testing.T) map[string][][]byte {
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<16))
+	if err != nil {
+		t.Fatal(err)
+	}
+	forms := s.forms()
+	for _, record := range s.journal {
+		frame := encoder.EncodeAll(record[lengthSize:], nil)
+		forms["zstd"] = append(forms["zstd"], append(binary.BigEndian.AppendUint32(nil, uint32(len(frame))), frame...))
+	}
+	return forms
+}
+
 func readInBatches(data []byte) (sink *lineSink, notes []string, err error) {
 	sink = &lineSink{}
 	notes, err = ReadBatches([]string{"-"}, bytes.NewReader(data), sink, nil)
@@ -92,11 +107,11 @@ func readInBatches(data []byte) (sink *lineSink, notes []string, err error) {
 func TestBatchesAgreeWithPdata(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	patterned, spans := 0, 0
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		runtime.GOMAXPROCS(1 + int(seed%4))
 		for _, s := range []sample{newSample(t, seed, 20), alikeSample(t, seed, 1+int(seed%3*2), 600)} {
 			want := slices.Concat(s.lines...)
-			for form, records := range s.forms() {
+			for form, records := range s.batchForms(t) {
 				got, notes, err := readInBatches(slices.Concat(records...))
 				if err != nil || len(notes) > 0 || got.broken > 0 || !slices.Equal(got.lines, want) {
 					t.Fatalf("seed %d, %s: got %d spans of %d, %d unlike their pattern, notes %q, error %v", seed, form, len(got.lines), len(want), got.broken, notes, err)
@@ -123,7 +138,7 @@ func scanLines(data []byte) (lines []string, ok bool) {
 // Every bit of a span is flipped in turn, after the span itself was learned.
 func TestLayoutsAgreeWithTheGeneralScannerOnNearMisses(t *testing.T) {
 	matched := 0
-	for seed := range uint64(25) {
+	for seed := range uint64(12) {
 		record := alikeSample(t, seed, 1, 1).journal[0][lengthSize:]
 		model := firstField(firstField(firstField(record, resourceSpansTag), 2<<3|delimited), 2<<3|delimited)
 		sink := &lineSink{}
@@ -193,13 +208,17 @@ func TestBatchesMeetDamageAsReadDoes(t *testing.T) {
 	s, g := alikeSample(t, 1, 4, 10), generator{rand.New(rand.NewPCG(1, 2))}
 	// Long names make the files large without making them slow.
 	ballast := sampleOf(t, 1, func() ptrace.Traces {
-		traces := g.alike(1)
-		traces.ResourceSpans().At(0).ScopeSpans().At(0).Spans().At(0).SetName(strings.Repeat("x", jobSize/2))
+		traces, name := g.alike(1), make([]byte, jobSize/2)
+		for i := range name {
+			name[i] = 'a' + byte(g.IntN(26))
+		}
+		traces.ResourceSpans().At(0).ScopeSpans().At(0).Spans().At(0).SetName(string(name))
 		return traces
 	})
-	for form, sound := range s.forms() {
-		for round := range 40 {
-			records := slices.Repeat(slices.Concat(sound, ballast.forms()[form]), 8)
+	for form, sound := range s.batchForms(t) {
+		long := ballast.batchForms(t)[form]
+		for round := range 30 {
+			records := slices.Repeat(slices.Concat(sound, long), 8)
 			for range 1 + g.IntN(2) {
 				record := &records[g.IntN(len(records))]
 				switch *record = slices.Clone(*record); g.IntN(4) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // maxHelpers is about as many as one reader of the file can keep busy.
@@ -19,6 +21,10 @@ type job struct {
 	data, buffer []byte
 	scan         func(*job) bool
 	done, ok     bool
+	// frames unpacks records into frame, and unpacked counts their bytes.
+	frames   *zstd.Decoder
+	frame    []byte
+	unpacked int64
 }
 
 // crew shares jobs between the goroutine that reads the file and its helpers.
@@ -38,6 +44,8 @@ type crew struct {
 	// open has the jobs that are not committed, oldest first.
 	open, idle []*job
 	committing bool
+	// unpacked sums that of the committed jobs.
+	unpacked int64
 }
 
 func newCrew(sink Sink) *crew {
@@ -88,7 +96,7 @@ func (c *crew) help() {
 }
 
 func (c *crew) do(j *job) {
-	j.overflowed = false
+	j.overflowed, j.unpacked = false, 0
 	ok := !c.failed.Load() && j.scan(j)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -101,6 +109,7 @@ func (c *crew) do(j *job) {
 		c.mu.Unlock()
 		oldest.batch.Commit()
 		c.mu.Lock()
+		c.unpacked += oldest.unpacked
 		c.open, c.idle = slices.Delete(c.open, 0, 1), append(c.idle, oldest)
 		c.changed.Signal()
 	}
@@ -109,8 +118,9 @@ func (c *crew) do(j *job) {
 	c.changed.Signal()
 }
 
-// finish ends the helpers, and returns the bytes of the jobs that were not committed.
-func (c *crew) finish() (unread []byte) {
+// finish ends the helpers. It returns the bytes of the jobs that were not committed,
+// and how many bytes the others unpacked.
+func (c *crew) finish() (unread []byte, unpacked int64) {
 	if c.queue != nil {
 		close(c.queue)
 		c.help()
@@ -123,5 +133,6 @@ func (c *crew) finish() (unread []byte) {
 	c.idle = append(c.idle, c.open...)
 	c.open, c.queue, c.submitted = c.open[:0], nil, 0
 	c.failed.Store(false)
-	return unread
+	unpacked, c.unpacked = c.unpacked, 0
+	return unread, unpacked
 }

@@ -21,6 +21,7 @@ type Collector struct {
 	size int64
 	// traces and texts give the run's number for each of a pile's.
 	traces, texts []int32
+	order         []int32
 }
 
 // NewBatch returns a batch that commits to c.
@@ -67,7 +68,8 @@ func (c *Collector) takePile(s *source, p *pile) {
 	for _, v := range p.values {
 		run.values[Ref{p.spans[v.span].id, uint64(p.spans[v.span].trace)}] = c.texts[v.text]
 	}
-	process.arrivals.add(p.spans)
+	c.order = orderOfPile(c.order, p.spans, int64(process.arrivals.seq.Len()))
+	process.arrivals.add(p.spans, c.order)
 }
 
 // Runs ends the collecting, and returns the runs in the order of their ids.

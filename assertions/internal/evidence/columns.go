@@ -12,18 +12,19 @@ type columns struct {
 	text, shape, trace, firstLink, rest flat.List[int32]
 }
 
-func (c *columns) add(spans []span) {
-	for len(spans) > 0 {
+// add appends the spans at the positions in order.
+func (c *columns) add(spans []span, order []int32) {
+	for len(order) > 0 {
 		// The lists are equally long, so each has the same room.
-		n := len(spans)
+		n := len(order)
 		id, parentID, value, end, seq := c.id.Extend(n), c.parentID.Extend(n), c.value.Extend(n), c.end.Extend(n), c.seq.Extend(n)
 		text, shape, trace, firstLink, rest := c.text.Extend(n), c.shape.Extend(n), c.trace.Extend(n), c.firstLink.Extend(n), c.rest.Extend(n)
 		for i := range id {
-			s := &spans[i]
+			s := &spans[order[i]]
 			id[i], parentID[i], value[i], end[i], seq[i] = s.id, s.parentID, s.value, s.end, s.seq
 			text[i], shape[i], trace[i], firstLink[i], rest[i] = s.text, s.shape, s.trace, s.firstLink, int32(s.rest)
 		}
-		spans = spans[len(id):]
+		order = order[len(id):]
 	}
 }
 
@@ -34,14 +35,13 @@ func (c *columns) at(i int32) span {
 	}
 }
 
-// take empties from. It appends the spans at the positions in order or, if that is nil, all.
+// take empties from, but for seq. It appends the spans at the positions in order or, if that is nil, all.
 func (c *columns) take(from *columns, order []int32) {
 	parallel.Do(
 		func() { c.id.Take(&from.id, order) },
 		func() { c.parentID.Take(&from.parentID, order) },
 		func() { c.value.Take(&from.value, order) },
 		func() { c.end.Take(&from.end, order) },
-		func() { c.seq.Take(&from.seq, order) },
 		func() { c.text.Take(&from.text, order) },
 		func() { c.shape.Take(&from.shape, order) },
 		func() { c.trace.Take(&from.trace, order) },

@@ -11,15 +11,35 @@ import (
 
 // takeSpans moves a process's spans to the end of the run's, in order and each once.
 func (r *Run) takeSpans(p *Process) {
-	first, count := r.Len(), p.arrivals.seq.Len()
 	var order []int32
-	if countsFromOne(&p.arrivals.seq) {
-		p.lastSeq = int64(count)
+	if p.first = r.Len(); countsFromOne(&p.arrivals.seq) {
+		p.lastSeq = int64(p.arrivals.seq.Len())
 	} else {
 		order = r.withoutTwins(p, r.sortedOrder(&p.arrivals))
+		p.seqs.Take(&p.arrivals.seq, order)
 	}
 	r.spans.take(&p.arrivals, order)
-	p.Spans, p.shapes = int(r.Len()-first), nil
+	p.Spans, p.arrivals, p.shapes = int(r.Len()-p.first), columns{}, nil
+}
+
+// orderOfPile sorts spans whose numbers are just those that follow last, as in a
+// journal's records, and leaves any others as they are. It reuses order's memory.
+func orderOfPile(order []int32, spans []span, last int64) []int32 {
+	order = slices.Grow(order[:0], len(spans))[:len(spans)]
+	for i := range order {
+		order[i] = None
+	}
+	for i := range spans {
+		at := uint64(spans[i].seq - 1 - last)
+		if at >= uint64(len(order)) || order[at] != None {
+			for i := range order {
+				order[i] = int32(i)
+			}
+			break
+		}
+		order[at] = int32(i)
+	}
+	return order
 }
 
 func countsFromOne(seqs *flat.List[int64]) bool {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/stormproof/stormproof/assertions/internal/flat"
 )
 
 // State says how much of a process's history the evidence holds.
@@ -35,6 +37,9 @@ type Process struct {
 	// shapes gives the position in Run.Shapes for each shape's key.
 	shapes map[string]int32
 
+	// first is the position of its first span. seqs has their numbers, unless those count from 1.
+	first   int32
+	seqs    flat.List[int64]
 	lastSeq int64
 	// absent counts the numbers below lastSeq that no span has, and gaps holds the first few runs of them.
 	absent int64

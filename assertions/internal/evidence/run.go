@@ -86,7 +86,13 @@ func (r *Run) Value(i int32) uint64 { return *r.spans.value.At(i) }
 func (r *Run) End(i int32) int64 { return *r.spans.end.At(i) }
 
 // Seq returns span i's number in its process, or 0 if it has none.
-func (r *Run) Seq(i int32) int64 { return *r.spans.seq.At(i) }
+func (r *Run) Seq(i int32) int64 {
+	p := r.Shape(i).Process
+	if p.seqs.Len() == 0 {
+		return int64(i-p.first) + 1
+	}
+	return *p.seqs.At(i - p.first)
+}
 
 // TextNumber stands for span i's text, and is below Texts. It is None if there is no text.
 func (r *Run) TextNumber(i int32) int32 { return *r.spans.text.At(i) }
