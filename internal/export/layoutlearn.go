@@ -11,7 +11,7 @@ const (
 	freeLessons    = 256
 	spansPerLesson = 128
 	// maxLessons bounds memory: after so many, all is forgotten.
-	maxLessons = 4096
+	maxLessons = 1024
 )
 
 // learn makes match know the likes of a sound span that has no links.
