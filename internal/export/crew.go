@@ -4,13 +4,16 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/klauspost/compress/zstd"
 )
 
-// maxHelpers is about as many as one reader of the file can keep busy.
-const maxHelpers = 7
+const (
+	// maxWorkers is more than can be kept busy, since they read and commit in turn.
+	maxWorkers = 8
+	// jobsPerWorker bounds how far a worker runs ahead of one that has fallen behind.
+	jobsPerWorker = 4
+)
 
 // job is some whole records, and all that it takes to read them.
 type job struct {
@@ -19,85 +22,109 @@ type job struct {
 	batch Batch
 	// data lies in buffer.
 	data, buffer []byte
-	scan         func(*job) bool
-	done, ok     bool
 	// frames unpacks records into frame, and unpacked counts their bytes.
 	frames   *zstd.Decoder
 	frame    []byte
 	unpacked int64
+	// open holds until the job is committed or discarded. The crew's mu guards all three.
+	open, done, ok bool
 }
 
-// crew shares jobs between the goroutine that reads the file and its helpers.
-// Whoever finishes the oldest job commits it, so nobody waits for a turn.
+// crew reads on several cores. Each worker fetches its own bytes into its own jobs,
+// so they stay in its cache. Whoever finishes the oldest job commits it, so nobody
+// waits for a turn.
 type crew struct {
-	sink    Sink
-	helpers int
-	// queue is nil until there is a second job.
-	queue     chan *job
-	submitted int
-	helping   sync.WaitGroup
-	// failed is set when the oldest job has failed. No later one is committed.
-	failed atomic.Bool
+	sink Sink
+	// jobs has those of each worker.
+	jobs [][]*job
+
+	// fetching is taken before mu.
+	fetching  sync.Mutex
+	exhausted bool
 
 	mu      sync.Mutex
 	changed sync.Cond
 	// open has the jobs that are not committed, oldest first.
-	open, idle []*job
+	open       []*job
 	committing bool
-	// unpacked sums that of the committed jobs.
+	// failed is set when the oldest job has failed. No later one is committed.
+	failed   bool
 	unpacked int64
 }
 
 func newCrew(sink Sink) *crew {
-	c := &crew{sink: sink, helpers: min(runtime.GOMAXPROCS(0)-1, maxHelpers)}
+	c := &crew{sink: sink, jobs: make([][]*job, min(runtime.GOMAXPROCS(0), maxWorkers))}
 	c.changed.L = &c.mu
 	return c
 }
 
-// idleJob waits if a helper has fallen far behind, so that memory stays bounded.
-func (c *crew) idleJob() *job {
+// run does jobs until fetch has no data for one, or scan fails. It returns the bytes of
+// the jobs that were not committed, and how many bytes the others unpacked.
+func (c *crew) run(fetch, scan func(*job) bool) (unread []byte, unpacked int64) {
+	c.exhausted, c.failed, c.unpacked = false, false, 0
+	// The first job tells whether helpers are worth starting.
+	if c.doJob(0, fetch, scan) {
+		work := func(worker int) {
+			for c.doJob(worker, fetch, scan) {
+			}
+		}
+		var helpers sync.WaitGroup
+		for worker := 1; worker < len(c.jobs); worker++ {
+			helpers.Go(func() { work(worker) })
+		}
+		work(0)
+		helpers.Wait()
+	}
+	for _, j := range c.open {
+		j.batch.Discard()
+		j.open, unread = false, append(unread, j.data...)
+	}
+	c.open = c.open[:0]
+	return unread, c.unpacked
+}
+
+// doJob reports whether there may be another.
+func (c *crew) doJob(worker int, fetch, scan func(*job) bool) bool {
+	j := c.idleJob(worker)
+	if j == nil || !c.begin(j, fetch) {
+		return false
+	}
+	j.overflowed, j.unpacked = false, 0
+	ok := scan(j)
+	c.end(j, ok)
+	return ok
+}
+
+// idleJob returns nil once a job has failed.
+func (c *crew) idleJob(worker int) *job {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for len(c.open) >= 8+3*c.helpers && !c.failed.Load() {
-		c.changed.Wait()
-	}
-	if last := len(c.idle) - 1; last >= 0 {
-		j := c.idle[last]
-		c.idle = c.idle[:last]
-		return j
-	}
-	j := &job{batch: c.sink.NewBatch()}
-	j.visit, j.layouts.varies = j.batch.Add, c.sink.Varies
-	return j
-}
-
-// submit leaves a job to the helpers or, if they have enough to do, does it.
-func (c *crew) submit(j *job) {
-	c.mu.Lock()
-	j.done, c.open = false, append(c.open, j)
-	c.mu.Unlock()
-	if c.submitted++; c.submitted == 2 && c.helpers > 0 {
-		c.queue = make(chan *job, 1+2*c.helpers)
-		for range c.helpers {
-			c.helping.Go(c.help)
+	for own := c.jobs[worker]; !c.failed; c.changed.Wait() {
+		if i := slices.IndexFunc(own, func(j *job) bool { return !j.open }); i >= 0 {
+			return own[i]
+		}
+		if len(own) < jobsPerWorker {
+			j := &job{batch: c.sink.NewBatch()}
+			j.visit, j.layouts.varies, c.jobs[worker] = j.batch.Add, c.sink.Varies, append(own, j)
+			return j
 		}
 	}
-	select {
-	case c.queue <- j:
-	default:
-		c.do(j)
-	}
+	return nil
 }
 
-func (c *crew) help() {
-	for j := range c.queue {
-		c.do(j)
+func (c *crew) begin(j *job, fetch func(*job) bool) bool {
+	c.fetching.Lock()
+	defer c.fetching.Unlock()
+	if c.exhausted = c.exhausted || !fetch(j); c.exhausted {
+		return false
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	j.open, j.done, c.open = true, false, append(c.open, j)
+	return true
 }
 
-func (c *crew) do(j *job) {
-	j.overflowed, j.unpacked = false, 0
-	ok := !c.failed.Load() && j.scan(j)
+func (c *crew) end(j *job, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if j.done, j.ok = true, ok; c.committing {
@@ -110,29 +137,9 @@ func (c *crew) do(j *job) {
 		oldest.batch.Commit()
 		c.mu.Lock()
 		c.unpacked += oldest.unpacked
-		c.open, c.idle = slices.Delete(c.open, 0, 1), append(c.idle, oldest)
-		c.changed.Signal()
+		oldest.open, c.open = false, slices.Delete(c.open, 0, 1)
+		c.changed.Broadcast()
 	}
-	c.committing = false
-	c.failed.Store(len(c.open) > 0 && c.open[0].done)
-	c.changed.Signal()
-}
-
-// finish ends the helpers. It returns the bytes of the jobs that were not committed,
-// and how many bytes the others unpacked.
-func (c *crew) finish() (unread []byte, unpacked int64) {
-	if c.queue != nil {
-		close(c.queue)
-		c.help()
-		c.helping.Wait()
-	}
-	for _, j := range c.open {
-		j.batch.Discard()
-		unread = append(unread, j.data...)
-	}
-	c.idle = append(c.idle, c.open...)
-	c.open, c.queue, c.submitted = c.open[:0], nil, 0
-	c.failed.Store(false)
-	unpacked, c.unpacked = c.unpacked, 0
-	return unread, unpacked
+	c.committing, c.failed = false, len(c.open) > 0 && c.open[0].done
+	c.changed.Broadcast()
 }

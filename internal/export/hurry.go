@@ -26,26 +26,22 @@ var (
 // hurry has the crew read as far as it can. What a job cannot read goes back into
 // the window, so the general reader alone says what is torn or damaged.
 func (r *reader) hurry(in *window, form quickForm) {
-	if r.crew == nil || in.offset < r.file.unhurriedUntil {
+	// What the window has read ahead is copied for each job, so it must be little.
+	if r.crew == nil || in.offset < r.file.unhurriedUntil || len(in.ahead) > 8*jobSize {
 		return
 	}
-	start := in.offset
-	for !r.crew.failed.Load() {
+	r.loose.Commit()
+	start, own := in.offset, in.buffer
+	unread, unpacked := r.crew.run(func(j *job) bool {
+		in.moveTo(j.buffer)
 		size := form.cut(r, in)
-		if size == 0 {
-			// Many documents may share one endless line, which is then searched only once.
-			r.file.unhurriedUntil = in.offset + int64(len(in.ahead))/2
-			break
-		}
-		if in.offset == start {
-			r.loose.Commit()
-		}
-		j := r.crew.idleJob()
-		j.scan = form.scan
-		j.data, j.buffer = in.take(size, j.buffer)
-		r.crew.submit(j)
-	}
-	unread, unpacked := r.crew.finish()
+		j.data, j.buffer = in.ahead[:size], in.buffer
+		in.skip(size)
+		return size > 0
+	}, form.scan)
+	in.moveTo(own)
+	// Where many documents share one endless line, it is then not searched for each.
+	r.file.unhurriedUntil = in.offset + int64(len(in.ahead))/2
 	if r.file.unpacked += unpacked; len(unread) > 0 {
 		r.file.unhurriedUntil = in.offset
 		in.unread(unread)

@@ -57,7 +57,7 @@ type reader struct {
 type fileState struct {
 	size, unpacked int64
 	hasTraces      bool
-	// unhurriedUntil is the offset up to which the crew has tried and failed.
+	// unhurriedUntil is the offset up to which the general reader goes on alone.
 	unhurriedUntil int64
 	// otherSignal and passedOver name documents among the file's JSON that hold no spans.
 	otherSignal, passedOver unreadForm

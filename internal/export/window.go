@@ -30,7 +30,7 @@ func (w *window) peek(n int) []byte {
 	return w.ahead[:min(n, len(w.ahead))]
 }
 
-// peekSparingly is a peek that reads little more than it returns, so that take has little to copy.
+// peekSparingly is a peek that reads little more than it returns, so that moveTo has little to copy.
 func (w *window) peekSparingly(n int) []byte {
 	for len(w.ahead) < n && w.moreUpTo(max(n+lengthSize+1, jobSize)) {
 	}
@@ -42,29 +42,22 @@ func (w *window) skip(n int) {
 	w.offset += int64(n)
 }
 
-// take skips n bytes and returns them, with the buffer that holds them. The window goes on in spare.
-func (w *window) take(n int, spare []byte) (taken, buffer []byte) {
-	taken, buffer = w.ahead[:n], w.buffer
-	w.skip(n)
-	if w.err != nil && len(w.ahead) == 0 {
-		w.buffer, w.ahead = spare, nil
-		return taken, buffer
+// moveTo goes on in another buffer, and leaves what was skipped where it is.
+func (w *window) moveTo(buffer []byte) {
+	if len(buffer) < len(w.ahead) {
+		buffer = make([]byte, len(w.ahead)+headSize)
 	}
-	if size := max(len(w.ahead), jobSize) + headSize; len(spare) < size {
-		spare = make([]byte, size)
-	}
-	w.buffer, w.ahead = spare, spare[:copy(spare, w.ahead)]
-	return taken, buffer
+	w.buffer, w.ahead = buffer, buffer[:copy(buffer, w.ahead)]
 }
 
-// unread puts back the last bytes that were taken. A failure of the source is met again after them.
-func (w *window) unread(taken []byte) {
+// unread puts back the last bytes that were skipped. A failure of the source is met again after them.
+func (w *window) unread(skipped []byte) {
 	rest, err := w.source, w.err
 	if err != nil {
 		rest = readerFunc(func([]byte) (int, error) { return 0, err })
 	}
-	w.offset -= int64(len(taken))
-	w.source, w.ahead, w.err = io.MultiReader(bytes.NewReader(append(taken, w.ahead...)), rest), nil, nil
+	w.offset -= int64(len(skipped))
+	w.source, w.ahead, w.err = io.MultiReader(bytes.NewReader(append(skipped, w.ahead...)), rest), nil, nil
 }
 
 // more lengthens ahead, and reports whether it could.

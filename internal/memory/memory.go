@@ -7,24 +7,20 @@ import (
 	"runtime/debug"
 )
 
-const (
-	// The first collection comes at firstPercent of 4 MB.
-	firstPercent = 1600
-	laterPercent = 10
-)
+// headStart counts as live heap but is never touched. Without it, the first 64 MB
+// would take as many collections as all the way from there to 1 GB.
+var headStart []byte
 
 // KeepPeakLow collects often, unless GOGC says otherwise. The verifier's heap is
-// large but has few pointers, so that costs little. The first 64 MB are spared,
-// since it would take as many collections to get there as from there to 1 GB.
+// large but has few pointers, so that costs little.
 func KeepPeakLow() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
+	// Memory that was used before would be cleared, and so touched.
 	var stats runtime.MemStats
-	if runtime.ReadMemStats(&stats); stats.HeapAlloc > 4<<20 {
-		debug.SetGCPercent(laterPercent)
-		return
+	if runtime.ReadMemStats(&stats); stats.NumGC == 0 && headStart == nil {
+		headStart = make([]byte, 64<<20)
 	}
-	debug.SetGCPercent(firstPercent)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, laterPercent)
+	debug.SetGCPercent(10)
 }

@@ -11,8 +11,14 @@ import (
 func (r *Run) readLifecycles() {
 	var firstStart *Process
 	var withoutReceipt []int32
+	// Up to here the spans are of a process that has stopped.
+	var stoppedUntil int32
 	for i := range r.Len() {
-		op, shape := r.ops[i], r.Shape(i)
+		op := r.ops[i]
+		if (op == Transfer || op == Ack) && i >= stoppedUntil {
+			continue
+		}
+		shape := r.Shape(i)
 		p := shape.Process
 		if p.Stop != None && op != Skipped && r.Before(p.Stop, i) {
 			r.Flaws = append(r.Flaws, Flaw{i, "comes after the stop of its process"})
@@ -41,7 +47,7 @@ func (r *Run) readLifecycles() {
 			dead.reaped, dead.reapedAt = true, max(dead.reapedAt, int64(r.Value(i)))
 		case Stop:
 			if p.Stop == None {
-				p.Stop, p.Ended = i, shape.Word
+				p.Stop, p.Ended, stoppedUntil = i, shape.Word, p.first+int32(p.Spans)
 			}
 		}
 	}

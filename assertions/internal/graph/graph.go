@@ -27,7 +27,8 @@ type Graph struct {
 	emits                 flat.List[Emit]
 	copies                flat.List[Copy]
 	realEmits, realCopies int32
-	standIns              map[standIn]int32
+	absentCopies          map[absentCopy]int32
+	absentRoots           map[evidence.Ref]int32
 
 	// node gives the emit of an emit, settle or give_up span, and the copy of
 	// a transfer, drop or answer.
@@ -74,15 +75,16 @@ type Copy struct {
 // Build joins the spans of a run, and then weighs its evidence.
 func Build(run *evidence.Run, crashed []string) *Graph {
 	g := &Graph{
-		Run:      run,
-		standIns: map[standIn]int32{},
-		node:     make([]int32, run.Len()),
-		counts:   make([]int, len(run.Shapes)),
-		places:   make([]placeHistory, run.Places.Len()),
+		Run:          run,
+		absentCopies: map[absentCopy]int32{},
+		absentRoots:  map[evidence.Ref]int32{},
+		node:         make([]int32, run.Len()),
+		counts:       make([]int, len(run.Shapes)),
+		places:       make([]placeHistory, run.Places.Len()),
 	}
 	g.addEmits()
 	g.addDeliveries()
-	g.addOutcomes()
+	parallel.Do(g.addAnswers, g.addEndings, g.tally)
 	parallel.Do(g.sumTrees, g.groupMessages)
 	g.numberAttempts()
 	// Only now is it known which transfers needed a key.

@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/parallel"
 	"github.com/stormproof/stormproof/internal/contract"
 )
 
-// standIn names an absent emit's copy, an absent transfer or an absent root.
-type standIn struct {
+// absentCopy names an absent emit's copy, or that of an absent transfer.
+type absentCopy struct {
 	op   evidence.Op
 	span evidence.Ref
 	task int64
@@ -18,85 +19,116 @@ type standIn struct {
 
 // addDeliveries joins transfers and drops to their copies.
 func (g *Graph) addDeliveries() {
-	for i, shape := range g.Each(evidence.Transfer, evidence.Drop) {
-		g.node[i] = g.findCopy(i, shape.Task)
-		c := g.CopyAt(i)
-		switch leg := g.LegOf(c); {
-		case shape.Op == evidence.Drop:
+	// The plain transfers are looked up on every core, but which is first is told in order.
+	parallel.Ranges(g.Len(), func(from, to int32) {
+		for i := from; i < to; i++ {
+			if g.Op(i) == evidence.Transfer {
+				if g.node[i] = g.findCopy(i); g.node[i] != None && g.lacksKey(i) {
+					g.node[i] = None
+				}
+			}
+		}
+	})
+	for i := range g.Len() {
+		op := g.Op(i)
+		if op != evidence.Transfer && op != evidence.Drop {
+			continue
+		}
+		plain := op == evidence.Transfer && g.node[i] != None
+		if !plain {
+			if g.node[i] = g.findCopy(i); g.node[i] == None {
+				g.node[i] = g.standInCopy(absentCopy{evidence.Emit, g.ParentRef(i), g.Shape(i).Task})
+			}
+		}
+		switch c := g.CopyAt(i); {
+		case op == evidence.Drop:
 			c.Dropped = true
-		case leg != nil && leg.Subscription.IsKeyed() && g.TextNumber(i) == None:
-			g.Reject(i, fmt.Sprintf("has no %s, which a %s grouping needs", contract.AttrKey, leg.Subscription.Grouping))
+		case !plain && g.lacksKey(i):
+			g.Reject(i, fmt.Sprintf("has no %s, which a %s grouping needs", contract.AttrKey, g.LegOf(c).Subscription.Grouping))
 		case c.Transfer == None:
 			c.Transfer = i
 		}
 	}
 }
 
-func (g *Graph) findCopy(span int32, target int64) int32 {
-	parent := g.Parent(span)
-	if parent != None && g.Op(parent) == evidence.Emit {
-		if at, ok := slices.BinarySearch(g.Shape(parent).Targets, target); ok {
+// findCopy returns the copy of a transfer or a drop, or None if no present emit has it.
+func (g *Graph) findCopy(span int32) int32 {
+	if parent := g.Parent(span); parent != None && g.Op(parent) == evidence.Emit {
+		if at, ok := slices.BinarySearch(g.Shape(parent).Targets, g.Shape(span).Task); ok {
 			return g.EmitAt(parent).firstCopy + int32(at)
 		}
 	}
-	return g.standInFor(standIn{evidence.Emit, g.ParentRef(span), target})
+	return None
 }
 
-// addOutcomes joins answers to their copies, and settles to their roots.
-func (g *Graph) addOutcomes() {
-	for i := range g.Len() {
-		number := g.ShapeNumber(i)
-		switch shape := g.Shapes[number]; g.Op(i) {
-		case evidence.Skipped:
-			continue
-		case evidence.Ack, evidence.Fail:
-			g.addAnswer(i)
-		case evidence.Settle, evidence.GiveUp:
-			g.addEnding(i, shape)
-		case evidence.Error:
-			g.places[shape.Place].errors = append(g.places[shape.Place].errors, i)
+func (g *Graph) lacksKey(transfer int32) bool {
+	if g.TextNumber(transfer) != None {
+		return false
+	}
+	leg := g.LegOf(g.CopyAt(transfer))
+	return leg != nil && leg.Subscription.IsKeyed()
+}
+
+// addAnswers joins acks and fails to their copies.
+func (g *Graph) addAnswers() {
+	for i := range g.Each(evidence.Ack, evidence.Fail) {
+		if parent := g.Parent(i); parent != None && g.Op(parent) == evidence.Transfer {
+			g.node[i] = g.node[parent]
+		} else {
+			g.node[i] = g.standInCopy(absentCopy{op: evidence.Transfer, span: g.ParentRef(i)})
 		}
-		g.counts[number]++
+		if c := g.CopyAt(i); c.Answer == None {
+			c.Answer = i
+		}
 	}
 }
 
-func (g *Graph) addAnswer(i int32) {
-	if parent := g.Parent(i); parent != None && g.Op(parent) == evidence.Transfer {
-		g.node[i] = g.node[parent]
-	} else {
-		g.node[i] = g.standInFor(standIn{op: evidence.Transfer, span: g.ParentRef(i)})
-	}
-	if c := g.CopyAt(i); c.Answer == None {
-		c.Answer = i
-	}
-}
-
-func (g *Graph) addEnding(i int32, shape *evidence.Shape) {
-	if parent := g.Parent(i); parent != None && g.Op(parent) == evidence.Emit && g.EmitAt(parent).IsRoot {
-		g.node[i] = g.node[parent]
-	} else {
-		g.node[i] = g.standInFor(standIn{op: evidence.Settle, span: g.ParentRef(i)})
-	}
-	root := g.EmitAt(i)
-	root.closed = root.closed || shape.Op == evidence.GiveUp || shape.Word == evidence.Acked
-	if shape.Op == evidence.Settle && root.Settle == None {
-		root.Settle = i
+// addEndings joins settles and give_ups to their roots.
+func (g *Graph) addEndings() {
+	for i, shape := range g.Each(evidence.Settle, evidence.GiveUp) {
+		if parent := g.Parent(i); parent != None && g.Op(parent) == evidence.Emit && g.EmitAt(parent).IsRoot {
+			g.node[i] = g.node[parent]
+		} else {
+			g.node[i] = g.standInRoot(g.ParentRef(i))
+		}
+		root := g.EmitAt(i)
+		root.closed = root.closed || shape.Op == evidence.GiveUp || shape.Word == evidence.Acked
+		if shape.Op == evidence.Settle && root.Settle == None {
+			root.Settle = i
+		}
 	}
 }
 
-func (g *Graph) standInFor(key standIn) int32 {
-	position, ok := g.standIns[key]
-	if ok {
-		return position
+// tally counts the sound spans of each shape, and lists the errors of each place.
+func (g *Graph) tally() {
+	for i := range g.Len() {
+		if g.Op(i) != evidence.Skipped {
+			g.counts[g.ShapeNumber(i)]++
+		}
 	}
-	if key.op == evidence.Settle {
-		position = g.emits.Append(Emit{Span: None, Settle: None})
-	} else {
-		position = g.copies.Append(Copy{Transfer: None, Answer: None, emit: None})
+	for i, shape := range g.Each(evidence.Error) {
+		g.places[shape.Place].errors = append(g.places[shape.Place].errors, i)
 	}
-	// Spans without a parent have nothing in common.
-	if key.span.Exists() {
-		g.standIns[key] = position
+}
+
+// standInCopy makes a new one for each span without a parent, since those have nothing in common.
+func (g *Graph) standInCopy(key absentCopy) int32 {
+	position, known := g.absentCopies[key]
+	if !known {
+		if position = g.copies.Append(Copy{Transfer: None, Answer: None, emit: None}); key.span.Exists() {
+			g.absentCopies[key] = position
+		}
+	}
+	return position
+}
+
+// standInRoot is like standInCopy.
+func (g *Graph) standInRoot(root evidence.Ref) int32 {
+	position, known := g.absentRoots[root]
+	if !known {
+		if position = g.emits.Append(Emit{Span: None, Settle: None}); root.Exists() {
+			g.absentRoots[root] = position
+		}
 	}
 	return position
 }
@@ -110,7 +142,7 @@ func (g *Graph) AnchoredCopies(emit int32) iter.Seq2[*Copy, bool] {
 			known := anchor != None && g.Op(anchor) == evidence.Transfer
 			if known {
 				position = g.node[anchor]
-			} else if position, known = g.standIns[standIn{op: evidence.Transfer, span: ref}]; !known {
+			} else if position, known = g.absentCopies[absentCopy{op: evidence.Transfer, span: ref}]; !known {
 				continue
 			}
 			if c := g.copies.At(position); !yield(c, c.Answer == None || !g.Before(c.Answer, emit)) {
