@@ -125,6 +125,12 @@ func (r *reader) unpackFrame(record []byte) (content []byte, err error) {
 		}
 	}
 	r.frame, err = r.frames.DecodeAll(record, r.frame[:0])
+	if err != nil {
+		// How the library words a fault depends on its buffers, and so on which records the crew took.
+		if r.frames, err = newZstd(nil); err == nil {
+			r.frame, err = r.frames.DecodeAll(record, nil)
+		}
+	}
 	if errors.Is(err, zstd.ErrDecoderSizeExceeded) {
 		return nil, errRecordSize
 	} else if err != nil {
