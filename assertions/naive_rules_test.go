@@ -80,11 +80,11 @@ func (n *naive) judgeFanOut(emit *span) {
 
 func (n *naive) judgeRoot(root *span) {
 	n.absentFrom("settle-once", len(n.endings(idsOf(root), "settle")) == 0 && n.states[root.Process] != "lost", root.Process)
-	pending, closed, durable := 1, false, n.component(taskOf(root)).Durable
+	pending, closed, durable := 0, false, n.component(taskOf(root)).Durable
 	for _, other := range where(n.sound, n.isRoot) {
 		settles := n.endings(idsOf(other), "settle")
 		sameTask := other.Process == root.Process && taskOf(other) == taskOf(root)
-		if sameTask && before(other, root) && (len(settles) == 0 || !before(settles[0], root)) {
+		if sameTask && !before(root, other) && (len(settles) == 0 || !before(settles[0], root)) {
 			pending++
 		}
 		if attr[string](other, "message_id") == attr[string](root, "message_id") &&
