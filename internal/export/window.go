@@ -1,6 +1,10 @@
 package export
 
-import "io"
+import (
+	"bytes"
+	"io"
+	"math"
+)
 
 // window is a buffered reader whose buffer grows to hold a whole record. It grows
 // only as bytes arrive, so a wrong length costs no more memory than the file has.
@@ -26,13 +30,40 @@ func (w *window) peek(n int) []byte {
 	return w.ahead[:min(n, len(w.ahead))]
 }
 
+// peekSparingly is a peek that reads little more than it returns, so that moveTo has little to copy.
+func (w *window) peekSparingly(n int) []byte {
+	for len(w.ahead) < n && w.moreUpTo(max(n+lengthSize+1, jobSize)) {
+	}
+	return w.ahead[:min(n, len(w.ahead))]
+}
+
 func (w *window) skip(n int) {
 	w.ahead = w.ahead[n:]
 	w.offset += int64(n)
 }
 
+// moveTo goes on in another buffer, and leaves what was skipped where it is.
+func (w *window) moveTo(buffer []byte) {
+	if len(buffer) < len(w.ahead) {
+		buffer = make([]byte, len(w.ahead)+headSize)
+	}
+	w.buffer, w.ahead = buffer, buffer[:copy(buffer, w.ahead)]
+}
+
+// unread puts back the last bytes that were skipped. A failure of the source is met again after them.
+func (w *window) unread(skipped []byte) {
+	rest, err := w.source, w.err
+	if err != nil {
+		rest = readerFunc(func([]byte) (int, error) { return 0, err })
+	}
+	w.offset -= int64(len(skipped))
+	w.source, w.ahead, w.err = io.MultiReader(bytes.NewReader(append(skipped, w.ahead...)), rest), nil, nil
+}
+
 // more lengthens ahead, and reports whether it could.
-func (w *window) more() bool {
+func (w *window) more() bool { return w.moreUpTo(math.MaxInt) }
+
+func (w *window) moreUpTo(limit int) bool {
 	have := len(w.ahead)
 	if w.err == nil && cap(w.ahead)-have < headSize/4 {
 		if len(w.buffer) < have+max(headSize, have/4) {
@@ -42,7 +73,7 @@ func (w *window) more() bool {
 	}
 	for w.err == nil && len(w.ahead) == have {
 		var n int
-		n, w.err = w.source.Read(w.ahead[have:cap(w.ahead)])
+		n, w.err = w.source.Read(w.ahead[have:min(cap(w.ahead), limit)])
 		w.ahead = w.ahead[:have+n]
 	}
 	return len(w.ahead) > have

@@ -33,11 +33,13 @@ type Process struct {
 	// State is set by Run.Weigh.
 	State State
 
-	arrivals  flat.List[Span]
-	shapeKeys flat.Texts
-	// shapes gives the position in Run.Shapes for each of shapeKeys.
-	shapes []int32
+	arrivals columns
+	// shapes gives the position in Run.Shapes for each shape's key.
+	shapes map[string]int32
 
+	// first is the position of its first span. seqs has their numbers, unless those count from 1.
+	first   int32
+	seqs    flat.List[int64]
 	lastSeq int64
 	// absent counts the numbers below lastSeq that no span has, and gaps holds the first few runs of them.
 	absent int64
@@ -83,10 +85,10 @@ func (p *Process) advanceTo(seq int64) {
 	p.lastSeq = seq
 }
 
-func (r *Run) process(id []byte) *Process {
-	p := r.processes[string(id)]
+func (r *Run) process(id string) *Process {
+	p := r.processes[id]
 	if p == nil {
-		p = &Process{ID: string(id), Start: None, Stop: None}
+		p = &Process{ID: id, Start: None, Stop: None, shapes: map[string]int32{}}
 		r.processes[p.ID] = p
 	}
 	return p
@@ -94,7 +96,7 @@ func (r *Run) process(id []byte) *Process {
 
 // mention returns the process that a span names, which may have no span itself.
 func (r *Run) mention(id, by string) *Process {
-	p := r.process([]byte(id))
+	p := r.process(id)
 	p.namedBy = cmp.Or(p.namedBy, by)
 	return p
 }
@@ -121,6 +123,9 @@ func (r *Run) AssignmentAt(i int32) *Assignment {
 // AssignBefore returns the assign span that is in force at span i, or None.
 func (r *Run) AssignBefore(i int32) int32 {
 	assigns := r.Shape(i).Process.Assigns
+	if last := len(assigns) - 1; last >= 0 && assigns[last] <= i {
+		return assigns[last]
+	}
 	after, _ := slices.BinarySearch(assigns, i+1)
 	if after == 0 {
 		return None

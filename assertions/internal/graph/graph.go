@@ -7,6 +7,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/flat"
+	"github.com/stormproof/stormproof/assertions/internal/parallel"
 )
 
 // None is the position of no span, emit or copy.
@@ -26,7 +27,8 @@ type Graph struct {
 	emits                 flat.List[Emit]
 	copies                flat.List[Copy]
 	realEmits, realCopies int32
-	standIns              map[standIn]int32
+	absentCopies          map[absentCopy]int32
+	absentRoots           map[evidence.Ref]int32
 
 	// node gives the emit of an emit, settle or give_up span, and the copy of
 	// a transfer, drop or answer.
@@ -73,17 +75,17 @@ type Copy struct {
 // Build joins the spans of a run, and then weighs its evidence.
 func Build(run *evidence.Run, crashed []string) *Graph {
 	g := &Graph{
-		Run:      run,
-		standIns: map[standIn]int32{},
-		node:     make([]int32, run.Spans.Len()),
-		counts:   make([]int, len(run.Shapes)),
-		places:   make([]placeHistory, run.Places.Len()),
+		Run:          run,
+		absentCopies: map[absentCopy]int32{},
+		absentRoots:  map[evidence.Ref]int32{},
+		node:         make([]int32, run.Len()),
+		counts:       make([]int, len(run.Shapes)),
+		places:       make([]placeHistory, run.Places.Len()),
 	}
 	g.addEmits()
 	g.addDeliveries()
-	g.addOutcomes()
-	g.sumTrees()
-	g.groupMessages()
+	parallel.Do(g.addAnswers, g.addEndings, g.tally)
+	parallel.Do(g.sumTrees, g.groupMessages)
 	g.numberAttempts()
 	// Only now is it known which transfers needed a key.
 	run.Weigh(crashed)
@@ -103,8 +105,8 @@ func (g *Graph) Each(ops ...evidence.Op) iter.Seq2[int32, *evidence.Shape] {
 		if wanted&present == 0 {
 			return
 		}
-		for i, span := range g.Spans.All() {
-			if wanted&(1<<span.Op) != 0 && !yield(i, g.Shapes[span.Shape]) {
+		for i, op := range g.Ops() {
+			if wanted>>(op%32)&1 != 0 && !yield(int32(i), g.Shape(int32(i))) {
 				return
 			}
 		}

@@ -14,6 +14,9 @@ var grouping = Rule{
 	Text: "each went to a task that its grouping allows",
 	check: func(p *pass) {
 		p.checkKeys()
+		if !slices.ContainsFunc(p.Routes, choosesByTask) {
+			return
+		}
 		localTasks := map[*graph.Leg]int{}
 		for c := range p.Copies() {
 			leg := p.LegOf(c)
@@ -43,6 +46,13 @@ var grouping = Rule{
 	},
 }
 
+// choosesByTask reports whether a route has a grouping that is checked without keys.
+func choosesByTask(route *graph.Route) bool {
+	return slices.ContainsFunc(route.Legs, func(leg *graph.Leg) bool {
+		return leg.Subscription != nil && (leg.Subscription.Grouping == evidence.Global || leg.Subscription.Grouping == evidence.LocalOrShuffle)
+	})
+}
+
 // localTaskPassedOver returns the position among the bolt's tasks of one that
 // the sender has although the target is elsewhere, or -1.
 func localTaskPassedOver(leg *graph.Leg) int {
@@ -61,7 +71,7 @@ type keyHistory struct {
 
 // checkKeys reports a key once, since the spans cannot say which of its tasks is the right one.
 func (p *pass) checkKeys() {
-	var keys flat.Set[[2]int32]
+	keys := flat.NewPairs(p.Texts())
 	var histories flat.List[keyHistory]
 	for i, shape := range p.Each(evidence.Transfer) {
 		leg := p.LegOf(p.CopyAt(i))
@@ -69,7 +79,7 @@ func (p *pass) checkKeys() {
 			continue
 		}
 		p.Checked++
-		number, isNew := keys.Add([2]int32{leg.Subscription.Number, p.Span(i).Text})
+		number, isNew := keys.Add(p.TextNumber(i), leg.Subscription.Number)
 		if isNew {
 			histories.Append(keyHistory{first: i, second: none})
 		}

@@ -15,10 +15,10 @@ var soundFail = Rule{
 	Text: "each failed, timed out or was abandoned for a true reason",
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Settle) {
-			root := p.EmitAt(i)
-			if shape.Word == evidence.Acked || !root.IsRoot {
+			if shape.Word == evidence.Acked || !p.EmitAt(i).IsRoot {
 				continue
 			}
+			root := p.EmitAt(i)
 			p.Checked++
 			switch {
 			case shape.Word == evidence.TimedOut:
@@ -58,7 +58,7 @@ func (p *pass) checkAge(settle int32, root *graph.Emit) {
 }
 
 func (p *pass) checkAckerKnew(settle int32, root *graph.Emit) {
-	if !p.Lacking(evidence.LacksReceipts) && p.Shape(settle).HasReceipt && root.FullyAcked() && p.Span(settle).Value == root.Receipt {
+	if !p.Lacking(evidence.LacksReceipts) && p.Shape(settle).HasReceipt && root.FullyAcked() && p.Value(settle) == root.Receipt {
 		p.report(dagger, func() Finding {
 			return found(spans(settle, root.Span), "%s was told that the tree timed out, though the acker had counted every one of its acks", p.At(settle))
 		})
