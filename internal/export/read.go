@@ -91,7 +91,7 @@ func (r *reader) folder(root string) error {
 		}
 		err = r.open(path)
 		switch {
-		case errors.Is(err, errEmpty), errors.Is(err, errNotTraces):
+		case errors.Is(err, errEmpty), errors.Is(err, errNotTraces), errors.Is(err, fs.ErrNotExist):
 			return nil
 		case is[unreadForm](err):
 			r.notes = append(r.notes, fmt.Sprintf("%s: passed over: %v", path, err))
