@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"time"
 
@@ -15,6 +16,8 @@ const (
 	window     = 3 * time.Second
 	ourWarmUp  = 300 * time.Millisecond
 	ourPending = 4000
+	// keptUp is the least share of its set rate that a run must reach.
+	keptUp = 0.95
 )
 
 var (
@@ -64,12 +67,14 @@ func (b *bench) compareEngines(workload string, workers int) error {
 		return err
 	}
 	subject := workload + " on " + plain.Count(workers, "worker")
-	if paced.Rate < 0.95*baseline.Rate/2 {
-		subject += ", where we fell behind that rate"
+	// A p99 counts only if its run kept up. If ours did not, that is held against us.
+	if paced.Rate < keptUp*baseline.Rate/2 {
+		paced.P99 = math.Inf(1)
 	}
-	b.table.add(latency, subject, paced.P99, against, baseline.AtHalfRate.P99)
-	subject = workload + " on " + plain.Count(workers, "worker")
 	b.table.add(throughput, subject, top.Rate, against, baseline.Rate)
+	if baseline.AtHalfRate.Rate >= keptUp*baseline.Rate/2 {
+		b.table.add(latency, subject, paced.P99, against, baseline.AtHalfRate.P99)
+	}
 	b.table.add(memory, subject, top.Peak/1e6, against, baseline.Peak/1e6)
 	return nil
 }

@@ -17,12 +17,12 @@ import (
 // decodeCommand makes this program the decoder, so that its CPU time is taken as verify's is.
 const decodeCommand = "decode-with-pdata"
 
-func (b *bench) pdata(files ...string) (usage, error) {
+func (b *bench) pdata(env []string, files ...string) (usage, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return usage{}, err
 	}
-	return b.run(nil, self, append([]string{decodeCommand}, files...)...)
+	return b.run(env, self, append([]string{decodeCommand}, files...)...)
 }
 
 // decodeWithPdata decodes journals or JSON lines as the Collector does, and keeps nothing.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -43,15 +42,17 @@ func (b *bench) command(program string, args ...string) *exec.Cmd {
 	return command
 }
 
-// sumOverWorkers adds up what read says of each process that a run's logs name in their first lines.
+// sumOverWorkers adds up what read says of each process whose start is in a run's logs.
 func sumOverWorkers(out string, read func(pid int) float64) (sum float64) {
 	logs, _ := filepath.Glob(filepath.Join(out, "logs", "*.log")) // the pattern is valid
 	for _, log := range logs {
 		text, _ := os.ReadFile(log)
-		_, line, _ := bufio.ScanLines(text, true)
-		var started struct{ PID int }
-		if json.Unmarshal(line, &started) == nil {
-			sum += read(started.PID)
+		for line := range bytes.Lines(text) {
+			var started struct{ PID int }
+			if json.Unmarshal(line, &started) == nil && started.PID != 0 {
+				sum += read(started.PID)
+				break
+			}
 		}
 	}
 	return sum

@@ -45,14 +45,14 @@ func (t *table) print(out io.Writer) error {
 	if len(t.rows) == 0 {
 		return nil
 	}
-	text := "measure\tof\tours\tbaseline\tratio (least to most)\ttarget\n"
+	text := "measure\tof\tours\tbaseline\tratio (least to most)\trounds\ttarget\n"
 	for _, r := range t.rows {
 		var ratios []float64
 		for round := range r.ours {
 			ratios = append(ratios, r.ours[round]/r.baseline[round])
 		}
-		text += fmt.Sprintf("%s\t%s\t%s %s\t%s %s\t%s (%s to %s)\t%s\n", r.name, r.subject, figure(median(r.ours)), r.unit,
-			r.against, figure(median(r.baseline)), figure(median(ratios)), figure(slices.Min(ratios)), figure(slices.Max(ratios)), r.judge(median(ratios)))
+		text += fmt.Sprintf("%s\t%s\t%s %s\t%s %s\t%s (%s to %s)\t%d\t%s\n", r.name, r.subject, figure(median(r.ours)), r.unit,
+			r.against, figure(median(r.baseline)), figure(median(ratios)), figure(slices.Min(ratios)), figure(slices.Max(ratios)), len(ratios), r.judge(median(ratios), slices.Min(ratios)))
 	}
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := io.WriteString(w, text); err != nil {
@@ -61,9 +61,11 @@ func (t *table) print(out io.Writer) error {
 	return w.Flush()
 }
 
-func (m measureOf) judge(ratio float64) string {
+func (m measureOf) judge(ratio, least float64) string {
 	outcome := map[bool]string{true: "met", false: "MISSED"}
 	switch {
+	case !(least > 0):
+		return "NOT MEASURED"
 	case m.atLeast > 0:
 		return "at least " + figure(m.atLeast) + ": " + outcome[ratio >= m.atLeast]
 	case m.atMost > 0:

@@ -14,8 +14,14 @@ func TestRatiosPairTheFiguresOfOneRound(t *testing.T) {
 	if err := tab.print(&out); err != nil {
 		t.Fatal(err)
 	}
-	const want = "rate work 900 a second other 100 2.47 (2 to 9) at least 3: MISSED"
+	const want = "rate work 900 a second other 100 2.47 (2 to 9) 3 at least 3: MISSED"
 	if got := strings.Join(strings.Fields(out.String()), " "); !strings.HasSuffix(got, want) {
 		t.Errorf("got %q, want it to end in %q", got, want)
+	}
+}
+
+func TestAFigureOfZeroMeetsNoTarget(t *testing.T) {
+	if got := (measureOf{atMost: 1}).judge(0.5, 0); got != "NOT MEASURED" {
+		t.Errorf("got %q", got)
 	}
 }

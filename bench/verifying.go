@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 )
 
@@ -32,7 +33,24 @@ func (b *bench) verify(roots int, env ...string) (usage, error) {
 	if err != nil {
 		return usage{}, err
 	}
+	if err := intoPageCache(journals(out)...); err != nil {
+		return usage{}, err
+	}
 	return b.run(env, b.path("verify"), "--strict", out)
+}
+
+func intoPageCache(paths ...string) error {
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(io.Discard, file)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b *bench) verifying() error {
@@ -45,12 +63,10 @@ func (b *bench) verifying() error {
 		return err
 	}
 	out, _ := b.export(manyRoots) // it is there
-	decoded, err := b.pdata(journals(out)...)
-	if err != nil {
+	const subject = "6 million spans"
+	if err := b.besidePdata(measureOf{name: "verify's CPU on protobuf", unit: "s", atMost: 1.0 / 3}, subject, twoCores, journals(out)...); err != nil {
 		return err
 	}
-	const subject = "6 million spans"
-	b.table.add(measureOf{name: "verify's CPU on protobuf", unit: "s", atMost: 1.0 / 3}, subject, twoCores.cpu.Seconds(), "pdata decoding", decoded.cpu.Seconds())
 	b.table.add(measureOf{name: "verify's peak memory", unit: "B a span", atMost: 1}, subject, twoCores.peak/(6*manyRoots), "the limit", 100)
 	b.table.add(measureOf{name: "verify's time on two cores", unit: "s", atMost: 1 / 1.6}, subject, twoCores.wall.Seconds(), "on one", oneCore.wall.Seconds())
 	return b.verifyingJSON()
@@ -63,13 +79,25 @@ func (b *bench) verifyingJSON() error {
 			return err
 		}
 	}
+	if err := intoPageCache(lines); err != nil {
+		return err
+	}
 	verified, err := b.run(nil, b.path("verify"), "--strict", lines)
 	if err != nil {
 		return err
 	}
-	decoded, err := b.pdata(lines)
-	if err == nil {
-		b.table.add(measureOf{name: "verify's CPU on OTLP JSON", unit: "s", atMost: 1.0 / 2}, "0.6 million spans", verified.cpu.Seconds(), "pdata decoding", decoded.cpu.Seconds())
+	return b.besidePdata(measureOf{name: "verify's CPU on OTLP JSON", unit: "s", atMost: 1.0 / 2}, "0.6 million spans", verified, lines)
+}
+
+// besidePdata runs the decoder as it comes, and then with room to collect garbage as seldom as verify does.
+func (b *bench) besidePdata(m measureOf, subject string, verified usage, files ...string) error {
+	decoded, err := b.pdata(nil, files...)
+	if err != nil {
+		return err
+	}
+	b.table.add(m, subject, verified.cpu.Seconds(), "pdata", decoded.cpu.Seconds())
+	if decoded, err = b.pdata([]string{"GOGC=off", "GOMEMLIMIT=64MiB"}, files...); err == nil {
+		b.table.add(m, "the same", verified.cpu.Seconds(), "pdata with a 64 MiB heap", decoded.cpu.Seconds())
 	}
 	return err
 }

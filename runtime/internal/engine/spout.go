@@ -199,7 +199,7 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 // since each telling costs a write. To the spout it is as if they came a little later.
 func (c *SpoutCollector) newsCanWait() bool {
 	limit := c.policy.MaxPending
-	return c.inStreak && c.lastEmit < c.newsDue && (limit == 0 || c.inFlight+len(c.news) < limit)
+	return c.inStreak && (limit == 0 || c.inFlight+len(c.news) < limit) && c.task.worker.recorder.Now() < c.newsDue
 }
 
 func (c *SpoutCollector) tell(code Code, news []outcome) {
