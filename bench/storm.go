@@ -9,12 +9,17 @@ import (
 
 const stormPending = 4000
 
-// stormSettings gave Storm its highest rates. docs/performance.md says what else was tried.
-func stormSettings(workers int) []string {
-	return []string{
-		"topology.producer.batch.size=100",
-		"topology.transfer.batch.size=100",
-	}
+// stormSettings cost Storm the least CPU a root, short of a heap three times the size. docs/performance.md says what else was tried.
+var stormSettings = []string{
+	"topology.producer.batch.size=50",
+	"topology.transfer.batch.size=100",
+	"topology.transfer.buffer.size=8192",
+	// An idle executor sleeps at once. By default it first spins, on cores that others need.
+	"topology.bolt.wait.progressive.level2.count=0",
+	"topology.backpressure.wait.progressive.level2.count=0",
+	"topology.stats.sample.rate=0.0001",
+	"worker.heap.memory.mb=256",
+	"topology.worker.childopts=-XX:+UseSerialGC",
 }
 
 // storm runs a workload on a local cluster, first as fast as it goes and then at half that rate.
@@ -32,7 +37,7 @@ func (b *bench) storm(workload string, workers int, flags ...string) (figures, e
 		return figures{}, err
 	}
 	args := append([]string{out, file, "--workers", fmt.Sprint(workers), "--warm-up", b.warmUp.String(), "--measure", window.String()}, flags...)
-	for _, setting := range stormSettings(workers) {
+	for _, setting := range stormSettings {
 		args = append(args, "--config", setting)
 	}
 	if _, err := b.run(nil, filepath.Join("tracing", "storm", "run-example"), args...); err != nil {

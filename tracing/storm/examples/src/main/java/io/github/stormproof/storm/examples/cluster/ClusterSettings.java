@@ -30,6 +30,8 @@ final class ClusterSettings {
         // which its shutdown then waits for in vain. Assignments never move here, so workers need not poll.
         settings.put(Config.TASK_REFRESH_POLL_SECS, (int) TimeUnit.DAYS.toSeconds(7));
         settings.put(Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS, SHUTDOWN_SECONDS);
+        // A stopping worker would wait ten minutes to send its last messages to a peer that has stopped first.
+        settings.put(Config.STORM_MESSAGING_NETTY_FLUSH_TIMEOUT_MS, 2000);
         settings.put(Config.STORM_BLOBSTORE_REPLICATION_FACTOR, 1);
         settings.put(DaemonConfig.STORM_NIMBUS_ZOOKEEPER_ACLS_CHECK, false);
         settings.put(DaemonConfig.STORM_NIMBUS_ZOOKEEPER_ACLS_FIXUP, false);
