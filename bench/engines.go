@@ -58,6 +58,9 @@ func (b *bench) compareEngines(workload string, workers int) error {
 	if err != nil {
 		return err
 	}
+	if baseline.Rate == 0 {
+		return fmt.Errorf("%s acked nothing of %s on %d workers", against, workload, workers)
+	}
 	top, err := b.ours(workload, workers, "journal", 0)
 	if err != nil {
 		return err

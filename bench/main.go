@@ -68,7 +68,7 @@ func measure() (err error) {
 	rounds := pflag.Int("rounds", 3, "how often each pair is run")
 	pflag.StringSliceVar(&b.workloads, "workloads", []string{"subscription", "wordcount", "join"}, "files in bench/workloads, for engines")
 	pflag.IntSliceVar(&b.workers, "workers", []int{1, 2, 4}, "numbers of workers, for engines")
-	pflag.DurationVar(&b.warmUp, "warm-up", 25*time.Second, "how long Storm's JVMs run before they are measured")
+	pflag.DurationVar(&b.warmUp, "warm-up", 12*time.Second, "how long Storm runs before it is measured, for each worker and at least twice")
 	pflag.BoolVar(&b.withoutStorm, "without-storm", false, "compare engines with our runtime under --recorder sdk, which needs no Java")
 	pflag.Parse()
 	for _, name := range append(pflag.Args(), *only...) {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 const stormPending = 4000
 
 // stormSettings cost Storm the least CPU a root, short of a heap three times the size. docs/performance.md says what else was tried.
 var stormSettings = []string{
-	"topology.producer.batch.size=50",
 	"topology.transfer.batch.size=100",
 	"topology.transfer.buffer.size=8192",
 	// An idle executor sleeps at once. By default it first spins, on cores that others need.
@@ -20,6 +20,14 @@ var stormSettings = []string{
 	"topology.stats.sample.rate=0.0001",
 	"worker.heap.memory.mb=256",
 	"topology.worker.childopts=-XX:+UseSerialGC",
+}
+
+// producerBatch is 1 for the join, which with more stalls on several workers.
+func producerBatch(workload string) string {
+	if workload == "join" {
+		return "topology.producer.batch.size=1"
+	}
+	return "topology.producer.batch.size=50"
 }
 
 // storm runs a workload on a local cluster, first as fast as it goes and then at half that rate.
@@ -36,7 +44,8 @@ func (b *bench) storm(workload string, workers int, flags ...string) (figures, e
 	if err := os.RemoveAll(out); err != nil {
 		return figures{}, err
 	}
-	args := append([]string{out, file, "--workers", fmt.Sprint(workers), "--warm-up", b.warmUp.String(), "--measure", window.String()}, flags...)
+	warmUp := b.warmUp * time.Duration(max(2, workers)) // the JVMs share the cores to compile on
+	args := append([]string{out, file, "--workers", fmt.Sprint(workers), "--warm-up", warmUp.String(), "--measure", window.String(), "--config", producerBatch(workload)}, flags...)
 	for _, setting := range stormSettings {
 		args = append(args, "--config", setting)
 	}
