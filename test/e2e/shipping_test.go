@@ -34,6 +34,12 @@ func TestSurvivorShipsAKilledWorkersTail(t *testing.T) {
 	s.await("a note of what b has shipped", func() bool { note, _ := os.ReadFile(lock); return len(note) > 0 })
 	r.mood.Store(hangsUp)
 	s.awaitTuples("b", "b")
+	s.killAndWantItsTailShipped(a, b, r)
+}
+
+// killAndWantItsTailShipped kills b while the receiver is down, and wants a to ship what b could not.
+func (s *sandbox) killAndWantItsTailShipped(a, b *process, r *receiver) {
+	s.Helper()
 	b.kill()
 	s.awaitAssignment(1, "a")
 	r.recover()

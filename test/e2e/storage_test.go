@@ -63,13 +63,7 @@ func TestSurvivorShipsAKilledWorkersRotatedFiles(t *testing.T) {
 	})
 	r.mood.Store(hangsUp)
 	s.awaitRotations("b", 3)
-	b.kill()
-	s.awaitAssignment(1, "a")
-	r.recover()
-	a.drain(0)
-	run := s.proved()
-	s.wantCrash(run)
-	r.wantAll(run)
+	s.killAndWantItsTailShipped(a, b, r)
 }
 
 func TestRotatedFolderIsPushedAndConvertedAndAMissingFileIsAGap(t *testing.T) {
