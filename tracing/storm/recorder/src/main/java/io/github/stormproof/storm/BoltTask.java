@@ -24,7 +24,7 @@ final class BoltTask extends Task implements IOutputCollector {
     private final Unanswered unanswered;
 
     BoltTask(TopologyContext context, IOutputCollector storm) {
-        super(context);
+        super(context, storm);
         this.storm = storm;
         unanswered = new Unanswered(TimeUnit.SECONDS.toNanos(Plan.timeoutSeconds(context)));
         for (Plan.Input input : worker.plan.components().get(context.getThisComponentId()).inputs()) {
@@ -162,11 +162,5 @@ final class BoltTask extends Task implements IOutputCollector {
     @Override
     public void flush() {
         storm.flush();
-    }
-
-    @Override
-    public void reportError(Throwable error) {
-        reported(error);
-        storm.reportError(error);
     }
 }

@@ -28,7 +28,7 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
     private long lastNumber;
 
     SpoutTask(TopologyContext context, ISpoutOutputCollector storm) {
-        super(context);
+        super(context, storm);
         this.storm = storm;
     }
 
@@ -107,11 +107,5 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
     @Override
     public void flush() {
         storm.flush();
-    }
-
-    @Override
-    public void reportError(Throwable error) {
-        reported(error);
-        storm.reportError(error);
     }
 }

@@ -8,6 +8,7 @@ import java.util.function.Function;
 import org.apache.storm.hooks.BaseTaskHook;
 import org.apache.storm.hooks.info.EmitInfo;
 import org.apache.storm.spout.ShellSpout;
+import org.apache.storm.task.IErrorReporter;
 import org.apache.storm.task.ShellBolt;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.utils.Utils;
@@ -18,13 +19,14 @@ import org.slf4j.LoggerFactory;
  * What the recording of spouts and of bolts have in common. A span and its effect on Storm are one step, under
  * this object's lock. Once the task is closed nothing is recorded, so nothing takes effect.
  */
-abstract class Task {
+abstract class Task implements IErrorReporter {
     private static final Logger LOG = LoggerFactory.getLogger(Task.class);
     private static final List<String> SHELLS = List.of(ShellBolt.class.getName(), ShellSpout.class.getName());
 
     final TopologyContext context;
     final Worker worker;
     final TaskSpans spans;
+    private final IErrorReporter errors;
     boolean closed;
     private boolean interrupted;
     private boolean spoiled;
@@ -34,7 +36,8 @@ abstract class Task {
     private List<Object> routing;
     private Consumer<int[]> onRouted;
 
-    Task(TopologyContext context) {
+    Task(TopologyContext context, IErrorReporter errors) {
+        this.errors = errors;
         this.context = context;
         worker = Worker.of(context);
         spans = new TaskSpans(worker.journal, context.getThisComponentId(), context.getThisTaskId());
@@ -126,8 +129,14 @@ abstract class Task {
         }
     }
 
+    @Override
+    public void reportError(Throwable error) {
+        reported(error);
+        errors.reportError(error);
+    }
+
     /** Any code may report an error and go on. A shell component reports its child's death, and ends the worker. */
-    synchronized void reported(Throwable error) {
+    private synchronized void reported(Throwable error) {
         if (StackWalker.getInstance().walk(frames ->
                 frames.anyMatch(frame -> SHELLS.contains(frame.getClassName()) && "die".equals(frame.getMethodName())))) {
             childDeath = error;
