@@ -44,7 +44,7 @@ var everyOp = []struct {
 	failed              bool
 	attrs               attrMap
 }{
-	{name: "start w1", service: "subscription", attrs: attrMap{"op": "start", "contract": 1, "worker": "w1", "topology": topologyJSON, "joined": "w0-1234"}},
+	{name: "start w1", service: "subscription", attrs: attrMap{"op": "start", "contract": 2, "worker": "w1", "topology": topologyJSON, "joined": "w0-1234"}},
 	{name: "assign", service: "subscription", parent: 1, attrs: attrMap{"op": "assign", "epoch": 3, "assignment": `{"w1-abcd":[4,6],"w2-ef01":[]}`}},
 	{name: "emit default [6]", service: "testSpout", attrs: attrMap{"op": "emit", "task": 6, "stream": "default", "targets": []any{1, 4}, "digest": "0000000000000abc", "message_id": "7", "attempt": 1, "values": "[7,7]"}},
 	{name: "transfer 6→4 local", service: "TestBoltOrig", parent: 3, since: 3, attrs: attrMap{"op": "transfer", "task": 4, "transport": "local", "digest": "0000000000000abc", "key": "7"}},

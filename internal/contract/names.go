@@ -3,7 +3,7 @@
 package contract
 
 // Version is the value of AttrContract.
-const Version = 1
+const Version = 2
 
 // Resource attributes.
 const (
@@ -20,6 +20,7 @@ const (
 	AttrWorker     = "tuple.worker"
 	AttrTopology   = "tuple.topology"
 	AttrJoined     = "tuple.joined"
+	AttrPeers      = "tuple.peers"
 	AttrLacks      = "tuple.lacks"
 	AttrEpoch      = "tuple.epoch"
 	AttrAssignment = "tuple.assignment"
@@ -27,11 +28,13 @@ const (
 	AttrStream     = "tuple.stream"
 	AttrTargets    = "tuple.targets"
 	AttrDigest     = "tuple.digest"
+	AttrOpaque     = "tuple.opaque"
 	AttrMessageID  = "tuple.message_id"
 	AttrAnchors    = "tuple.anchors"
 	AttrTransport  = "tuple.transport"
 	AttrKey        = "tuple.key"
 	AttrReason     = "tuple.reason"
+	AttrCause      = "tuple.cause"
 	AttrOutcome    = "tuple.outcome"
 	AttrReceipt    = "tuple.receipt"
 	AttrProcess    = "tuple.process"
@@ -56,4 +59,14 @@ const (
 	OpReap     = "reap"
 	OpStop     = "stop"
 	OpFault    = "fault"
+
+	OpStrayAnswer = "stray_answer"
+	OpStrayAnchor = "stray_anchor"
+	OpBurst       = "burst"
+)
+
+// Values of AttrOutcome on an error. A fail has OutcomeRestarted or none.
+const (
+	OutcomeRestarted = "restarted"
+	OutcomeContinued = "continued"
 )

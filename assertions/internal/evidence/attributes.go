@@ -38,6 +38,9 @@ const (
 	attrProcess
 	attrLastSeq
 	attrValues
+	attrPeers
+	attrOpaque
+	attrCause
 	attrCount
 )
 
@@ -46,7 +49,7 @@ var attrNames = [attrCount]string{
 	contract.AttrJoined, contract.AttrLacks, contract.AttrEpoch, contract.AttrAssignment, contract.AttrTask,
 	contract.AttrStream, contract.AttrTargets, contract.AttrDigest, contract.AttrMessageID, contract.AttrAnchors,
 	contract.AttrTransport, contract.AttrKey, contract.AttrReason, contract.AttrOutcome, contract.AttrReceipt,
-	contract.AttrProcess, contract.AttrLastSeq, contract.AttrValues,
+	contract.AttrProcess, contract.AttrLastSeq, contract.AttrValues, contract.AttrPeers, contract.AttrOpaque, contract.AttrCause,
 }
 
 const (

@@ -13,6 +13,7 @@ import (
 var (
 	transports  = []Word{Local, TCP}
 	outcomes    = []Word{Acked, Failed, TimedOut, Abandoned}
+	aftermaths  = []Word{Restarted, Continued}
 	dropReasons = []Word{Moved, Link, Stopped}
 	stopReasons = []Word{Finished, Drained, Aborted, Left}
 )
@@ -33,6 +34,7 @@ type draft struct {
 	name, stream        []byte
 	task, anchors       int64
 	hasTask, hasReceipt bool
+	opaque              bool
 	word                Word
 	targets             []export.Value
 	links               int32
@@ -78,7 +80,13 @@ func (d *decoder) readOp() {
 		}
 	case Ack:
 		d.readTask()
-	case Fail, GiveUp, Error:
+	case Fail, Error:
+		d.readTask()
+		d.keepText(attrReason)
+		if slices.Contains(aftermaths, Word(d.value(attrOutcome).Text)) {
+			d.draft.word = d.word(attrOutcome, aftermaths)
+		}
+	case GiveUp, StrayAnswer, StrayAnchor, Burst:
 		d.readTask()
 		d.keepText(attrReason)
 	case Drop:
@@ -96,6 +104,9 @@ func (d *decoder) readOp() {
 		d.span.value = uint64(d.atLeast(attrLastSeq, 0))
 	case Stop:
 		d.draft.word = d.word(attrReason, stopReasons)
+		if d.has(attrCause) {
+			d.keepText(attrCause)
+		}
 	case Fault:
 		if d.value(attrReason).Kind == export.String {
 			d.keepText(attrReason)
@@ -122,6 +133,7 @@ func (d *decoder) readEmit() {
 	d.draft.stream = d.text(attrStream)
 	d.draft.targets = d.array(attrTargets, export.Int, "an array of ints")
 	d.keepHex(attrDigest)
+	d.draft.opaque = d.has(attrOpaque) && d.atLeast(attrOpaque, 0) > 0
 	if d.has(attrMessageID) {
 		d.keepText(attrMessageID)
 	}

@@ -23,6 +23,11 @@ func (r *Run) readLifecycles() {
 		if p.Stop != None && op != Skipped && r.Before(p.Stop, i) {
 			r.Flaws = append(r.Flaws, Flaw{i, "comes after the stop of its process"})
 		}
+		if op != Skipped {
+			for _, peer := range shape.peers {
+				r.mention(peer, "another process")
+			}
+		}
 		switch op {
 		case Start:
 			r.readStart(i, shape.start)
@@ -63,10 +68,14 @@ func (r *Run) readLifecycles() {
 
 func (r *Run) readStart(i int32, start *startInfo) {
 	if p := r.Shape(i).Process; p.Start == None {
-		p.Start, p.Worker = i, start.worker
+		p.Start, p.Worker, p.Version, p.Topology = i, start.worker, start.version, start.topology
 	}
 	if start.joined != "" {
 		r.mention(start.joined, "a worker that joined through it")
 	}
 	r.Lacks = append(r.Lacks, start.lacks...)
+	// Version 1 had no word for it, and its one engine without receipts is Storm.
+	if start.version == 1 && slices.Contains(start.lacks, LacksReceipts) {
+		r.Lacks = append(r.Lacks, LacksTimers)
+	}
 }

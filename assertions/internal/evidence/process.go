@@ -24,6 +24,9 @@ const (
 type Process struct {
 	ID, Worker string
 	Spans      int
+	// Version and Topology are those of its start. The limits in a Topology may differ between processes.
+	Version  int64
+	Topology *Topology
 	// Start and Stop are spans, or None.
 	Start, Stop int32
 	// Ended is the reason of Stop.

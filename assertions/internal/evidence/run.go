@@ -14,6 +14,7 @@ const (
 	LacksReceipts = "receipts"
 	LacksDrops    = "drops"
 	LacksRouting  = "routing"
+	LacksTimers   = "timers"
 )
 
 // Run is the evidence of one life of a topology. A span is known by its

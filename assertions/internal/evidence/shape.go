@@ -49,17 +49,20 @@ func (d *decoder) appendKey(key []byte) []byte {
 		key = appendText(key, s.stream)
 		key = binary.AppendVarint(key, s.anchors)
 		key = binary.AppendVarint(key, int64(s.links))
+		key = appendFlag(key, s.opaque)
 		for i := range s.targets {
 			key = binary.AppendVarint(key, s.targets[i].Number)
 		}
 	case Settle:
-		if s.hasReceipt {
-			key = append(key, 1)
-		}
-	case Start, Assign:
+		key = appendFlag(key, s.hasReceipt)
+	case Start, Assign, Stop, Fault:
 		key = binary.BigEndian.AppendUint64(key, d.hashOfRest())
 	}
-	if s.hasTask {
+	return appendFlag(key, s.hasTask)
+}
+
+func appendFlag(key []byte, set bool) []byte {
+	if set {
 		return append(key, 1)
 	}
 	return append(key, 0)
@@ -73,14 +76,20 @@ func (d *decoder) newShape() *Shape {
 	s := &d.draft
 	shape := &Shape{
 		Op: s.op, Name: string(s.name), Place: None, Task: s.task, Word: s.word,
-		Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt,
+		Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt, Opaque: s.opaque,
 		key: string(d.key),
 	}
 	switch s.op {
 	case Start:
-		shape.start = d.readStart()
+		shape.start, shape.peers = d.readStart(), d.strings(attrPeers)
 	case Assign:
-		shape.assignment = d.readAssign()
+		shape.assignment, shape.peers = d.readAssign(), d.strings(attrPeers)
+	case Stop:
+		shape.peers = d.strings(attrPeers)
+	case Fault:
+		if d.has(attrProcess) {
+			shape.Victim = string(d.text(attrProcess))
+		}
 	case Emit:
 		for _, target := range s.targets {
 			shape.Targets = append(shape.Targets, target.Number)
@@ -99,8 +108,7 @@ func (d *decoder) newShape() *Shape {
 
 func (d *decoder) readStart() *startInfo {
 	// A later version only adds to this one.
-	d.atLeast(attrContract, contract.Version)
-	start := &startInfo{worker: string(d.text(attrWorker))}
+	start := &startInfo{version: d.atLeast(attrContract, 1), worker: string(d.text(attrWorker))}
 	var err error
 	if start.topology, err = parseTopology(d.text(attrTopology)); err != nil {
 		d.fault("has a wrong %s: %v", contract.AttrTopology, err)
@@ -108,12 +116,18 @@ func (d *decoder) readStart() *startInfo {
 	if d.has(attrJoined) {
 		start.joined = string(d.text(attrJoined))
 	}
-	if d.has(attrLacks) {
-		for _, lack := range d.array(attrLacks, export.String, "an array of strings") {
-			start.lacks = append(start.lacks, string(lack.Text))
+	start.lacks = d.strings(attrLacks)
+	return start
+}
+
+// strings reads an optional array.
+func (d *decoder) strings(name attr) (list []string) {
+	if d.has(name) {
+		for _, item := range d.array(name, export.String, "an array of strings") {
+			list = append(list, string(item.Text))
 		}
 	}
-	return start
+	return list
 }
 
 func (d *decoder) readAssign() *Assignment {

@@ -36,6 +36,9 @@ const (
 	Reap
 	Stop
 	Fault
+	StrayAnswer
+	StrayAnchor
+	Burst
 )
 
 func parseOp(name []byte) Op {
@@ -66,6 +69,12 @@ func parseOp(name []byte) Op {
 		return Stop
 	case contract.OpFault:
 		return Fault
+	case contract.OpStrayAnswer:
+		return StrayAnswer
+	case contract.OpStrayAnchor:
+		return StrayAnchor
+	case contract.OpBurst:
+		return Burst
 	}
 	return Later
 }
@@ -82,6 +91,9 @@ const (
 	Failed    Word = "failed"
 	TimedOut  Word = "timed_out"
 	Abandoned Word = "abandoned"
+
+	Restarted Word = contract.OutcomeRestarted
+	Continued Word = contract.OutcomeContinued
 
 	Moved   Word = "moved"
 	Link    Word = "link"
@@ -129,7 +141,13 @@ type Shape struct {
 	// links counts an anchored emit's distinct links, other than to its parent.
 	links int32
 
+	// Opaque is set when an emit's digest leaves out some of its values.
+	Opaque bool
+
 	HasReceipt bool
+	// Victim is the process that a fault was aimed at, if it names one.
+	Victim     string
+	peers      []string
 	assignment *Assignment
 	start      *startInfo
 	// key orders the shapes of one process by their content.
@@ -138,6 +156,7 @@ type Shape struct {
 
 // startInfo holds the attributes of a start.
 type startInfo struct {
+	version        int64
 	worker, joined string
 	topology       *Topology
 	lacks          []string

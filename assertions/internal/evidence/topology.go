@@ -42,6 +42,10 @@ type Component struct {
 	ID      string `json:"id"`
 	Kind    string `json:"kind"`
 	Durable bool   `json:"durable"`
+	// UniqueIDs is a spout's promise that one id is one message, in all its tasks.
+	UniqueIDs bool `json:"unique_ids"`
+	// OwnReplay says that the engine leaves replays to the spout.
+	OwnReplay bool `json:"own_replay"`
 	// Tasks are in rising order.
 	Tasks   []int64             `json:"tasks"`
 	Streams map[string][]string `json:"streams"`
