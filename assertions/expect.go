@@ -3,20 +3,11 @@ package assertions
 import (
 	"cmp"
 
+	"github.com/stormproof/stormproof/assertions/internal/graph"
 	"github.com/stormproof/stormproof/assertions/internal/measure"
+	"github.com/stormproof/stormproof/assertions/internal/report"
 	"github.com/stormproof/stormproof/internal/expect"
 )
-
-// Expectation is the judgement of one of the user's own claims about a run.
-type Expectation struct {
-	// Name is the user's for it, or else Claim.
-	Name string `json:"name"`
-	// Claim is what was expected, and Found what the spans show.
-	Claim string `json:"claim"`
-	Found string `json:"found"`
-	// Verdict is Pass, Fail or Unknown.
-	Verdict Verdict `json:"verdict"`
-}
 
 // Expectations are a user's own claims about a run, for [Options.Expect].
 // docs/expectations.md gives their form.
@@ -32,15 +23,15 @@ func ParseExpectations(name string, text []byte) (*Expectations, error) {
 	return (*Expectations)(list), nil
 }
 
-func (run *Run) judgeExpectations(expectations *Expectations) {
+func judgeExpectations(run *Run, g *graph.Graph, expectations *Expectations) {
 	for _, claim := range (*expect.List)(expectations).Claims() {
-		outcome := measure.Judge(run.graph, claim)
+		outcome := measure.Judge(g, claim)
 		judged := Expectation{Name: cmp.Or(claim.Name, claim.String()), Claim: claim.String(), Found: outcome.Found, Verdict: Fail}
 		if outcome.Unknown {
 			judged.Verdict = Unknown
 		} else if outcome.Holds {
 			judged.Verdict = Pass
 		}
-		run.Expectations, run.Verdict = append(run.Expectations, judged), worse(run.Verdict, judged.Verdict)
+		run.Expectations, run.Verdict = append(run.Expectations, judged), report.Worse(run.Verdict, judged.Verdict)
 	}
 }

@@ -2,7 +2,6 @@ package assertions_test
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/assertions/internal/rules"
-	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/internal/spantest"
 )
 
@@ -164,8 +162,8 @@ func TestAnInconclusiveVerdictNamesItsLikelyCause(t *testing.T) {
 
 func TestEveryRuleAndWarningIsExplained(t *testing.T) {
 	for _, rule := range slices.Concat(rules.Rules, rules.Warnings) {
-		if err := report.Rule(io.Discard, rule.ID); err != nil {
-			t.Error(err)
+		if slices.Contains([]string{rule.Text, rule.Meaning, rule.Matters, rule.Causes, rule.Fault}, "") {
+			t.Errorf("%s lacks some of its prose", rule.ID)
 		}
 	}
 }

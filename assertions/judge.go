@@ -6,6 +6,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 	"github.com/stormproof/stormproof/assertions/internal/parallel"
+	"github.com/stormproof/stormproof/assertions/internal/report"
 	"github.com/stormproof/stormproof/assertions/internal/rules"
 	"github.com/stormproof/stormproof/internal/plain"
 )
@@ -18,7 +19,7 @@ func judge(g *graph.Graph, opts Options) Run {
 	// The summary takes longest, so it begins first.
 	parallel.For(1+len(checks), func(i int) {
 		if i == 0 {
-			run = summarise(g, opts.JaegerUI)
+			run = report.Summarise(g, opts.JaegerUI)
 		} else {
 			outcomes[i-1] = checks[i-1].Apply(g, opts.maxSkew())
 		}
@@ -31,24 +32,25 @@ func judge(g *graph.Graph, opts Options) Run {
 	var doubts []string
 	for i, rule := range rules.Rules {
 		outcome := outcomes[i]
-		if run.addRule(g, rule, outcome, opts); !opts.allows(rule.ID) {
+		if addRule(&run, g, rule, outcome, opts); !opts.allows(rule.ID) {
 			doubts = append(doubts, outcome.Doubts()...)
 		}
 	}
 	for i, warning := range rules.Warnings {
 		outcome := outcomes[len(rules.Rules)+i]
-		if run.addWarning(g, warning, outcome, opts); opts.denies(warning.ID) {
+		if addWarning(&run, g, warning, outcome, opts); opts.denies(warning.ID) {
 			doubts = append(doubts, outcome.Doubts()...)
 		}
 	}
-	run.Hints = hints(g, doubts)
+	run.Hints = report.Hints(g, doubts)
 	if len(run.Missing) > 0 {
-		run.Verdict = worse(run.Verdict, Inconclusive)
+		run.Verdict = report.Worse(run.Verdict, Inconclusive)
 	}
+	judgeExpectations(&run, g, opts.Expect)
 	return run
 }
 
-func (run *Run) addRule(g *graph.Graph, rule rules.Rule, outcome rules.Outcome, opts Options) {
+func addRule(run *Run, g *graph.Graph, rule rules.Rule, outcome rules.Outcome, opts Options) {
 	judged := Rule{
 		ID: rule.ID, Verdict: NotChecked, Claim: outcome.Text, Unit: rule.Unit,
 		Checked: outcome.Checked, Excused: outcome.Excused, Excuse: outcome.Excuse, Findings: []Finding{},
@@ -58,10 +60,10 @@ func (run *Run) addRule(g *graph.Graph, rule rules.Rule, outcome rules.Outcome, 
 	case len(examples) > 0 && opts.allows(rule.ID):
 		run.Warnings = append(run.Warnings, Warning{
 			ID: rule.ID, Count: outcome.Proved.Count + outcome.Unknown.Count, Unit: "finding",
-			Meaning: "this rule was not shown to hold, which --allow lets pass", Findings: findings(g, examples, true, opts.JaegerUI),
+			Meaning: "this rule was not shown to hold, which --allow lets pass", Findings: report.Findings(g, examples, true, opts.JaegerUI),
 		})
 	case len(examples) > 0:
-		judged.Violations, judged.Unknown, judged.Findings = outcome.Proved.Count, outcome.Unknown.Count, findings(g, examples, true, opts.JaegerUI)
+		judged.Violations, judged.Unknown, judged.Findings = outcome.Proved.Count, outcome.Unknown.Count, report.Findings(g, examples, true, opts.JaegerUI)
 		if judged.Verdict = Unknown; judged.Violations > 0 {
 			judged.Verdict = Fail
 		}
@@ -69,16 +71,16 @@ func (run *Run) addRule(g *graph.Graph, rule rules.Rule, outcome rules.Outcome, 
 		judged.Verdict = Pass
 	}
 	run.Rules = append(run.Rules, judged)
-	run.Verdict = worse(run.Verdict, judged.Verdict)
+	run.Verdict = report.Worse(run.Verdict, judged.Verdict)
 }
 
 // addWarning lists only what is proved, so that missing evidence never fails a strict run.
-func (run *Run) addWarning(g *graph.Graph, warning rules.Rule, outcome rules.Outcome, opts Options) {
+func addWarning(run *Run, g *graph.Graph, warning rules.Rule, outcome rules.Outcome, opts Options) {
 	denied := opts.denies(warning.ID)
 	if outcome.Proved.Count > 0 {
 		run.Warnings = append(run.Warnings, Warning{
 			ID: warning.ID, Count: outcome.Proved.Count, Unit: warning.Unit, Meaning: outcome.Text,
-			Denied: denied, Findings: findings(g, outcome.Proved.Examples, false, opts.JaegerUI),
+			Denied: denied, Findings: report.Findings(g, outcome.Proved.Examples, false, opts.JaegerUI),
 		})
 		if denied {
 			run.Verdict = Fail

@@ -41,7 +41,8 @@ type Options struct {
 	Progress func(read int64)
 }
 
-func (o Options) check() error {
+// Check says what is wrong with the options. Verify does too, but a run may be long in coming.
+func (o Options) Check() error {
 	if o.MaxSkew < 0 {
 		return fmt.Errorf("--max-skew %v is negative", o.MaxSkew)
 	}
@@ -61,21 +62,14 @@ func (o Options) check() error {
 
 // checkIDs accepts any rule or warning, and lists the usual ones when it has no better hint.
 func checkIDs(flag string, given []string, usualName string, usual []rules.Rule) error {
-	known := ids(slices.Concat(rules.Rules, rules.Warnings))
+	known := rules.IDs(rules.Rules, rules.Warnings)
 	for _, id := range given {
 		if !slices.Contains(known, id) {
-			hint := cmp.Or(didYouMean(id, known), fmt.Sprintf("; the %s are %s", usualName, strings.Join(ids(usual), ", ")))
+			hint := cmp.Or(didYouMean(id, known), fmt.Sprintf("; the %s are %s", usualName, strings.Join(rules.IDs(usual), ", ")))
 			return fmt.Errorf("%s %q: no such rule or warning%s", flag, id, hint)
 		}
 	}
 	return nil
-}
-
-func ids(list []rules.Rule) (ids []string) {
-	for _, rule := range list {
-		ids = append(ids, rule.ID)
-	}
-	return ids
 }
 
 func (o Options) allows(id string) bool { return slices.Contains(o.Allow, id) }

@@ -8,14 +8,13 @@ import (
 	"testing"
 
 	"github.com/stormproof/stormproof/assertions"
-	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/internal/spantest"
 )
 
 func asText(t *testing.T, result *assertions.Result) string {
 	t.Helper()
 	var out strings.Builder
-	if err := report.Text(&out, result); err != nil {
+	if err := result.WriteText(&out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/stormproof/stormproof/assertions"
-	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/internal/spantest"
 )
 
@@ -140,7 +139,7 @@ func lacking(what string, play func(*scene)) func(*scene) {
 func asJSON(t *testing.T, result *assertions.Result) string {
 	t.Helper()
 	var text strings.Builder
-	if err := report.JSON(&text, result); err != nil {
+	if err := result.WriteJSON(&text); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()

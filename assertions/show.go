@@ -1,21 +1,30 @@
 package assertions
 
 import (
-	"errors"
 	"io"
 
-	"github.com/stormproof/stormproof/assertions/internal/view"
+	"github.com/stormproof/stormproof/assertions/internal/report"
 )
+
+// WriteText writes the result for a reader who does not know the contract.
+func (r *Result) WriteText(w io.Writer) error { return report.Text(w, (*report.Result)(r)) }
+
+// WriteColouredText is WriteText for a terminal, with each verdict in colour.
+func (r *Result) WriteColouredText(w io.Writer) error {
+	return report.ColouredText(w, (*report.Result)(r))
+}
+
+// WriteJSON writes the result for programs. The same spans always give the same bytes.
+func (r *Result) WriteJSON(w io.Writer) error { return report.JSON(w, (*report.Result)(r)) }
+
+// WriteJUnit writes the result for CI, with a suite for each run.
+func (r *Result) WriteJUnit(w io.Writer) error { return report.JUnit(w, (*report.Result)(r)) }
 
 // WriteHTML writes the result as one page that loads nothing from outside: the
 // verdict and findings, the topology, a timeline, and as many tuple trees as
 // fit in about 2 MB. The result must come from Verify, not from its JSON.
 func (r *Result) WriteHTML(w io.Writer) error {
-	runs, err := r.views()
-	if err != nil {
-		return err
-	}
-	return view.WritePage(w, r, runs)
+	return report.HTML(w, (*report.Result)(r))
 }
 
 // TreeQuery selects tuple trees. Where both fields are set, a tree must match
@@ -31,43 +40,13 @@ type TreeQuery struct {
 // message selected, with a subtree that several share drawn once. It is an
 // error if no tree matches. The result must come from Verify.
 func (r *Result) WriteTrees(w io.Writer, q TreeQuery) error {
-	runs, err := r.views()
-	if err != nil {
-		return err
-	}
-	return view.WriteTrees(w, runs, view.Query{Message: q.Message, Trace: q.Trace})
+	return report.Trees(w, (*report.Result)(r), q.Message, q.Trace)
 }
 
-func (r *Result) views() (runs []view.Run, err error) {
-	for _, run := range r.Runs {
-		if run.graph == nil {
-			return nil, errors.New("the result holds no spans to show: it did not come from Verify")
-		}
-		runs = append(runs, view.Run{Graph: run.graph, Findings: run.findingsToShow()})
+// Explain writes what `verify rules` does: all about one rule or warning or, for the empty id, a list of them.
+func Explain(w io.Writer, id string) error {
+	if id == "" {
+		return report.ListRules(w)
 	}
-	return runs, nil
-}
-
-// findingsToShow takes the first finding of every rule, setback and warning before
-// any second one, so that each has a tree even if few fit.
-func (run *Run) findingsToShow() (shown []view.Finding) {
-	var lists [][]Finding
-	for _, rule := range run.Rules {
-		lists = append(lists, rule.Findings)
-	}
-	for _, setback := range run.Setbacks {
-		lists = append(lists, setback.Findings)
-	}
-	for _, warning := range run.Warnings {
-		lists = append(lists, warning.Findings)
-	}
-	for nth, more := 0, true; more; nth++ {
-		more = false
-		for _, list := range lists {
-			if nth < len(list) {
-				shown, more = append(shown, view.Finding{Trace: list[nth].TraceID, Spans: list[nth].SpanIDs}), true
-			}
-		}
-	}
-	return shown
+	return report.ExplainRule(w, id)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/report"
 	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/internal/export"
 	"github.com/stormproof/stormproof/internal/plain"
@@ -26,7 +27,7 @@ import (
 // nothing was judged: an option is wrong, a file is unreadable or damaged, or
 // there is no span of the contract.
 func Verify(paths []string, opts Options) (*Result, error) {
-	if err := opts.check(); err != nil {
+	if err := opts.Check(); err != nil {
 		return nil, err
 	}
 	if len(paths) == 0 {
@@ -50,9 +51,8 @@ func Verify(paths []string, opts Options) (*Result, error) {
 	result := &Result{Verdict: Pass}
 	for _, run := range runs {
 		judged := judge(graph.Build(run, opts.Crashed), opts)
-		judged.judgeExpectations(opts.Expect)
 		result.Runs = append(result.Runs, judged)
-		result.Verdict = worse(result.Verdict, judged.Verdict)
+		result.Verdict = report.Worse(result.Verdict, judged.Verdict)
 	}
 	result.Notes = append(notes, unmatchedNames(opts.Crashed, result.Runs)...)
 	return result, nil

@@ -12,14 +12,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stormproof/stormproof/assertions"
-	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/internal/suggest"
 )
 
-var formats = map[string]func(io.Writer, *assertions.Result) error{
-	"text":  report.Text,
-	"json":  report.JSON,
-	"junit": report.JUnit,
+var formats = map[string]func(*assertions.Result, io.Writer) error{
+	"text":  (*assertions.Result).WriteText,
+	"json":  (*assertions.Result).WriteJSON,
+	"junit": (*assertions.Result).WriteJUnit,
 }
 
 // call is what the command line asks for.

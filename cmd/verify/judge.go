@@ -9,7 +9,7 @@ import (
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/jaeger"
-	"github.com/stormproof/stormproof/internal/report"
+	"github.com/stormproof/stormproof/internal/pagefile"
 	"github.com/stormproof/stormproof/internal/setting"
 )
 
@@ -27,7 +27,7 @@ func verify(args []string, std streams) (status int, err error) {
 		return 0, err
 	}
 	if call.html != "" {
-		if err := report.CheckHTML(call.html); err != nil {
+		if err := pagefile.Check(call.html); err != nil {
 			return 0, err
 		}
 	}
@@ -48,10 +48,10 @@ func verify(args []string, std streams) (status int, err error) {
 			tell(std.err, "note: "+note)
 		}
 	} else if console.TakesColour(std.out) {
-		write = report.ColouredText
+		write = (*assertions.Result).WriteColouredText
 	}
-	if err = write(std.out, result); err == nil && call.html != "" {
-		err = report.SaveHTML(call.html, result)
+	if err = write(result, std.out); err == nil && call.html != "" {
+		err = pagefile.Save(call.html, result.WriteHTML)
 	}
 	return result.Verdict.ExitCode(), err
 }

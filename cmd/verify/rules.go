@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"github.com/stormproof/stormproof/internal/report"
+	"github.com/stormproof/stormproof/assertions"
 )
 
 const rulesUsage = `Usage: verify rules [ID]
@@ -20,11 +20,8 @@ func explainRules(args []string, std streams) (status int, err error) {
 	if err := parseFlags(flags, args, rulesUsage, std); err != nil {
 		return 0, err
 	}
-	switch flags.NArg() {
-	case 0:
-		return 0, report.Rules(std.out)
-	case 1:
-		return 0, report.Rule(std.out, flags.Arg(0))
+	if flags.NArg() > 1 {
+		return 0, errors.New("verify rules takes at most one ID; see verify rules --help")
 	}
-	return 0, errors.New("verify rules takes at most one ID; see verify rules --help")
+	return 0, assertions.Explain(std.out, flags.Arg(0))
 }

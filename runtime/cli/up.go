@@ -8,8 +8,8 @@ import (
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/memory"
+	"github.com/stormproof/stormproof/internal/pagefile"
 	"github.com/stormproof/stormproof/internal/printable"
-	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
@@ -91,15 +91,15 @@ func verify(dir rundir.Dir, options assertions.Options) (status int, err error) 
 	if clearBar(); err != nil {
 		return 0, err
 	}
-	if err := report.SaveHTML(dir.Report(), result); err != nil {
+	if err := pagefile.Save(dir.Report(), result.WriteHTML); err != nil {
 		complain(err) // the verdict stands without it
 	} else {
 		fmt.Fprintln(os.Stderr, printable.Line("The report is "+dir.Report()))
 	}
 	fmt.Fprintln(os.Stderr)
-	write := report.Text
+	write := (*assertions.Result).WriteText
 	if console.TakesColour(os.Stdout) {
-		write = report.ColouredText
+		write = (*assertions.Result).WriteColouredText
 	}
-	return result.Verdict.ExitCode(), write(os.Stdout, result)
+	return result.Verdict.ExitCode(), write(result, os.Stdout)
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/assertions"
-	"github.com/stormproof/stormproof/internal/report"
+	"github.com/stormproof/stormproof/internal/pagefile"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
@@ -92,11 +92,11 @@ func run(t testing.TB, topology runtime.Topology, options Options) (*Result, err
 	}
 	verified, err := assertions.Verify([]string{c.dir.Traces()}, judging)
 	if err == nil && options.Out != "" {
-		err = report.SaveHTML(c.dir.Report(), verified)
+		err = pagefile.Save(c.dir.Report(), verified.WriteHTML)
 	}
 	var account strings.Builder
 	if err == nil {
-		err = report.Text(&account, verified)
+		err = verified.WriteText(&account)
 	}
 	switch {
 	case err != nil:

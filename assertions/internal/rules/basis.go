@@ -6,7 +6,9 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 )
 
-// basis is what a finding rests on.
+// basis is what a finding rests on. A warning that rests on an absent span is
+// reported as a dagger, so that missing evidence can neither raise it nor, when
+// it is denied, fail the run.
 type basis struct {
 	// complete is set if the finding holds only when no evidence is missing.
 	complete bool

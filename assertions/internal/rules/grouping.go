@@ -6,12 +6,15 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/flat"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
-	"github.com/stormproof/stormproof/assertions/internal/words"
 )
 
 var grouping = Rule{
 	ID: "grouping", Unit: "copy", NeedsTopology: true,
-	Text: "each went to a task that its grouping allows",
+	Text:    "each went to a task that its grouping allows",
+	Meaning: "Each copy goes to a task that its grouping allows; under fields, one key always goes to one task.",
+	Matters: "Counts, joins and other state kept by key are split when a key reaches two tasks.",
+	Causes:  "A key hashed by identity, as byte arrays and plain objects are in Java; workers that hash differently; a task list in another order.",
+	Fault:   "The engine's, unless the key's own hash differs for equal values.",
 	check: func(p *pass) {
 		p.checkKeys()
 		if !slices.ContainsFunc(p.Routes, choosesByTask) {
@@ -89,7 +92,7 @@ func (p *pass) checkKeys() {
 			h.reported = true
 			p.report(present, func() Finding {
 				return found(spans(i, h.first), "key %s reached %s, and also %s with %s; a fields grouping keeps a key on one task",
-					words.Quoted(p.TextOf(i)), p.At(i), p.At(h.first), p.Tuple(h.first))
+					Quoted(p.TextOf(i)), p.At(i), p.At(h.first), p.Tuple(h.first))
 			})
 		case h.second == none:
 			h.second = i
@@ -97,7 +100,7 @@ func (p *pass) checkKeys() {
 			h.reported = true
 			p.report(present, func() Finding {
 				return found(spans(i, h.first, h.second), "key %s reached %s, and also %s and %s; a partial_key grouping keeps a key on two tasks",
-					words.Quoted(p.TextOf(i)), p.At(i), p.At(h.first), p.At(h.second))
+					Quoted(p.TextOf(i)), p.At(i), p.At(h.first), p.At(h.second))
 			})
 		}
 	}

@@ -1,10 +1,16 @@
 package rules
 
-import "github.com/stormproof/stormproof/assertions/internal/evidence"
+import (
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+)
 
 var placement = Rule{
 	ID: "placement", Unit: "step",
-	Text: "each ran on its task's worker; local within a worker, TCP between",
+	Text:    "each ran on its task's worker; local within a worker, TCP between",
+	Meaning: "A task runs only on the worker that it is assigned to, and copies use TCP only between workers.",
+	Matters: "A task that runs in two places splits its state and may do its work twice.",
+	Causes:  "A task that goes on after it was taken away; a worker that forwards copies.",
+	Fault:   "The engine's.",
 	check: func(p *pass) {
 		if p.Lacking(evidence.LacksRouting) {
 			p.Text = "each ran on a worker that listed its task; local within a worker, TCP between"

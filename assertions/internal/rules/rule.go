@@ -4,10 +4,10 @@
 package rules
 
 import (
+	"slices"
 	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/graph"
-	"github.com/stormproof/stormproof/assertions/internal/words"
 )
 
 // Rule is a rule or a warning.
@@ -18,6 +18,10 @@ type Rule struct {
 	// Text is, for a rule, what holds of the things counted if nothing is
 	// found; and for a warning, what it means.
 	Text string
+	// Meaning is what a rule demands, or what a warning reports, for a reader
+	// who has not seen the contract. The others say why it matters, what usually
+	// causes a finding, and whose fault that is.
+	Meaning, Matters, Causes, Fault string
 	// NeedsTopology makes the check unknown when no start span is present.
 	NeedsTopology bool
 	check         func(*pass)
@@ -35,22 +39,22 @@ var Warnings = []Rule{
 	openMessages, lateAcks, overdue, crashed, aborted, movedState,
 }
 
-// Whose fault a violation is.
-const (
-	Engine   = "engine"
-	Bolt     = "bolt"
-	Recorder = "recorder"
-)
+// Find returns the rule or warning with an id, or the zero Rule.
+func Find(id string) Rule {
+	for _, rule := range slices.Concat(Rules, Warnings) {
+		if rule.ID == id {
+			return rule
+		}
+	}
+	return Rule{}
+}
 
-// Finding is one thing that a check found.
-type Finding struct {
-	Message string
-	// Spans show it. The first is the one that the message is about.
-	Spans []int32
-	// Fault is Engine, Bolt or Recorder. Empty is Engine.
-	Fault string
-	// Doubt says why the finding is not proved. It is empty for a violation.
-	Doubt string
+// IDs returns the ids of some rules or warnings.
+func IDs(lists ...[]Rule) (ids []string) {
+	for _, rule := range slices.Concat(lists...) {
+		ids = append(ids, rule.ID)
+	}
+	return ids
 }
 
 // Outcome is what a check came to.
@@ -81,7 +85,7 @@ const maxExamples = 5
 
 // pass is one check's view of a run.
 type pass struct {
-	words.Teller
+	Teller
 	Outcome
 	maxSkew  time.Duration
 	allWhole bool
@@ -89,7 +93,7 @@ type pass struct {
 
 // Apply checks one run. The clocks of an engine without receipts may differ by maxSkew.
 func (r Rule) Apply(g *graph.Graph, maxSkew time.Duration) Outcome {
-	p := &pass{Teller: words.Teller{Graph: g}, Outcome: Outcome{Text: r.Text}, maxSkew: maxSkew, allWhole: allWhole(g.Processes)}
+	p := &pass{Teller: Teller{Graph: g}, Outcome: Outcome{Text: r.Text}, maxSkew: maxSkew, allWhole: allWhole(g.Processes)}
 	if r.NeedsTopology && g.Topology == nil {
 		p.report(dagger, func() Finding { return Finding{Message: "this needs the topology, which only a start span holds"} })
 	} else {

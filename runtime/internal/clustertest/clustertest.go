@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/assertions"
-	"github.com/stormproof/stormproof/internal/report"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
@@ -98,7 +97,7 @@ func (c *Cluster) Wait() Result {
 		c.t.Fatal(err)
 	}
 	var text strings.Builder
-	if err := report.Text(&text, verified); err != nil {
+	if err := verified.WriteText(&text); err != nil {
 		c.t.Fatal(err)
 	}
 	result.Run, result.Text = verified.Runs[0], text.String()

@@ -1,0 +1,142 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/stormproof/stormproof/assertions/internal/rules"
+	"github.com/stormproof/stormproof/internal/plain"
+	"github.com/stormproof/stormproof/internal/printable"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Name    string   `xml:"name,attr"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+// A junitCase that is undecided has an Error, since CI systems show a skipped one as green.
+type junitCase struct {
+	Name    string     `xml:"name,attr"`
+	Class   string     `xml:"classname,attr"`
+	Failure *junitNote `xml:"failure"`
+	Error   *junitNote `xml:"error"`
+	Skipped *junitNote `xml:"skipped"`
+}
+
+type junitNote struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a result for CI: a suite for each run, with a case for its
+// evidence and for each rule, denied warning and expectation.
+func JUnit(w io.Writer, r *Result) error {
+	all := junitSuites{Name: "verify"}
+	for _, run := range r.Runs {
+		suite := junitSuite{Name: printable.Line(title(run)), Cases: cases(run)}
+		for _, c := range suite.Cases {
+			suite.count(c)
+			all.count(c)
+		}
+		all.Suites = append(all.Suites, suite)
+	}
+	encoded, err := xml.MarshalIndent(all, "", "  ")
+	if err != nil {
+		return err
+	}
+	// Only a note's text has line breaks, and they read better as they are.
+	_, err = io.WriteString(w, xml.Header+strings.ReplaceAll(string(encoded), "&#xA;", "\n")+"\n")
+	return err
+}
+
+func (n *junitCounts) count(c junitCase) {
+	switch n.Tests++; {
+	case c.Failure != nil:
+		n.Failures++
+	case c.Error != nil:
+		n.Errors++
+	case c.Skipped != nil:
+		n.Skipped++
+	}
+}
+
+func cases(run Run) (list []junitCase) {
+	add := func(group, name string, verdict Verdict, message, text string) {
+		c := junitCase{Name: printable.Line(name), Class: printable.Line(cmp.Or(run.Topology, "run") + "." + group)}
+		switch note := (&junitNote{printable.Line(message), text}); verdict {
+		case Pass:
+		case Fail:
+			c.Failure = note
+		case NotChecked:
+			c.Skipped = note
+		default:
+			c.Error = note
+		}
+		list = append(list, c)
+	}
+	verdict, text := evidenceCase(run)
+	add("evidence", "complete", verdict, "inconclusive: evidence is missing", text)
+	for _, rule := range run.Rules {
+		add("rules", rule.ID, rule.Verdict, ruleMessage(run, rule), stories(rule.Findings))
+	}
+	for _, w := range run.Warnings {
+		if w.Denied {
+			add("warnings", w.ID, Fail, plain.Count(w.Count, w.Unit)+": "+w.Meaning, stories(w.Findings))
+		}
+	}
+	for _, e := range run.Expectations {
+		add("expectations", e.Name, e.Verdict, expectationText(e), "")
+	}
+	return list
+}
+
+func evidenceCase(run Run) (_ Verdict, text string) {
+	if len(run.Missing) == 0 {
+		return Pass, ""
+	}
+	var p page
+	p.missing(run)
+	p.hints(run)
+	return Inconclusive, p.String()
+}
+
+func ruleMessage(run Run, rule Rule) string {
+	switch {
+	case rule.Verdict == Fail:
+		return fmt.Sprintf("%s. The rule: %s", plain.Count(rule.Violations, "violation"), rules.Find(rule.ID).Meaning)
+	case rule.Verdict == Unknown:
+		return fmt.Sprintf("inconclusive: cannot be decided %s, since %s", plain.Count(rule.Unknown, "time"), rule.Findings[0].Doubt)
+	case wasAllowed(run, rule):
+		return "allowed, not proved"
+	}
+	return "nothing to check"
+}
+
+func stories(findings []Finding) string {
+	var p page
+	for _, f := range findings {
+		p.WriteByte('\n')
+		if p.finding("", f); f.Doubt != "" {
+			p.line("This is not proved: %s.", f.Doubt)
+		}
+	}
+	return p.String()
+}

@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+)
+
+var order = Rule{
+	ID: "order", Unit: "transfer",
+	Text:    "from task to task, copies arrived in the order of their emits",
+	Meaning: "Copies from one task to another arrive in the order in which they were emitted.",
+	Matters: "Bolts rely on this for sequences, windows and the latest value of a key.",
+	Causes:  "Several threads that drain one queue; an old link that is still read beside a new one.",
+	Fault:   "The engine's.",
+	check: func(p *pass) {
+		type arrival struct{ transfer, emit int32 }
+		newest := map[[2]int32]*arrival{}
+		// lastWay has the way on which each place last got a copy, which spares most looks at the map.
+		type way struct {
+			from   int32
+			newest *arrival
+		}
+		lastWay := make([]way, p.Places.Len())
+		for i, shape := range p.Each(evidence.Transfer) {
+			emit := p.Parent(i)
+			if !p.is(emit, evidence.Emit) {
+				continue
+			}
+			p.Checked++
+			from, known := p.Shape(emit).Place, &lastWay[shape.Place]
+			if known.newest == nil || known.from != from {
+				*known = way{from, newest[[2]int32{from, shape.Place}]}
+			}
+			switch last := known.newest; {
+			case last == nil:
+				newest[[2]int32{from, shape.Place}] = &arrival{i, emit}
+			case emit > last.emit:
+				*last = arrival{i, emit}
+			case p.Before(emit, last.emit) && p.Before(last.transfer, i):
+				p.report(present, func() Finding {
+					return found(spans(i, emit, last.transfer, last.emit), "on the way from %s to %s, a copy of %s was overtaken by one of %s, which was emitted later",
+						p.At(emit), p.At(i), p.Tuple(emit), p.Tuple(last.emit))
+				})
+			}
+		}
+	},
+}

@@ -1,0 +1,34 @@
+package rules
+
+import (
+	"github.com/stormproof/stormproof/internal/plain"
+)
+
+var overdue = Rule{
+	ID: "overdue", Unit: "root",
+	Text:    "the spout heard the outcome after more than twice the timeout",
+	Meaning: "A spout heard an outcome after more than twice the timeout.",
+	Matters: "Replays come late, and until then the message fills a place under max_pending.",
+	Causes:  "An acker that expires trees late; a paused worker; a blocked spout.",
+	Fault:   "The engine's, unless the worker was paused.",
+	check: func(p *pass) {
+		if p.Topology == nil || p.Topology.Timeout() == 0 {
+			return
+		}
+		for e := range p.Emits() {
+			if e.Settle == none || p.Shape(e.Settle).Process != p.RouteOf(e).Process {
+				continue
+			}
+			if age, timed := p.Between(e.Span, e.Settle); !timed {
+				p.report(untimed, func() Finding {
+					return found(spans(e.Settle, e.Span), "how long %s waited cannot be told", p.At(e.Span))
+				})
+			} else if age > 2*p.Topology.Timeout() {
+				p.report(present, func() Finding {
+					return found(spans(e.Settle, e.Span), "%s waited %s to hear that the tree %s, although the timeout is %v",
+						p.At(e.Span), plain.Duration(age), OutcomeText(p.Shape(e.Settle).Word), p.Topology.Timeout())
+				})
+			}
+		}
+	},
+}

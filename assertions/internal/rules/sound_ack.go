@@ -1,0 +1,77 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+)
+
+var soundAck = Rule{
+	ID: "sound-ack", Unit: "acked root",
+	Text:    "the spout heard \"acked\" only after every copy in the tree was acked",
+	Meaning: "A spout hears \"acked\" only after every copy in the message's tree was acked by its bolt.",
+	Matters: "The spout forgets an acked message, so work that was unfinished or failed is never replayed.",
+	Causes:  "Running with zero ackers; an acker that leaves out a copy or a join's anchor, or takes a fail for an ack.",
+	Fault:   "The engine's, or that of its configuration.",
+	check: func(p *pass) {
+		byClocks := p.Lacking(evidence.LacksReceipts)
+		if byClocks {
+			p.Text = fmt.Sprintf("every copy in the tree was acked, by the clocks at most %v after the spout heard so", p.maxSkew)
+		}
+		for i, shape := range p.Each(evidence.Settle) {
+			root := p.EmitAt(i)
+			if shape.Word != evidence.Acked || !root.IsRoot {
+				continue
+			}
+			p.Checked++
+			switch matches := p.Value(i) == root.Receipt; {
+			case byClocks:
+				p.checkAckTimes(i, root)
+			case !shape.HasReceipt:
+				p.report(dagger, func() Finding { return p.heardAcked(i, none, "its settle has no receipt to check") })
+			case matches && !root.FullyAcked():
+				p.reportUnacked(present, i, root)
+			case !root.FullyAcked():
+				p.reportUnacked(absentFromAny, i, root)
+			case !matches:
+				p.report(dagger, func() Finding { return p.wrongReceipt(i, root) })
+			}
+		}
+	},
+}
+
+func (p *pass) heardAcked(settle, witness int32, format string, args ...any) Finding {
+	return found(spans(settle, p.EmitAt(settle).Span, witness), "%s was told that the tree was acked, but %s", p.At(settle), fmt.Sprintf(format, args...))
+}
+
+func (p *pass) reportUnacked(on basis, settle int32, root *graph.Emit) {
+	p.report(on, func() Finding {
+		switch c := p.Copy(root.Unacked); {
+		case c.Answer != none:
+			return p.heardAcked(settle, c.Answer, "%s failed its copy", p.At(c.Answer))
+		case c.Transfer != none:
+			return p.heardAcked(settle, c.Transfer, "%s has no ack", p.CopyOf(c))
+		default:
+			return p.heardAcked(settle, none, "%s has no record of arriving", p.CopyOf(c))
+		}
+	})
+}
+
+// checkAckTimes stands in for the receipt. It alone compares two processes' clocks.
+func (p *pass) checkAckTimes(settle int32, root *graph.Emit) {
+	if !root.FullyAcked() {
+		p.reportUnacked(absentFromAny, settle, root)
+	}
+	ack := p.LastAck(root)
+	if ack == none {
+		return
+	}
+	if late, timed := p.Between(settle, ack); !timed {
+		p.report(untimed, func() Finding { return p.heardAcked(settle, ack, "whether that was after its acks cannot be told") })
+	} else if late > p.maxSkew {
+		p.report(present, func() Finding {
+			return p.heardAcked(settle, ack, "%s acked only %v later, more than the %v that --max-skew allows for clocks", p.At(ack), late, p.maxSkew)
+		})
+	}
+}

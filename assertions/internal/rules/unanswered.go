@@ -1,0 +1,26 @@
+package rules
+
+import (
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+)
+
+var unanswered = Rule{
+	ID: "unanswered", Unit: "copy",
+	Text:    "a healthy bolt neither acked nor failed these, so their trees could not complete",
+	Meaning: "A healthy bolt neither acked nor failed a copy of a tracked tuple.",
+	Matters: "Its tree times out and is replayed, or with no timeout stays pending and fills max_pending.",
+	Causes:  "A path through the bolt that skips the ack, such as a filter or a window that discards late tuples.",
+	Fault:   "The bolt's.",
+	check: func(p *pass) {
+		for c := range p.Copies() {
+			if c.Transfer == none || c.Answer != none || !p.EmitOf(c).InTree {
+				continue
+			}
+			if host := p.Shape(c.Transfer).Process; host.State == evidence.Whole && host.EndedCleanly() && !p.DisruptedAfter(c.Transfer) {
+				p.report(present, func() Finding {
+					return found(spans(c.Transfer, p.EmitOf(c).Span), "%s was handed a copy, and never acked or failed it", p.At(c.Transfer))
+				})
+			}
+		}
+	},
+}
