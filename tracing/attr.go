@@ -1,6 +1,10 @@
 package tracing
 
-import "github.com/stormproof/stormproof/internal/contract"
+import (
+	"strings"
+
+	"github.com/stormproof/stormproof/internal/contract"
+)
 
 // attr is an attribute. Its key's type says which field holds the value.
 type attr struct {
@@ -17,7 +21,7 @@ const (
 	numberValue
 	numbersValue
 	hexValue   // the number, as a string of 16 hex digits
-	wordsValue // the text, as an array of its words
+	textsValue // the text, as an array of the parts that each end in endOfText
 )
 
 // key indexes keys. Were it a pointer, the SDK's keeping of its name would move
@@ -29,6 +33,7 @@ const (
 	keyAnchors
 	keyAssignment
 	keyAttempt
+	keyCause
 	keyComponent
 	keyContract
 	keyDigest
@@ -40,6 +45,7 @@ const (
 	keyMessageID
 	keyOp
 	keyOutcome
+	keyPeers
 	keyProcess
 	keyReason
 	keyReceipt
@@ -67,17 +73,19 @@ var keys = [...]keyInfo{
 	keyAnchors:    newKey(contract.AttrAnchors, numberValue),
 	keyAssignment: newKey(contract.AttrAssignment, textValue),
 	keyAttempt:    newKey(contract.AttrAttempt, numberValue),
+	keyCause:      newKey(contract.AttrCause, textValue),
 	keyComponent:  newKey(contract.AttrComponent, textValue),
 	keyContract:   newKey(contract.AttrContract, numberValue),
 	keyDigest:     newKey(contract.AttrDigest, hexValue),
 	keyEpoch:      newKey(contract.AttrEpoch, numberValue),
 	keyJoined:     newKey(contract.AttrJoined, textValue),
 	keyKey:        newKey(contract.AttrKey, textValue),
-	keyLacks:      newKey(contract.AttrLacks, wordsValue),
+	keyLacks:      newKey(contract.AttrLacks, textsValue),
 	keyLastSeq:    newKey(contract.AttrLastSeq, numberValue),
 	keyMessageID:  newKey(contract.AttrMessageID, textValue),
 	keyOp:         newKey(contract.AttrOp, textValue),
 	keyOutcome:    newKey(contract.AttrOutcome, textValue),
+	keyPeers:      newKey(contract.AttrPeers, textsValue),
 	keyProcess:    newKey(contract.AttrProcess, textValue),
 	keyReason:     newKey(contract.AttrReason, textValue),
 	keyReceipt:    newKey(contract.AttrReceipt, hexValue),
@@ -98,3 +106,24 @@ const (
 )
 
 func reasonAttr(reason string) attr { return attr{key: keyReason, text: readable(reason)} }
+
+// endOfText is in no valid UTF-8. A list of strings travels as one, since a
+// field for it would make every span's attributes larger.
+const endOfText = "\xff"
+
+// withTexts appends an array of strings to attrs, unless it is empty.
+func withTexts[T ~string](attrs []attr, k key, list []T) []attr {
+	if len(list) == 0 {
+		return attrs
+	}
+	var joined strings.Builder
+	for _, text := range list {
+		joined.WriteString(readable(string(text)) + endOfText)
+	}
+	return append(attrs, attr{key: k, text: joined.String()})
+}
+
+// texts splits a copy of joined, which keeps every event's attributes off the heap.
+func texts(joined string) []string {
+	return strings.Split(strings.Clone(strings.TrimSuffix(joined, endOfText)), endOfText)
+}

@@ -18,6 +18,7 @@ const topologyJSON = `{"name":"subscription","timeout_ms":5000,"max_pending":1,"
 	`{"id":"testSpout","kind":"spout","tasks":[6],"streams":{"default":["modVal","val"]}}]}`
 
 func recordEveryOp(r *Recorder) {
+	r.Meet("launcher-1", "w1-abcd", "w2-ef01")
 	r.Assign(3, map[string][]int{"w1-abcd": {4, 6}, "w2-ef01": nil})
 	root := r.Emit(Emit{Task: 6, Stream: "default", Targets: []int{1, 4}, Digest: 0xabc, MessageID: "7", Attempt: 1, Values: []byte("[7,7]")})
 	local := r.Transfer(Transfer{Emit: root, Source: 6, Task: 4, Local: true, Digest: 0xabc, Key: []byte("7")})
@@ -33,7 +34,14 @@ func recordEveryOp(r *Recorder) {
 	r.GiveUp(6, replay, "too often")
 	r.Error(4, "panic")
 	r.Reap("w2-ef01", 42)
-	r.Fault("kill:w2@1s")
+	r.Fault("join@1s")
+	r.FaultAt("w2-ef01", "kill:w2@1s")
+	r.Restart(4, "died")
+	r.FailForRestart(4, local, "restarted")
+	r.StrayAnswer(4, "acked a heartbeat")
+	r.StrayAnchor(4, "anchored to a heartbeat")
+	r.Burst(6, "too many")
+	r.Meet("w2-ef01", "with a space", "")
 }
 
 // everyOp is what recordEveryOp must give. Spans are referred to by number, and
@@ -44,8 +52,8 @@ var everyOp = []struct {
 	failed              bool
 	attrs               attrMap
 }{
-	{name: "start w1", service: "subscription", attrs: attrMap{"op": "start", "contract": 2, "worker": "w1", "topology": topologyJSON, "joined": "w0-1234"}},
-	{name: "assign", service: "subscription", parent: 1, attrs: attrMap{"op": "assign", "epoch": 3, "assignment": `{"w1-abcd":[4,6],"w2-ef01":[]}`}},
+	{name: "start w1", service: "subscription", attrs: attrMap{"op": "start", "contract": 2, "worker": "w1", "topology": topologyJSON, "joined": "w0-1234", "peers": []any{"launcher-1"}}},
+	{name: "assign", service: "subscription", parent: 1, attrs: attrMap{"op": "assign", "epoch": 3, "assignment": `{"w1-abcd":[4,6],"w2-ef01":[]}`, "peers": []any{"w2-ef01"}}},
 	{name: "emit default [6]", service: "testSpout", attrs: attrMap{"op": "emit", "task": 6, "stream": "default", "targets": []any{1, 4}, "digest": "0000000000000abc", "message_id": "7", "attempt": 1, "values": "[7,7]"}},
 	{name: "transfer 6→4 local", service: "TestBoltOrig", parent: 3, since: 3, attrs: attrMap{"op": "transfer", "task": 4, "transport": "local", "digest": "0000000000000abc", "key": "7"}},
 	{name: "transfer 6→1 tcp", service: "TestBoltDouble", parent: 3, since: 3, attrs: attrMap{"op": "transfer", "task": 1, "transport": "tcp", "digest": "0000000000000abc"}},
@@ -58,19 +66,27 @@ var everyOp = []struct {
 	{name: "settle acked", service: "testSpout", parent: 11, since: 11, attrs: attrMap{"op": "settle", "task": 6, "outcome": "acked", "receipt": "fedcba9876543210"}},
 	{name: "settle timed_out", service: "testSpout", parent: 11, since: 11, failed: true, attrs: attrMap{"op": "settle", "task": 6, "outcome": "timed_out", "receipt": "0000000000000000"}},
 	{name: "give_up [6]", service: "testSpout", parent: 11, failed: true, attrs: attrMap{"op": "give_up", "task": 6, "reason": "too often"}},
-	{name: "error [4]", service: "TestBoltOrig", parent: 1, failed: true, attrs: attrMap{"op": "error", "task": 4, "reason": "panic"}},
+	{name: "error continued [4]", service: "TestBoltOrig", parent: 1, failed: true, attrs: attrMap{"op": "error", "task": 4, "reason": "panic", "outcome": "continued"}},
 	{name: "reap", service: "subscription", parent: 1, attrs: attrMap{"op": "reap", "process": "w2-ef01", "last_seq": 42}},
-	{name: "fault", service: "subscription", parent: 1, attrs: attrMap{"op": "fault", "reason": "kill:w2@1s"}},
-	{name: "stop finished", service: "subscription", parent: 1, attrs: attrMap{"op": "stop", "reason": "finished"}},
+	{name: "fault", service: "subscription", parent: 1, attrs: attrMap{"op": "fault", "reason": "join@1s"}},
+	{name: "fault", service: "subscription", parent: 1, attrs: attrMap{"op": "fault", "reason": "kill:w2@1s", "process": "w2-ef01"}},
+	{name: "error restarted [4]", service: "TestBoltOrig", parent: 1, failed: true, attrs: attrMap{"op": "error", "task": 4, "reason": "died", "outcome": "restarted"}},
+	{name: "fail restarted [4]", service: "TestBoltOrig", parent: 4, since: 4, failed: true, attrs: attrMap{"op": "fail", "task": 4, "reason": "restarted", "outcome": "restarted"}},
+	{name: "stray_answer [4]", service: "TestBoltOrig", parent: 1, failed: true, attrs: attrMap{"op": "stray_answer", "task": 4, "reason": "acked a heartbeat"}},
+	{name: "stray_anchor [4]", service: "TestBoltOrig", parent: 1, failed: true, attrs: attrMap{"op": "stray_anchor", "task": 4, "reason": "anchored to a heartbeat"}},
+	{name: "burst [6]", service: "testSpout", parent: 1, attrs: attrMap{"op": "burst", "task": 6, "reason": "too many"}},
+	{name: "stop aborted", service: "subscription", parent: 1, attrs: attrMap{"op": "stop", "reason": "aborted", "cause": "why", "peers": []any{"with a space", ""}}},
 }
 
 func TestEveryOpGivesTheContractsSpan(t *testing.T) {
 	r, path := mustOpen(t, func(path string, p Process, fatal func(error)) (*Recorder, error) {
-		p.Joined = "w0-1234"
+		p.Joined, p.Peers = "w0-1234", []string{"launcher-1"}
 		return repeatable(p).open(path, Storage{}, p, fatal, (*Recorder).useJournal)
 	})
 	recordEveryOp(r)
-	mustStop(t, r)
+	if err := r.StopFor(Aborted, "why"); err != nil {
+		t.Fatal(err)
+	}
 	spans := readSpans(t, path)
 	if len(spans) != len(everyOp) {
 		t.Fatalf("got %d spans, want %d", len(spans), len(everyOp))

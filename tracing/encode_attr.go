@@ -1,9 +1,6 @@
 package tracing
 
-import (
-	"encoding/binary"
-	"strings"
-)
+import "encoding/binary"
 
 // encodeKey returns the bytes that all attributes with this key share. For a hex
 // value that is all before the digits; for the others, the KeyValue's key field.
@@ -24,8 +21,8 @@ func appendAttr(b []byte, a *attr) []byte {
 		return appendNumber(b, k, a.number)
 	case numbersValue:
 		return appendNumbers(b, k, a.numbers)
-	case wordsValue:
-		return appendWords(b, k, a.text)
+	case textsValue:
+		return appendTexts(b, k, a.text)
 	default:
 		b = appendAttrHeader(b, k.encoded, fieldSize(len(a.text)))
 		return append(appendHeader(b, tagString, len(a.text)), a.text...)
@@ -56,16 +53,13 @@ func appendNumbers(b []byte, k *keyInfo, numbers []int) []byte {
 	return b
 }
 
-func appendWords(b []byte, k *keyInfo, text string) []byte {
+func appendTexts(b []byte, k *keyInfo, text string) []byte {
 	var elements []byte
-	for _, word := range words(text) {
-		elements = appendField(elements, tagElement, appendField(nil, tagString, []byte(word)))
+	for _, part := range texts(text) {
+		elements = appendField(elements, tagElement, appendField(nil, tagString, []byte(part)))
 	}
 	return appendField(appendAttrHeader(b, k.encoded, fieldSize(len(elements))), tagArray, elements)
 }
-
-// words splits a copy of text, which keeps every event's attributes off the heap.
-func words(text string) []string { return strings.Fields(strings.Clone(text)) }
 
 // appendHex appends n as 16 lower-case hex digits.
 func appendHex(b []byte, n uint64) []byte {

@@ -22,7 +22,10 @@ type Process struct {
 	// Worker is the name that people know the process by.
 	Worker string
 	// Joined is the ID of the member through which this one joined, if any.
-	Joined   string
+	Joined string
+	// Peers are the IDs of the run's other processes whose spans already exist. A
+	// journal can be missed only if another names it. See also [Recorder.Meet].
+	Peers    []string
 	Topology Topology
 	// Lacks lists what the engine cannot record. The verdict says so.
 	Lacks []Lack
@@ -38,6 +41,7 @@ const (
 	LacksReceipts Lack = "receipts" // acks are held against a settle by the clocks
 	LacksDrops    Lack = "drops"    // a copy without a transfer is only a warning
 	LacksRouting  Lack = "routing"  // an assignment lists only its own process
+	LacksTimers   Lack = "timers"   // the age of a root that timed out is not checked
 )
 
 // Emit is a task's emit of one tuple.

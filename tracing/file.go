@@ -1,7 +1,9 @@
 package tracing
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"sync"
 	"time"
@@ -36,8 +38,12 @@ func createFile(path string, storage Storage) (_ *file, err error) {
 			return nil, cannotRecord(err)
 		}
 	}
-	if f.out, err = createNew(path); err != nil {
+	// Whoever has the draft is the only one who may take the name.
+	if f.out, err = createNew(journal.Draft(path)); err != nil {
 		return nil, cannotRecord(err)
+	}
+	if _, err := os.Lstat(path); err == nil {
+		return nil, errors.Join(cannotRecord(&fs.PathError{Op: "create", Path: path, Err: fs.ErrExist}), f.close(), f.remove())
 	}
 	return f, nil
 }
@@ -46,10 +52,14 @@ func createNew(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-// arm returns the failure so far, or else makes any later one fatal.
-func (f *file) arm(fatal func(error)) error {
+// publish returns the failure so far, or else gives the file its name and makes
+// any later failure fatal.
+func (f *file) publish(fatal func(error)) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.err == nil {
+		f.err = cannotRecord(os.Rename(journal.Draft(f.path), f.path))
+	}
 	if f.err == nil {
 		f.fatal = func(err error) {
 			if fatal != nil {
@@ -103,7 +113,11 @@ func (f *file) attempt(step func() error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.err == nil {
-		f.err = cannotRecord(step())
+		err := step()
+		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == journal.Draft(f.path) {
+			failed.Path = f.path // an open file keeps the name that it was made with
+		}
+		f.err = cannotRecord(err)
 	}
 	if f.err != nil && f.fatal != nil {
 		f.fatal(f.err)
@@ -116,7 +130,7 @@ func (f *file) close() error {
 	return cannotRecord(f.out.Close())
 }
 
-func (f *file) remove() error { return os.Remove(f.path) }
+func (f *file) remove() error { return os.Remove(journal.Draft(f.path)) }
 
 func cannotRecord(err error) error {
 	if err == nil {

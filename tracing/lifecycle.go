@@ -11,13 +11,8 @@ func (r *Recorder) recordStart(p Process, topology []byte) {
 	if p.Joined != "" {
 		attrs = append(attrs, attr{key: keyJoined, text: readable(p.Joined)})
 	}
-	if len(p.Lacks) > 0 {
-		lacks := attr{key: keyLacks}
-		for _, lack := range p.Lacks {
-			lacks.text += readable(string(lack)) + " "
-		}
-		attrs = append(attrs, lacks)
-	}
+	attrs = withTexts(withTexts(attrs, keyLacks, p.Lacks), keyPeers, p.Peers)
+	r.peers.begin(p)
 	r.start = r.record(&event{variant: variant{op: opStart, label: p.Worker}, attrs: attrs})
 }
 
@@ -28,13 +23,8 @@ func (r *Recorder) Assign(epoch int64, tasks map[string][]int) {
 	r.record(&event{
 		variant: variant{op: opAssign},
 		parent:  r.start,
-		attrs:   []attr{{key: keyEpoch, number: epoch}, {key: keyAssignment, text: string(assignment)}},
+		attrs:   r.peers.name([]attr{{key: keyEpoch, number: epoch}, {key: keyAssignment, text: string(assignment)}}),
 	})
-}
-
-// Error records that a task's code panicked or its child process died.
-func (r *Recorder) Error(task int, reason string) {
-	r.record(&event{variant: variant{op: opError, task: task}, parent: r.start, attrs: []attr{reasonAttr(reason)}})
 }
 
 // Reap records that a dead process's journal ends with span number lastSeq.
@@ -47,6 +37,30 @@ func (r *Recorder) Reap(process string, lastSeq int64) {
 }
 
 // Fault records a fault that was injected on purpose.
-func (r *Recorder) Fault(spec string) {
-	r.record(&event{variant: variant{op: opFault}, parent: r.start, attrs: []attr{reasonAttr(spec)}})
+func (r *Recorder) Fault(spec string) { r.FaultAt("", spec) }
+
+// FaultAt is [Recorder.Fault] for one that is aimed at a process, unless that is empty.
+func (r *Recorder) FaultAt(process, spec string) {
+	attrs := []attr{reasonAttr(spec)}
+	if process != "" {
+		attrs = append(attrs, attr{key: keyProcess, text: readable(process)})
+	}
+	r.record(&event{variant: variant{op: opFault}, parent: r.start, attrs: attrs})
+}
+
+// Stop records the process's last span, writes everything out and closes the
+// file, if there is one. Spans given to the Recorder afterwards are not kept.
+func (r *Recorder) Stop(reason StopReason) error { return r.StopFor(reason, "") }
+
+// StopFor is [Recorder.Stop] with a cause in words, such as who aborted the run and why.
+func (r *Recorder) StopFor(reason StopReason, cause string) error {
+	r.closing.Do(func() {
+		attrs := r.peers.name(nil)
+		if cause != "" {
+			attrs = append(attrs, attr{key: keyCause, text: readable(cause)})
+		}
+		r.record(&event{variant: variant{op: opStop, label: string(reason)}, parent: r.start, attrs: attrs})
+		r.closeErr = r.close()
+	})
+	return r.closeErr
 }

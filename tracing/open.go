@@ -9,8 +9,8 @@ import (
 )
 
 // OpenJournal creates the file at path, which must not exist, and returns a
-// write-ahead Recorder that encodes OTLP directly. The start span is in the file
-// when it returns.
+// write-ahead Recorder that encodes OTLP directly. The file gets its name only once
+// the start span is in it.
 //
 // A later write error is passed to fatal, which must neither return nor use the
 // Recorder. If fatal is nil, the process prints one line and exits with status 1.
@@ -50,7 +50,7 @@ func (r *Recorder) open(path string, storage Storage, p Process, fatal func(erro
 	use(r, p)
 	r.recordStart(p, topology)
 	r.writeOut()
-	if err := r.file.arm(fatal); err != nil {
+	if err := r.file.publish(fatal); err != nil {
 		return nil, errors.Join(err, r.close(), r.file.remove())
 	}
 	return r, nil

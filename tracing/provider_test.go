@@ -60,6 +60,9 @@ func judgePair(t *testing.T, p Process, options ...sdktrace.TracerProviderOption
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "spans.otlp")
 	out, err := createFile(path, Storage{})
+	if err == nil {
+		err = out.publish(nil)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ type Recorder struct {
 	clock func() int64
 	file  *file
 	start Span
+	peers roster
 
 	lacksReceipts bool
 
@@ -41,16 +42,6 @@ func (r *Recorder) Flush() {
 	if r.journal != nil {
 		r.journal.flush()
 	}
-}
-
-// Stop records the process's last span, writes everything out and closes the
-// file, if there is one. Spans given to the Recorder afterwards are not kept.
-func (r *Recorder) Stop(reason StopReason) error {
-	r.closing.Do(func() {
-		r.record(&event{variant: variant{op: opStop, label: string(reason)}, parent: r.start})
-		r.closeErr = r.close()
-	})
-	return r.closeErr
 }
 
 // record numbers e, gives it ids and times, and passes it to the sink.

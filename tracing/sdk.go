@@ -104,8 +104,8 @@ func appendKeyValues(to []attribute.KeyValue, attrs []attr) []attribute.KeyValue
 			to = append(to, name.Int64(a.number))
 		case numbersValue:
 			to = append(to, name.IntSlice(append([]int(nil), a.numbers...)))
-		case wordsValue:
-			to = append(to, name.StringSlice(words(a.text)))
+		case textsValue:
+			to = append(to, name.StringSlice(texts(a.text)))
 		default:
 			to = append(to, name.String(strings.Clone(a.text)))
 		}

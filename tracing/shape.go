@@ -25,6 +25,9 @@ const (
 	opSettle
 	opGiveUp
 	opError
+	opStrayAnswer
+	opStrayAnchor
+	opBurst
 )
 
 // ops gives each op its name, and the attribute that its label fills.
@@ -40,11 +43,15 @@ var ops = [...]struct {
 	opEmit:     {contract.OpEmit, keyStream},
 	opTransfer: {contract.OpTransfer, keyTransport},
 	opAck:      {contract.OpAck, noKey},
-	opFail:     {contract.OpFail, noKey},
+	opFail:     {contract.OpFail, keyOutcome},
 	opDrop:     {contract.OpDrop, keyReason},
 	opSettle:   {contract.OpSettle, keyOutcome},
 	opGiveUp:   {contract.OpGiveUp, noKey},
-	opError:    {contract.OpError, noKey},
+	opError:    {contract.OpError, keyOutcome},
+
+	opStrayAnswer: {contract.OpStrayAnswer, noKey},
+	opStrayAnchor: {contract.OpStrayAnchor, noKey},
+	opBurst:       {contract.OpBurst, noKey},
 }
 
 // variant is the part of an event that recurs, and so selects a shape.
@@ -81,7 +88,7 @@ func newShape(v variant, services []string, service int) *shape {
 	if service != 0 {
 		s.attrs = append(s.attrs, attr{key: keyComponent, text: services[service]})
 	}
-	if key := ops[v.op].label; key != noKey {
+	if key := ops[v.op].label; key != noKey && (v.op != opFail || label != "") {
 		s.attrs = append(s.attrs, attr{key: key, text: label})
 	}
 	switch v.op {
@@ -91,7 +98,7 @@ func newShape(v variant, services []string, service int) *shape {
 		s.kind, s.remote = trace.SpanKindConsumer, label == transportTCP
 	case opSettle:
 		s.failed = label != string(Acked)
-	case opFail, opDrop, opGiveUp, opError:
+	case opFail, opDrop, opGiveUp, opError, opStrayAnswer, opStrayAnchor:
 		s.failed = true
 	}
 	s.encoded = encodeShape(s)

@@ -143,10 +143,30 @@ func TestFailedRotationIsAWriteError(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.write(make([]byte, journal.HeaderSize))
-	if err := os.Remove(path); err != nil {
+	if err := f.remove(); err != nil {
 		t.Fatal(err)
 	}
 	if f.write(make([]byte, journal.HeaderSize)); f.err == nil || f.close() != nil {
 		t.Errorf("the failure is %v", f.err)
 	}
+}
+
+func TestJournalAppearsOnlyWithItsStart(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "spans.otlp")
+	r, err := Discard(pair).open(path, Storage{}, pair, nil, func(r *Recorder, p Process) {
+		if _, err := os.Stat(path); err == nil {
+			t.Error("the journal has its name while it is empty")
+		}
+		r.useJournal(p)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := OpenJournal(path, pair, nil); err == nil {
+		t.Error("a second recorder took the name")
+	}
+	if files, _ := os.ReadDir(filepath.Dir(path)); len(files) != 1 || len(readSpans(t, path)) != 1 {
+		t.Errorf("the folder holds %v, want one journal with one span", files)
+	}
+	mustStop(t, r)
 }

@@ -16,10 +16,14 @@ type Component struct {
 	ID string `json:"id"`
 	// Kind is "spout" or "bolt".
 	Kind string `json:"kind"`
-	// Durable marks a spout that replays unacked messages after its task has
-	// moved or crashed.
-	Durable bool  `json:"durable,omitempty"`
-	Tasks   []int `json:"tasks"`
+	// UniqueIDs marks a spout for which one id is one message, in all its tasks.
+	UniqueIDs bool `json:"unique_ids,omitempty"`
+	// Durable marks a spout whose ids are unique, and that replays unacked
+	// messages after its task has moved, restarted or crashed.
+	Durable bool `json:"durable,omitempty"`
+	// OwnReplay marks a spout to which the engine leaves the replays.
+	OwnReplay bool  `json:"own_replay,omitempty"`
+	Tasks     []int `json:"tasks"`
 	// Streams gives the field names of each stream that the component emits on.
 	Streams map[string][]string `json:"streams"`
 	Inputs  []Input             `json:"inputs,omitempty"`
