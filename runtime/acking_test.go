@@ -115,7 +115,7 @@ func (s *stubborn) Fail(id string) {
 func TestSpoutReplaysForItselfFromInsideFail(t *testing.T) {
 	t.Parallel()
 	source := &stubborn{feeder: fed("bad", "bad"), fails: map[string]int{}}
-	topology := topologyOf(runtime.SpoutSpec{Name: "source", Fields: oneField, OwnReplay: true, New: func() runtime.Spout { return source }},
+	topology := topologyOf(runtime.SpoutSpec{Name: "source", Fields: oneField, OwnReplay: true, UniqueIDs: true, New: func() runtime.Spout { return source }},
 		bolt("picky", from("source"), failing(func(v any) bool { return v != "again 1" })))
 	topology.MaxPending = 1
 	result := clustertest.Run(t, topology, 2).MustPass("given-up")

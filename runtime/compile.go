@@ -24,7 +24,7 @@ func (t *Topology) Compile() (*Plan, error) {
 		makers[spout.Name] = func() engine.Code { return spoutCode(spout.New()) }
 		specs = append(specs, layout.Spec{
 			Name: spout.Name, Parallelism: spout.Parallelism, Fields: spout.Fields, Streams: spout.Streams,
-			Spout: true, Durable: spout.Durable, OwnReplay: spout.OwnReplay,
+			Spout: true, UniqueIDs: spout.UniqueIDs || spout.Durable, Durable: spout.Durable, OwnReplay: spout.OwnReplay,
 		})
 	}
 	for _, bolt := range t.bolts {

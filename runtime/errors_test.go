@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/clustertest"
 	"github.com/stormproof/stormproof/tracing"
@@ -18,6 +19,11 @@ func mustAbort(t *testing.T, result clustertest.Result, cause string) {
 	for _, outcome := range result.Outcomes {
 		if outcome.Reason != tracing.Aborted || !strings.Contains(outcome.Cause, cause) {
 			t.Errorf("a worker ended %+v; want aborted for %q", outcome.End, cause)
+		}
+	}
+	for _, stop := range result.Recorded(contract.OpStop, contract.AttrCause) {
+		if !strings.Contains(stop, cause) {
+			t.Errorf("a stop has the cause %q, want %q", stop, cause)
 		}
 	}
 	same(t, "violated rules", result.Violated())
@@ -43,6 +49,7 @@ func TestPanicFailsTheTupleUnlessItWasAnswered(t *testing.T) {
 	equal(t, "failed roots", result.Totals.Failed, 2)
 	equal(t, "acked roots", result.Totals.Acked, 1)
 	equal(t, "bolts opened", opened.Load(), 1)
+	same(t, "errors", result.Recorded(contract.OpError, contract.AttrOutcome), "continued", "continued", "continued")
 }
 
 func TestBoltIsNotBlamedForATupleThatTheRuntimeFailed(t *testing.T) {
@@ -82,6 +89,10 @@ func TestRestartReplacesTheBoltAndFailsWhatItHeld(t *testing.T) {
 	equal(t, "failed roots", result.Totals.Failed, 3)
 	equal(t, "acked roots", result.Totals.Acked, 3)
 	equal(t, "bolts opened", opened.Load(), 2)
+	const cause = "panic: with three tuples in hand"
+	same(t, "errors", result.Recorded(contract.OpError, contract.AttrOutcome, contract.AttrReason), "restarted|"+cause)
+	same(t, "fails", result.Recorded(contract.OpFail, contract.AttrOutcome, contract.AttrReason),
+		"|"+cause, "restarted|the task was restarted after "+cause, "restarted|the task was restarted after "+cause)
 }
 
 func TestStopAbortsTheRunOnEveryWorker(t *testing.T) {
@@ -127,6 +138,7 @@ func TestSpoutPanicFollowsOnError(t *testing.T) {
 		result := clustertest.Run(t, topology, 2).MustPass("task-errors")
 		equal(t, "spouts opened", opened.Load(), wantOpened)
 		equal(t, "messages", result.Totals.Messages, 100)
+		same(t, "errors", result.Recorded(contract.OpError, contract.AttrOutcome), map[int64]string{1: "continued", 2: "restarted"}[wantOpened])
 	}
 }
 

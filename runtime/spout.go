@@ -76,7 +76,8 @@ func (c *SpoutCollector) Send(m Message) (tasks []int, err error) {
 }
 
 // GiveUp records that a spout with [SpoutSpec.OwnReplay] will not replay a
-// message that failed. It does nothing for any other message.
+// message of whose failure it has heard: the latest, if several have this id. It
+// does nothing for any other message.
 func (c *SpoutCollector) GiveUp(id, reason string) {
 	(*engine.SpoutCollector)(c).GiveUp(id, reason)
 }

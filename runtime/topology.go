@@ -65,9 +65,12 @@ type SpoutSpec struct {
 	// Fields declares the default stream, and Streams any others.
 	Fields  []string
 	Streams map[string][]string
+	// UniqueIDs promises that one id is one message, among all of the component's
+	// tasks and throughout the run. A replay may then come from another task, or
+	// with other values, and still be proved to make a failure good.
+	UniqueIDs bool
 	// Durable promises that, whenever a task starts, the spout emits every
-	// message after [Task.Checkpoint] again under the same id. Ids must be
-	// unique among all of the component's tasks.
+	// message after [Task.Checkpoint] again under the same id. It implies UniqueIDs.
 	Durable bool
 	// OwnReplay leaves replays to the spout, as Storm does: the runtime reports
 	// each failed attempt to [AckListener.Fail] and sends nothing again.

@@ -99,7 +99,10 @@ func (w *Worker) Drain() { (*engine.Worker)(w).Drain() }
 func (w *Worker) Leave() { (*engine.Worker)(w).Leave() }
 
 // Abort ends the run on all workers at once.
-func (w *Worker) Abort(cause string) { (*engine.Worker)(w).Abort(cause) }
+func (w *Worker) Abort(cause string) {
+	inner := (*engine.Worker)(w)
+	inner.Abort(inner.Name() + " was told to abort: " + cause)
+}
 
 // Wait returns once the worker has stopped and its files are complete. It
 // returns an error if the run was aborted, or if spans did not reach [Config.OTLP].

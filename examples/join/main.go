@@ -18,11 +18,11 @@ func main() { cli.Main(cli.Topology(topology())) }
 func topology() *runtime.Topology {
 	t := runtime.NewTopology("join")
 	t.AddSpout(runtime.SpoutSpec{
-		Name: "orders", Fields: []string{"order", "item"},
+		Name: "orders", Fields: []string{"order", "item"}, UniqueIDs: true,
 		New: func() runtime.Spout { return &source{detail: func(n int) any { return fmt.Sprint("item ", n%7) }} },
 	})
 	t.AddSpout(runtime.SpoutSpec{
-		Name: "payments", Fields: []string{"order", "cents"},
+		Name: "payments", Fields: []string{"order", "cents"}, UniqueIDs: true,
 		New: func() runtime.Spout { return &source{detail: func(n int) any { return 100 * n }} },
 	})
 	byOrder := []string{"order"}

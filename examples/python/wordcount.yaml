@@ -5,6 +5,7 @@ spouts:
   sentences:
     command: [python3, sentences.py]
     fields: [sentence]
+    unique_ids: true
     end_when_idle: 200ms  # the protocol has no word for "that was all"
 
 bolts:

@@ -137,7 +137,7 @@ func (c *command) start(file *topofile.File, config engine.Config, signals <-cha
 		w.Leave()
 		for s := range signals {
 			if s == syscall.SIGINT {
-				w.Abort("it was interrupted")
+				w.Abort(w.Name() + " was interrupted a second time")
 			}
 		}
 	}()

@@ -72,7 +72,8 @@ func (c *cluster) run(faults []fault.Fault, duration time.Duration, deadline <-c
 	if end.Reason == tracing.Aborted {
 		reason = tracing.Aborted
 	}
-	return end, missed, errors.Join(err, c.recorder.Stop(reason))
+	c.recorder.Meet(c.dir.Processes()...)
+	return end, missed, errors.Join(err, c.recorder.StopFor(reason, end.Cause))
 }
 
 func (c *cluster) start(name string, minWorkers int) error {

@@ -33,8 +33,10 @@ func (c *cluster) takeStep(now time.Duration) error {
 		}
 		return nil
 	}
-	c.recorder.Fault(s.String())
-	if i := slices.IndexFunc(c.members, func(m *member) bool { return m.name == s.Worker }); i >= 0 {
+	if i := slices.IndexFunc(c.members, func(m *member) bool { return m.name == s.Worker }); i < 0 {
+		c.recorder.Fault(s.String())
+	} else {
+		c.recorder.FaultAt(c.members[i].Process(), s.String())
 		switch victim := c.members[i]; {
 		case s.Crashes():
 			if err := c.kill(victim); err != nil {

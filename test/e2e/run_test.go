@@ -63,6 +63,6 @@ func TestSecondCtrlCAbortsAWorker(t *testing.T) {
 	s.await("a tuple", func() bool { return len(s.logged("tuple")) > 0 })
 	worker.ctrlC()
 	worker.says("Press Ctrl-C again").ctrlC()
-	worker.exits(1).says("the run was aborted: it was interrupted")
+	worker.exits(1).says("the run was aborted", "was interrupted a second time")
 	s.wantStops("aborted")
 }

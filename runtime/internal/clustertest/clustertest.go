@@ -87,7 +87,7 @@ func (c *Cluster) Progress() (sum engine.Progress) {
 // Wait waits for all workers to stop, and verifies their journals.
 func (c *Cluster) Wait() Result {
 	c.t.Helper()
-	result := Result{t: c.t}
+	result := Result{t: c.t, dir: c.Dir}
 	for _, w := range c.Workers {
 		Receive(c.t, "the end of worker "+w.Process(), w.Done())
 		result.Outcomes = append(result.Outcomes, w.Wait())
@@ -116,7 +116,8 @@ type Result struct {
 	Outcomes []engine.Outcome
 	Text     string
 
-	t testing.TB
+	t   testing.TB
+	dir rundir.Dir
 }
 
 // MustPass fails the test unless the run is proved, with no warning but those given.

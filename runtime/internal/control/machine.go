@@ -19,6 +19,8 @@ const (
 	overruleDelay = 750 * time.Millisecond
 	// leaveTime is how long a leaving worker waits to be relieved.
 	leaveTime = 5 * time.Second
+	// witnessTime lets a worker with a stuck task be the one to abort a drain, and say why.
+	witnessTime = 500 * time.Millisecond
 )
 
 // Worker is the process that a Machine steers.
@@ -38,6 +40,8 @@ type Worker interface {
 	// Freeze keeps the tasks as they are, unless it returns Busy.
 	Freeze() Activity
 	Thaw()
+	// Stuck says which tasks have long been in one call, and is empty if none has.
+	Stuck() string
 	// Stop is the last call.
 	Stop(End)
 }
@@ -221,12 +225,8 @@ func (m *Machine) steer(now time.Time) {
 		m.worker.Suspend(suspended)
 	}
 	switch {
-	case m.draining() && now.After(m.drainBy):
-		obstacle := "work was still in flight"
-		if m.suspended {
-			obstacle = "there was still no quorum"
-		}
-		m.Abort(fmt.Sprintf("%s %s after the run was asked to end", obstacle, m.DrainTime))
+	case m.draining() && now.After(m.drainBy) && (now.After(m.drainBy.Add(witnessTime)) || m.worker.Stuck() != ""):
+		m.abortDrain()
 	case m.draining() && m.assignment == nil && m.members[0].Process == m.Self:
 		m.Learn(End{Reason: tracing.Drained})
 	case m.relieved(now) && len(staying) > 0, m.suspended && !m.leaveBy.IsZero():
@@ -236,6 +236,18 @@ func (m *Machine) steer(now time.Time) {
 	default:
 		m.propose(m.members, now)
 	}
+}
+
+func (m *Machine) abortDrain() {
+	obstacle := "work was still in flight"
+	if m.suspended {
+		obstacle = "there was still no quorum"
+	}
+	cause := fmt.Sprintf("%s %s after the run was asked to end", obstacle, m.DrainTime)
+	if stuck := m.worker.Stuck(); stuck != "" {
+		cause += ": " + stuck
+	}
+	m.Abort(cause)
 }
 
 func (m *Machine) relieved(now time.Time) bool {

@@ -25,6 +25,7 @@ type node struct {
 	activity          Activity
 	frozen, suspended bool
 	draining          bool
+	stuck             string
 	end               *End
 	onFreeze          func()
 }
@@ -119,6 +120,7 @@ func (f fake) Tell(to string, m Message) {
 func (f fake) Suspend(suspended bool) { f.suspended = suspended }
 func (f fake) Drain()                 { f.draining = true }
 func (f fake) Activity() Activity     { return f.activity }
+func (f fake) Stuck() string          { return f.stuck }
 func (f fake) Thaw()                  { f.frozen = false }
 func (f fake) Stop(end End)           { f.end = &end }
 
@@ -312,4 +314,18 @@ func TestAssignmentThatMissesATaskIsRefused(t *testing.T) {
 		t.Error("it was accepted")
 	}
 	w.expectTasks(nil)
+}
+
+func TestOverdueDrainIsAbortedByTheWorkerThatKnowsWhy(t *testing.T) {
+	w := newWorld(t, 0, "a", "b")
+	w.see("a", "b")
+	w.pass(time.Second)
+	w.nodes["b"].stuck = "feed was stuck"
+	w.nodes["a"].Drain(w.now)
+	w.pass(2 * time.Minute)
+	for name, n := range w.nodes {
+		if want := (End{tracing.Aborted, "work was still in flight 1m0s after the run was asked to end: feed was stuck"}); *n.end != want {
+			t.Errorf("%s ended %+v", name, *n.end)
+		}
+	}
 }

@@ -47,12 +47,14 @@ func (c *Collector) run() {
 		switch {
 		case err == nil || c.task.ctx.Err() != nil:
 		case errors.Is(err, ErrStopped): // no error, but the bolt has not seen to in
-			c.failFor(in, err, false)
+			c.failFor(in, err)
 		case c.task.worker.layout.OnError == layout.StopRun:
 			c.task.abort(err)
+		case c.task.worker.layout.OnError == layout.RestartTask:
+			c.restart(in, err)
 		default:
-			c.task.report(err)
-			c.failFor(in, err, c.task.worker.layout.OnError == layout.RestartTask)
+			c.task.Report(err)
+			c.failFor(in, err)
 		}
 	}
 }
@@ -83,7 +85,10 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 		} else if running {
 			in = c.transfer()
 		}
-		if c.executing = in != nil; !c.executing {
+		if c.executing = in != nil; c.executing {
+			c.task.call = call{method: executeMethod}
+		} else {
+			c.task.call = call{}
 			c.wakes.pay()
 		}
 		s.mu.Unlock()
@@ -123,32 +128,46 @@ func (c *Collector) transfer() *Tuple {
 	return in
 }
 
-// failFor fails in, which may be nil, on the bolt's behalf. To restart, it fails
-// all that the bolt holds, and makes the collector for the next one.
-func (c *Collector) failFor(in *Tuple, err error, restart bool) {
+// failFor fails in on the bolt's behalf.
+func (c *Collector) failFor(in *Tuple, err error) {
 	w, s := c.task.worker, c.task.slot
 	s.mu.Lock()
 	var trees []acker.Tree
 	if !c.revoked {
-		trees = c.forfeit(trees, in, err.Error())
-		if restart {
-			for held := c.held.oldestTracked(); held != nil; held = c.held.oldestTracked() {
-				trees = c.forfeit(trees, held, "the task was restarted")
-			}
-			c.revoke()
-			c.successor = w.newCollector(s)
+		trees = c.forfeit(trees, in, w.recorder.Fail, err.Error())
+	}
+	s.mu.Unlock()
+	w.tellTrees(trees, acker.Fail)
+}
+
+// restart fails culprit, if the error is known to be about one tuple, and then
+// all that the bolt holds. It makes the collector for the next bolt.
+func (c *Collector) restart(culprit *Tuple, err error) {
+	w, s := c.task.worker, c.task.slot
+	s.mu.Lock()
+	var trees []acker.Tree
+	if c.revoked {
+		c.task.logError(err)
+	} else {
+		c.task.reportRestart(err)
+		trees = c.forfeit(trees, culprit, w.recorder.Fail, err.Error())
+		reason := "the task was restarted after " + err.Error()
+		for held := c.held.oldestTracked(); held != nil; held = c.held.oldestTracked() {
+			trees = c.forfeit(trees, held, w.recorder.FailForRestart, reason)
 		}
+		c.revoke()
+		c.successor = w.newCollector(s)
 	}
 	s.mu.Unlock()
 	w.tellTrees(trees, acker.Fail)
 }
 
 // forfeit fails a tuple unless it was answered, and appends the trees to be told.
-func (c *Collector) forfeit(trees []acker.Tree, in *Tuple, reason string) []acker.Tree {
+func (c *Collector) forfeit(trees []acker.Tree, in *Tuple, record func(int, tracing.Span, string), reason string) []acker.Tree {
 	if in == nil || in.IsTick() || in.state != unanswered {
 		return trees
 	}
-	c.task.worker.recorder.Fail(c.task.ID(), in.transfer, reason)
+	record(c.task.ID(), in.transfer, reason)
 	in.state = forfeited
 	c.held.remove(in)
 	return append(trees, in.anchor.Trees...)

@@ -38,10 +38,9 @@ func (t *Task) Crash(err error, worked bool) {
 	case t.worker.layout.OnError == layout.StopRun:
 		t.abort(err)
 	case crashes == mostCrashes:
-		t.abort(fmt.Errorf("%d times in a row, before doing any work, %w", crashes, err))
+		t.abort(fmt.Errorf("%w; that is %d times in a row without doing any work", err, crashes))
 	case bolt != nil:
-		t.report(err)
-		bolt.failFor(nil, err, true)
+		bolt.restart(nil, err)
 	default:
 		spout.restart(err)
 	}

@@ -204,6 +204,8 @@ func (e *emitter) pay(owed debt) {
 			credit.CycleLimit, e.task.worker.layout.ComponentOf(owed.flooded).Name, owed.flooded))
 	}
 	for _, window := range owed.windows {
+		e.task.waiting.Add(1)
 		window.Wait(e.task.ctx)
+		e.task.waiting.Add(-1)
 	}
 }

@@ -13,17 +13,22 @@ const checkpointInterval = 200 * time.Millisecond
 type ledger struct {
 	ring   message
 	newest string // the id of the last message opened
+	opened uint64
+	// forgotten is the oldest message that will never be closed, or nil.
+	forgotten *message
 }
 
 type ledgerEntry struct {
 	before         string // the id of the message opened before this one
+	number         uint64
 	earlier, later *message
 }
 
 func (l *ledger) init() { l.ring.earlier, l.ring.later = &l.ring, &l.ring }
 
 func (l *ledger) open(m *message) {
-	m.before, l.newest = l.newest, m.id
+	l.opened++
+	m.number, m.before, l.newest = l.opened, l.newest, m.id
 	m.earlier, m.later = l.ring.earlier, &l.ring
 	m.earlier.later, l.ring.earlier = m, m
 }
@@ -31,6 +36,17 @@ func (l *ledger) open(m *message) {
 func (l *ledger) close(m *message) {
 	m.earlier.later, m.later.earlier = m.later, m.earlier
 	m.earlier, m.later = nil, nil
+}
+
+// leaveOpen takes a message that will never be closed. The oldest such is enough
+// to hold the checkpoint back.
+func (l *ledger) leaveOpen(m *message) {
+	if l.forgotten == nil || m.number < l.forgotten.number {
+		l.forgotten, m = m, l.forgotten
+	}
+	if m != nil {
+		l.close(m)
+	}
 }
 
 // doneThrough returns the last message that is closed with all before it, or "".

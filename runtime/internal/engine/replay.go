@@ -40,8 +40,11 @@ func (q *replayQueue) Pop() any {
 func (c *SpoutCollector) retry(m *message, delay time.Duration) {
 	switch {
 	case !c.policy.Replay:
-		m.out, c.failed[m.id] = outgoing{}, m
-		c.conclude(m, false)
+		failed, forgotten := c.failed.add(m, c.inFlight)
+		if m.out = (outgoing{}); forgotten != nil {
+			c.ledger.leaveOpen(forgotten)
+		}
+		c.conclude(outcome{failed: failed})
 	case !c.giveUpIfSpent(m):
 		c.owe(m, delay)
 	}
@@ -59,7 +62,7 @@ func (c *SpoutCollector) giveUpIfSpent(m *message) bool {
 		return false
 	}
 	c.giveUp(m, fmt.Sprintf("it failed or timed out on max_attempts (%d) attempts", limit))
-	c.conclude(m, false)
+	c.conclude(outcome{failed: &failure{identity: identity{id: m.id}}})
 	return true
 }
 
@@ -75,12 +78,11 @@ func (c *SpoutCollector) giveUp(m *message, reason string) {
 func (c *SpoutCollector) GiveUp(id, reason string) {
 	c.task.slot.mu.Lock()
 	defer c.task.slot.mu.Unlock()
-	if m := c.failed[id]; m != nil && !c.revoked {
-		delete(c.failed, id)
+	if meant := c.failed.lastHeard(id); meant != nil && !c.revoked {
 		if reason == "" {
 			reason = "the spout gave no reason"
 		}
-		c.giveUp(m, reason)
+		c.giveUp(c.failed.take(meant), reason)
 		c.task.worker.recorder.Flush()
 	}
 }
@@ -127,8 +129,9 @@ func (c *SpoutCollector) replayOne(m *message) debt {
 	}
 	edges, err := c.route(&m.out, 1)
 	if err != nil { // only a custom grouping can change its mind
-		c.giveUp(m, err.Error())
-		c.conclude(m, false)
+		c.task.Report(fmt.Errorf("cannot replay message %q: %w", m.id, err))
+		m.failures++
+		c.retry(m, backoff(m.failures))
 		return debt{}
 	}
 	return c.attempt(m, edges, nil)

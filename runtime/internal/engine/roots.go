@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/stormproof/stormproof/tracing"
 )
 
-// message is what a spout emitted under one id, through all of its attempts.
+// message is one piece of a spout's work, through all of its attempts.
 type message struct {
 	id       string
 	out      outgoing
@@ -37,7 +38,7 @@ func (c *SpoutCollector) Emit(id string, o Output, chosen *[]int) error {
 func (c *SpoutCollector) EmitFrom(origin *trace.SpanContext, id string, o Output, chosen *[]int) error {
 	out, err := c.prepare(o)
 	if err == nil {
-		err = c.lockWithRoom(id)
+		err = c.lockWithRoom(id, &out)
 	}
 	if err != nil {
 		return c.refuse(err)
@@ -62,14 +63,17 @@ func (c *SpoutCollector) full() bool {
 }
 
 // lockWithRoom takes the slot's lock at a moment when a tuple may be emitted.
-func (c *SpoutCollector) lockWithRoom(id string) error {
+func (c *SpoutCollector) lockWithRoom(id string, out *outgoing) error {
 	for {
 		if err := c.lockRunning(); err != nil {
 			return err
 		}
-		if c.task.worker.draining && c.failed[id] == nil && (!c.finishesTurns || c.phase != inNext) {
+		if c.task.worker.draining && !c.passesDrain(id, out) {
 			c.task.slot.mu.Unlock()
 			return ErrStopped
+		}
+		if id != "" && c.finishesTurns {
+			c.noteBurst()
 		}
 		if id == "" || !c.full() {
 			return nil
@@ -83,10 +87,26 @@ func (c *SpoutCollector) lockWithRoom(id string) error {
 		}
 		c.wakes.pay()
 		c.task.slot.mu.Unlock()
+		c.task.waiting.Add(1)
 		select {
 		case <-room:
 		case <-interrupted:
 		}
+		c.task.waiting.Add(-1)
+	}
+}
+
+// passesDrain lets replays through. One from within Fail may have any id and values.
+func (c *SpoutCollector) passesDrain(id string, out *outgoing) bool {
+	return c.finishesTurns && c.phase == inNext || c.task.call.method == failMethod || c.failed.replayedBy(id, out) != nil
+}
+
+// noteBurst records, once, that a child's turn emits more than Storm would have
+// room for. There a spout hears nothing during its turn, and is never held back in it.
+func (c *SpoutCollector) noteBurst() {
+	if limit := c.task.worker.layout.MaxPending; !c.burst && limit > 0 && c.phase == inNext && c.inFlight+len(c.news) >= limit {
+		c.burst = true
+		c.task.worker.recorder.Burst(c.task.ID(), fmt.Sprintf("one next emitted past max_pending (%d)", limit))
 	}
 }
 
@@ -102,9 +122,9 @@ func (c *SpoutCollector) emitMessage(id string, out outgoing, origin *trace.Span
 	if err != nil {
 		return debt{}, err
 	}
-	m := c.failed[id]
-	if m != nil {
-		delete(c.failed, id)
+	var m *message
+	if replayed := c.failed.replayedBy(id, &out); replayed != nil {
+		m = c.failed.take(replayed)
 	} else {
 		m = c.newMessage(id)
 		c.ledger.open(m)
@@ -186,7 +206,7 @@ func (c *SpoutCollector) apply(answer acker.Answer) {
 		c.task.slot.progress.Acked++
 		m := c.settle(root, tracing.Acked)
 		c.ledger.close(m)
-		c.conclude(m, true)
+		c.conclude(outcome{id: m.id})
 		c.recycle(m)
 		return
 	}
@@ -204,15 +224,15 @@ func (c *SpoutCollector) settle(root *acker.Root, how tracing.Outcome) *message 
 }
 
 // conclude takes a message out of flight, and queues the news for the spout.
-func (c *SpoutCollector) conclude(m *message, acked bool) {
+func (c *SpoutCollector) conclude(news outcome) {
 	c.inFlight--
 	if c.listening {
-		if !acked {
+		if news.failed != nil {
 			c.newsDue = 0
 		} else if len(c.news) == 0 {
 			c.newsDue = c.lastEmit + int64(longestPutOff)
 		}
-		if c.news = append(c.news, outcome{id: m.id, acked: acked}); len(c.news) == unheardLimit {
+		if c.news = append(c.news, news); len(c.news) == unheardLimit {
 			c.task.log.Warn().Int("outcomes", unheardLimit).Msg("the spout hears of no outcome until Next returns")
 		}
 	}

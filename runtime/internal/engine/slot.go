@@ -70,7 +70,16 @@ func (w *Worker) lockAll() (unlock func()) {
 	}
 }
 
-func (s *slot) running() bool { return s.spout != nil || s.bolt != nil }
+// task returns the life of the task that runs here now, or nil.
+func (s *slot) task() *Task {
+	switch {
+	case s.spout != nil:
+		return s.spout.task
+	case s.bolt != nil:
+		return s.bolt.task
+	}
+	return nil
+}
 
 // isLocal is for callers that hold a slot's lock.
 func (w *Worker) isLocal(task int) bool { return w.routes.Load().peers[task] == nil }

@@ -33,6 +33,7 @@ type SpoutCollector struct {
 	wakeReplay chan struct{}
 	closed     chan struct{} // once the spout is closed and its checkpoint saved
 	emits      atomic.Uint64 // of the spout itself, not of replays
+	untold     atomic.Int64  // outcomes that were taken from news, and are yet to be told
 	gaveUp     sync.Once     // for the log
 
 	// Guarded by the slot's lock.
@@ -41,6 +42,7 @@ type SpoutCollector struct {
 	listening bool
 	// finishesTurns lets a call of Next that began before a drain go on emitting.
 	finishesTurns bool
+	burst         bool // was recorded
 	news          []outcome
 	newsDue       int64
 	roots         Acker
@@ -48,7 +50,7 @@ type SpoutCollector struct {
 	inFlight      int           // messages that have a root, or are owed one
 	room          chan struct{} // closed when inFlight falls; nil if nobody waits
 	owed          replayQueue
-	failed        map[string]*message // under OwnReplay, those that the spout may replay
+	failed        failures
 	ledger        ledger
 	spare         []*message
 	trees         arena.Arena[acker.Tree]
@@ -66,21 +68,22 @@ const (
 )
 
 type outcome struct {
-	id    string
-	acked bool
+	id     string
+	failed *failure // or nil, if it was acked
 }
 
 // startSpout is called under the slot's lock. The new spout is not opened before
 // predecessor, if there is one, has closed.
 func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 	c := &SpoutCollector{
-		emitter: w.newEmitter(s), failed: map[string]*message{},
-		roots:  wrapped[Acker](acker.NewTable(), w.config.Parts.Acker),
-		policy: wrapped(Policy{MaxPending: w.layout.MaxPending, Replay: !s.component.OwnReplay}, w.config.Parts.Policy),
-		wake:   make(chan struct{}, 1), wakeReplay: make(chan struct{}, 1), closed: make(chan struct{}),
+		emitter: w.newEmitter(s),
+		roots:   wrapped[Acker](acker.NewTable(), w.config.Parts.Acker),
+		policy:  wrapped(Policy{MaxPending: w.layout.MaxPending, Replay: !s.component.OwnReplay}, w.config.Parts.Policy),
+		wake:    make(chan struct{}, 1), wakeReplay: make(chan struct{}, 1), closed: make(chan struct{}),
 		listening: true, lastRoot: rand.Uint64(),
 	}
 	c.ledger.init()
+	c.failed.uniqueIDs = s.component.UniqueIDs
 	c.active, c.deactivate = context.WithCancel(c.task.ctx)
 	if w.draining {
 		c.deactivate()
@@ -173,10 +176,11 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 		switch {
 		case len(c.news) > 0 && (halted || !c.newsCanWait()):
 			c.phase, c.news, spare = working, spare, c.news
+			c.task.call = call{method: ackMethod}
 		case halted || c.full():
-			c.phase = resting
+			c.phase, c.task.call = resting, call{}
 		default:
-			c.phase = inNext
+			c.phase, c.task.call = inNext, call{method: nextMethod}
 		}
 		phase := c.phase
 		if phase != inNext {
@@ -207,16 +211,29 @@ func (c *SpoutCollector) tell(code Code, news []outcome) {
 		return
 	}
 	c.task.worker.recorder.Flush()
-	for _, heard := range news {
-		listener := code.Ack
-		if !heard.acked {
-			listener = code.Fail
-			c.setExhausted(false) // it may want to emit again
+	for i, heard := range news {
+		c.untold.Store(int64(len(news) - i - 1))
+		var err error
+		if heard.failed == nil {
+			err = guard(func() error { code.Ack(heard.id); return nil })
+		} else {
+			err = c.tellFailure(code, heard.failed)
 		}
-		if err := guard(func() error { listener(heard.id); return nil }); err != nil {
+		if err != nil {
 			c.handlePanic(err)
 		}
 	}
+}
+
+func (c *SpoutCollector) tellFailure(code Code, f *failure) error {
+	s := c.task.slot
+	s.mu.Lock()
+	c.task.call = call{method: failMethod}
+	c.exhausted = false // it may want to emit again
+	c.failed.heard(f)
+	s.mu.Unlock()
+	defer c.task.enter(ackMethod)
+	return guard(func() error { code.Fail(f.id); return nil })
 }
 
 // callNext reports whether the call emitted anything, or found the spout exhausted.
@@ -231,7 +248,7 @@ func (c *SpoutCollector) callNext(code Code) bool {
 	case c.active.Err() != nil:
 		// A spout that was interrupted may have skipped messages, so it has not run out.
 	case errors.Is(err, ErrExhausted):
-		c.setExhausted(true)
+		c.setExhausted()
 		return true
 	default:
 		c.task.abort(err)
@@ -246,10 +263,10 @@ func (c *SpoutCollector) endStreak() {
 	c.wakes.pay()
 }
 
-func (c *SpoutCollector) setExhausted(exhausted bool) {
+func (c *SpoutCollector) setExhausted() {
 	c.task.slot.mu.Lock()
 	defer c.task.slot.mu.Unlock()
-	c.exhausted = exhausted
+	c.exhausted = true
 }
 
 func (c *SpoutCollector) rest(pause time.Duration) {
@@ -271,7 +288,7 @@ func (c *SpoutCollector) handlePanic(err error) {
 		return
 	}
 	if w.layout.OnError == layout.FailTuple {
-		c.task.report(err)
+		c.task.Report(err)
 		return
 	}
 	c.restart(err)
@@ -281,10 +298,11 @@ func (c *SpoutCollector) restart(err error) {
 	w, s := c.task.worker, c.task.slot
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// Under the lock, so that no root comes between the error and the abandoning.
-	c.task.report(err)
-	if !c.revoked {
-		c.revoke()
-		w.startSpout(s, c)
+	if c.revoked {
+		c.task.logError(err)
+		return
 	}
+	c.task.reportRestart(err)
+	c.revoke()
+	w.startSpout(s, c)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net"
 	"os"
 	"slices"
@@ -94,11 +95,11 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 			w.closeWhatOpened()
 		}
 	}()
-	joined, err := w.joinGroup(ctx, listener.Addr().(*net.TCPAddr).Port)
+	seed, err := w.joinGroup(ctx, listener.Addr().(*net.TCPAddr).Port)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.openFiles(joined); err != nil {
+	if err := w.openFiles(seed); err != nil {
 		return nil, err
 	}
 
@@ -120,8 +121,8 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	return w, nil
 }
 
-// joinGroup returns the process that this one joined through, if any.
-func (w *Worker) joinGroup(ctx context.Context, linkPort int) (joined string, err error) {
+// joinGroup returns the member that this one joined through, if any.
+func (w *Worker) joinGroup(ctx context.Context, linkPort int) (seed membership.Member, err error) {
 	self := membership.Member{
 		ID: w.process, Worker: w.config.Name, Run: w.config.Run, Topology: w.layout.Fingerprint(w.config.Variant),
 		LinkPort: linkPort, MinWorkers: w.config.MinWorkers,
@@ -138,18 +139,18 @@ func (w *Worker) joinGroup(ctx context.Context, linkPort int) (joined string, er
 		gossip.Wrap = w.config.Network.WrapGossip
 	}
 	if w.group, err = membership.Open(gossip); err != nil || len(seeds) == 0 {
-		return "", err
+		return seed, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(w.config.JoinTime, DefaultJoinTime))
 	defer cancel()
-	member, err := w.group.Join(ctx, seeds)
+	seed, err = w.group.Join(ctx, seeds)
 	if w.config.Launched {
 		err = nil
 	}
-	return member.ID, err
+	return seed, err
 }
 
-func (w *Worker) openFiles(joined string) (err error) {
+func (w *Worker) openFiles(seed membership.Member) (err error) {
 	w.run = w.group.Self().Run
 	if err := rundir.CheckName("the members' run", w.run); err != nil {
 		return err
@@ -158,10 +159,18 @@ func (w *Worker) openFiles(joined string) (err error) {
 	if err := w.dir.Claim(w.run); err != nil {
 		return err
 	}
+	peers := w.dir.Processes()
+	// A leaver that was cut off drains alone, so a live seed in the folder overrules the mark.
+	if !w.config.Launched && !slices.Contains(peers, seed.ID) && (w.dir.Ended(tracing.Finished) || w.dir.Ended(tracing.Drained)) {
+		return fmt.Errorf("%s already holds a run, %q, which has ended; choose another id with --run, and another folder with --out", w.dir, w.run)
+	}
 	if err := w.openLog(); err != nil {
 		return err
 	}
-	process := tracing.Process{Run: w.run, ID: w.process, Worker: w.config.Name, Joined: joined, Topology: w.layout.Describe()}
+	process := tracing.Process{Run: w.run, ID: w.process, Worker: w.config.Name, Peers: peers, Topology: w.layout.Describe()}
+	if seed.State != membership.Joining { // else it may never have a journal
+		process.Joined = seed.ID
+	}
 	var lock *reaper.Lock
 	switch journal := w.dir.Journal(w.process); w.config.Recorder {
 	case RecordNothing:

@@ -34,6 +34,7 @@ func (w *Worker) seeMembers(now time.Time) {
 		w.log.Info().Strs("members", names).Msg("members changed")
 	}
 	w.members = members
+	w.recorder.Meet(names...)
 	w.keepLinks()
 	if w.endRumoured.IsZero() {
 		w.machine.See(members, now)
@@ -98,7 +99,7 @@ func (w steered) Adopt(a *control.Assignment, announcement control.Message) {
 		switch {
 		case !w.isLocal(s.id):
 			w.stopTask(s, tracing.DropMoved)
-		case !s.running():
+		case s.task() == nil:
 			w.startTask(s)
 		case s.spout != nil:
 			// Any tree may have lost a tuple with a task that moved, here or under
@@ -149,6 +150,7 @@ func (w steered) Drain() {
 
 func (w steered) Activity() control.Activity {
 	defer w.lockAll()()
+	w.timeCalls()
 	return w.activity()
 }
 
@@ -168,6 +170,9 @@ func (w steered) Thaw() {
 
 func (w steered) Stop(end control.End) {
 	defer w.lockAll()()
+	if end.Reason == tracing.Aborted {
+		w.reportStuck()
+	}
 	w.stopLocked(end)
 }
 

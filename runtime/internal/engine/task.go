@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -28,6 +29,12 @@ type Task struct {
 	bolt  *Collector
 	spout *SpoutCollector
 	delay time.Duration // before it is opened
+
+	// waiting counts its emits that wait for credit or for room under max_pending.
+	waiting atomic.Int32
+	// Guarded by the slot's lock.
+	call     call
+	nameCall func() string // or nil
 }
 
 func (w *Worker) newTask(s *slot) *Task {
@@ -105,6 +112,7 @@ func (t *Task) open() (code Code, opened bool) {
 			return code, false
 		}
 	}
+	t.enter(openMethod)
 	err := guard(func() error {
 		if code = t.worker.makers[t.Component()](); code.Open == nil {
 			return nil
@@ -125,9 +133,19 @@ func (t *Task) close(code Code) {
 	}
 }
 
-// report records that the task's code went wrong.
-func (t *Task) report(err error) {
+// Report records, from any goroutine, that the task's code went wrong and goes on.
+func (t *Task) Report(err error) {
 	t.worker.recorder.Error(t.ID(), err.Error())
+	t.countError(err)
+}
+
+// reportRestart is called under the slot's lock, as one step with the restart.
+func (t *Task) reportRestart(err error) {
+	t.worker.recorder.Restart(t.ID(), err.Error())
+	t.countError(err)
+}
+
+func (t *Task) countError(err error) {
 	t.worker.taskErrors.Add(1)
 	t.logError(err)
 }
@@ -143,6 +161,10 @@ func (t *Task) logError(err error) {
 
 // abort reports err and ends the run. The caller holds no slot's lock.
 func (t *Task) abort(err error) {
-	t.report(err)
-	t.worker.Abort(fmt.Sprintf("%s task %d on %s: %v", t.Component(), t.ID(), t.worker.config.Name, err))
+	t.Report(err)
+	t.worker.Abort(fmt.Sprintf("%s: %v", t.title(), err))
+}
+
+func (t *Task) title() string {
+	return fmt.Sprintf("%s task %d on %s", t.Component(), t.ID(), t.worker.config.Name)
 }

@@ -54,6 +54,7 @@ type Worker struct {
 	members  []control.Member
 	// endRumoured is when gossip first said that the run has ended.
 	endRumoured time.Time
+	callsTimed  int64
 
 	// arrivals is read-locked while copies from a link are queued.
 	arrivals sync.RWMutex
@@ -97,6 +98,9 @@ func (w *Worker) Addr() string { return w.group.Self().Addr }
 
 // Run returns the run's id.
 func (w *Worker) Run() string { return w.run }
+
+// Name returns the worker's name.
+func (w *Worker) Name() string { return w.config.Name }
 
 // Process returns this process's id.
 func (w *Worker) Process() string { return w.process }
@@ -184,7 +188,7 @@ func (w *Worker) tick(now time.Time) {
 	if w.suspended {
 		w.mesh.NoteOutage()
 		// No quorum will come back, and no link bring the news.
-		if w.dir.Finished() {
+		if w.dir.Ended(tracing.Finished) {
 			w.machine.Learn(control.End{Reason: tracing.Finished})
 			return
 		}
@@ -214,11 +218,12 @@ func (w *Worker) finish(end control.End) {
 	}
 	w.ownSpans.Close()
 	w.reaper.StopReaping()
-	if err := w.recorder.Stop(end.Reason); err != nil {
+	w.recorder.Meet(w.dir.Processes()...)
+	if err := w.recorder.StopFor(end.Reason, end.Cause); err != nil {
 		w.die(err)
 	}
-	if end.Reason == tracing.Finished && w.layout.Quorum > 0 {
-		w.dir.MarkFinished()
+	if end.Reason == tracing.Finished || end.Reason == tracing.Drained {
+		w.dir.MarkEnded(end.Reason)
 	}
 	w.group.Close()
 	if w.outcome.Unshipped = w.reaper.Close(ShipPatience); w.outcome.Unshipped != nil {

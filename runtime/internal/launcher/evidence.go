@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
@@ -55,12 +56,12 @@ func (e *evidence) reap(c *child) {
 	}
 }
 
-func (e *evidence) close(endSeen bool) {
-	reason := tracing.Aborted
-	if endSeen {
-		reason = tracing.Left
+func (e *evidence) close(end control.End) {
+	if end.Reason != tracing.Aborted {
+		end = control.End{Reason: tracing.Left} // only a worker can vouch that nothing was in flight
 	}
-	if err := e.recorder.Stop(reason); err != nil {
+	e.recorder.Meet(e.dir.Processes()...)
+	if err := e.recorder.StopFor(end.Reason, end.Cause); err != nil {
 		die(err)
 	}
 	for _, err := range reaper.CloseShipments(e.shipments, engine.ShipPatience) {

@@ -77,7 +77,11 @@ func (l *launch) inject(f fault.Fault) {
 		return
 	}
 	l.display.say("Injecting %s", f)
-	l.evidence.recorder.Fault(f.String())
+	process := ""
+	if victim != nil {
+		process = victim.process
+	}
+	l.evidence.recorder.FaultAt(process, f.String())
 	l.evidence.recorder.Flush()
 	switch {
 	case victim == nil:

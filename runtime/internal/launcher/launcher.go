@@ -110,7 +110,7 @@ func Launch(config Config) (Result, error) {
 	if l.failure == nil {
 		l.display.ended(result.End, l.progress())
 	}
-	l.evidence.close(l.seenEnd != nil)
+	l.evidence.close(result.End)
 	return result, l.failure
 }
 
@@ -240,15 +240,21 @@ func (l *launch) interrupt(s os.Signal) {
 	switch {
 	case l.end != nil:
 		l.killAll()
-	case l.interrupted || s == syscall.SIGHUP:
-		l.display.say("Aborting.")
-		l.announce(control.End{Reason: tracing.Aborted, Cause: "it was interrupted"})
+	case s == syscall.SIGHUP:
+		l.abort("the launcher was interrupted by SIGHUP")
+	case l.interrupted:
+		l.abort("the launcher was interrupted a second time")
 	default:
 		l.display.say("Draining. Press Ctrl-C again to abort.")
 		l.interrupted = true
 		l.callOffFaults()
 		l.drain()
 	}
+}
+
+func (l *launch) abort(cause string) {
+	l.display.say("Aborting.")
+	l.announce(control.End{Reason: tracing.Aborted, Cause: cause})
 }
 
 func (l *launch) killAll() {

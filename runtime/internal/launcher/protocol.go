@@ -104,7 +104,7 @@ func (t *Tether) Serve(w *engine.Worker) {
 		case next, open := <-orders:
 			if !open {
 				orders = nil
-				w.Abort("the launcher has gone")
+				w.Abort(w.Name() + " found that the launcher has gone")
 			}
 			t.obey(w, next)
 		case <-assigned:

@@ -37,6 +37,7 @@ type Spec struct {
 	Name               string
 	Spout              bool
 	Durable, OwnReplay bool
+	UniqueIDs          bool
 	Parallelism        int
 	Tick               time.Duration
 	Fields             []string
@@ -134,7 +135,8 @@ func (l *Layout) Describe() tracing.Topology {
 	t := tracing.Topology{Name: l.Name, TimeoutMS: l.Timeout.Milliseconds(), MaxPending: l.MaxPending}
 	for _, c := range l.Components {
 		described := tracing.Component{
-			ID: c.Name, Kind: "bolt", Durable: c.Durable, Tasks: slices.Clone(c.Tasks), Streams: map[string][]string{},
+			ID: c.Name, Kind: "bolt", Tasks: slices.Clone(c.Tasks), Streams: map[string][]string{},
+			UniqueIDs: c.UniqueIDs, Durable: c.Durable, OwnReplay: c.OwnReplay,
 		}
 		if c.Spout {
 			described.Kind = "spout"

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/runtime/internal/clustertest"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 )
@@ -162,20 +163,20 @@ func TestWhatAbortsARun(t *testing.T) {
 }
 
 func TestSpoutKeepsItsOwnIDsAndReplaysForItself(t *testing.T) {
-	for with, want := range map[string]struct{ acked, givenUp int }{"{}": {3, 0}, "{forget: true}": {2, 1}} {
+	for with, want := range map[string]int{"{}": 3, "{forget: true}": 2} {
 		t.Run(with, func(t *testing.T) {
 			t.Parallel()
 			result := run(t, `
 max_pending: 1
-spouts: {child: {command: <spout>, with: `+with+`, fields: [v], end_when_idle: 100ms}}
+spouts: {child: {command: <spout>, with: `+with+`, fields: [v], unique_ids: true, end_when_idle: 100ms}}
 bolts:
   picky: {command: <fails once>, inputs: [{from: child}]}
   sink: {use: log, inputs: [{from: child}]}
 `)
-			result.MustPass("untracked", "given-up")
-			if result.Totals.Acked != want.acked || result.Totals.Failed != 1 || result.Warned("given-up") != want.givenUp || result.Warned("untracked") != 1 {
+			if result.Totals.Acked != want || result.Totals.Failed != 1 || len(result.Recorded(contract.OpGiveUp)) > 0 || result.Warned("untracked") != 1 {
 				t.Error(result.Text)
 			}
+			mustHold(t, result.Recorded(contract.OpStart, contract.AttrTopology)[0], `"unique_ids":true`, `"own_replay":true`)
 			mustHold(t, result.log, `"values":[["žluť",1,1.5]]`)
 		})
 	}
@@ -191,7 +192,7 @@ bolts: {sink: {use: discard, with: {delay: 1ms}, inputs: [{from: child}]}}
 		clustertest.Await(t, "an ack", func() bool { return cluster.Progress().Acked > 0 })
 		cluster.Workers[0].Drain()
 	})
-	if acked := result.MustPass().Totals.Acked; acked%50 != 0 {
+	if acked := result.MustPass("burst").Totals.Acked; acked%50 != 0 {
 		t.Errorf("%d messages were acked", acked)
 	}
 }

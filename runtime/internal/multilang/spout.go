@@ -15,7 +15,7 @@ import (
 // SpoutSpec.OwnReplay.
 func Spout(config Config) func() runtime.Spout {
 	return func() runtime.Spout {
-		return &spout{child: child{Config: config}, pending: map[string][]json.RawMessage{}, failed: map[string]bool{}}
+		return &spout{child: child{Config: config}, pending: map[string][]json.RawMessage{}}
 	}
 }
 
@@ -27,7 +27,6 @@ type spout struct {
 	idsMu sync.Mutex
 	// pending gives the child's own spelling of each id in flight, once for each emit.
 	pending  map[string][]json.RawMessage
-	failed   map[string]bool // and not emitted since
 	lastBusy time.Time
 }
 
@@ -51,7 +50,7 @@ func (s *spout) turn(name string, id json.RawMessage) error {
 	return s.await(func() bool { return s.synced.Load() >= number })
 }
 
-func (s *spout) Next(_ context.Context, out *runtime.SpoutCollector) error {
+func (s *spout) Next(context.Context, *runtime.SpoutCollector) error {
 	if !s.active {
 		s.active = true
 		if err := s.turn("activate", noID); err != nil {
@@ -68,10 +67,6 @@ func (s *spout) Next(_ context.Context, out *runtime.SpoutCollector) error {
 	if s.Idle == 0 || len(s.pending) > 0 || time.Since(s.lastBusy) < s.Idle {
 		return nil
 	}
-	for id := range s.failed {
-		out.GiveUp(id, "the spout did not replay it")
-	}
-	clear(s.failed)
 	return runtime.ErrExhausted
 }
 
@@ -89,9 +84,6 @@ func (s *spout) tell(outcome, id string) {
 	spelling := s.pending[id][0]
 	if s.pending[id] = s.pending[id][1:]; len(s.pending[id]) == 0 {
 		delete(s.pending, id)
-	}
-	if outcome == "fail" && s.Idle > 0 {
-		s.failed[id] = true
 	}
 	s.idsMu.Unlock()
 	_ = s.turn(outcome, spelling) // a child's death is reported where it is found
@@ -126,7 +118,6 @@ func (s *spout) expect(id string, spelling json.RawMessage) {
 	defer s.idsMu.Unlock()
 	if s.lastBusy = time.Now(); id != "" {
 		s.pending[id] = append(s.pending[id], spelling)
-		delete(s.failed, id)
 	}
 }
 

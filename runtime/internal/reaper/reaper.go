@@ -26,6 +26,7 @@ const sweepInterval = 500 * time.Millisecond
 // Reap records where a dead process's journal ends, if it holds a span. The
 // journal must have been written ahead.
 func Reap(recorder *tracing.Recorder, dir rundir.Dir, process string) error {
+	_ = os.Remove(journal.Draft(dir.Journal(process))) // there is hardly ever one
 	last, err := journal.LastSeq(dir.Journal(process))
 	if err == nil && last > 0 {
 		recorder.Reap(process, last)

@@ -10,9 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/stormproof/stormproof/tracing"
 )
 
 // Dir is a run's folder. Any number of the run's processes may share it.
@@ -26,6 +29,21 @@ func (d Dir) Traces() string { return filepath.Join(string(d), "traces") }
 
 // Journal is where a process records its spans. Rotated files lie beside it.
 func (d Dir) Journal(process string) string { return filepath.Join(d.Traces(), process+".otlp") }
+
+// journalName matches the files of a journal, and captures a [NewProcess] id.
+var journalName = regexp.MustCompile(`^(.+-[0-9a-f]{8})(-[0-9T.-]{23}-size)?\.otlp$`)
+
+// Processes returns those that have a journal in the folder, and so a start span.
+func (d Dir) Processes() (processes []string) {
+	entries, _ := os.ReadDir(d.Traces()) // whoever cannot read it cannot record either
+	for _, entry := range entries {
+		if match := journalName.FindStringSubmatch(entry.Name()); match != nil {
+			processes = append(processes, match[1])
+		}
+	}
+	slices.Sort(processes)
+	return slices.Compact(processes)
+}
 
 // OwnSpans is where a process keeps the spans that its tasks start, if they do.
 func (d Dir) OwnSpans(process string) string { return filepath.Join(d.Traces(), process+".own.otlp") }
@@ -49,16 +67,16 @@ func (d Dir) Report() string { return filepath.Join(string(d), "report.html") }
 
 func (d Dir) marker() string { return filepath.Join(string(d), "run-id") }
 
-func (d Dir) finishedMarker() string { return filepath.Join(string(d), "finished") }
+func (d Dir) endMarker(how tracing.StopReason) string { return filepath.Join(string(d), string(how)) }
 
-// MarkFinished tells workers that are out of touch that the run has finished.
-func (d Dir) MarkFinished() {
-	_ = os.WriteFile(d.finishedMarker(), nil, 0o666) // at worst they wait for a signal
+// MarkEnded tells workers that are out of touch, or come later, how the run ended.
+func (d Dir) MarkEnded(how tracing.StopReason) {
+	_ = os.WriteFile(d.endMarker(how), nil, 0o666) // the journals say it too
 }
 
-// Finished reports whether a worker has called MarkFinished.
-func (d Dir) Finished() bool {
-	_, err := os.Stat(d.finishedMarker())
+// Ended reports whether a worker has marked the run as ended in this way.
+func (d Dir) Ended(how tracing.StopReason) bool {
+	_, err := os.Stat(d.endMarker(how))
 	return err == nil
 }
 

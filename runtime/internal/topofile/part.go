@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	spoutKeys  = slices.Concat(commonKeys, commandKeys)
+	spoutKeys  = slices.Concat(commonKeys, commandKeys, []string{"unique_ids"})
 	boltKeys   = slices.Concat(commonKeys, []string{"inputs", "tick"})
 	commonKeys = []string{"use", "command", "with", "parallelism", "fields", "streams"}
 )
@@ -119,6 +119,10 @@ func (p *part) addTo(topology *runtime.Topology, parts []*part, folder string) {
 		spec.Name, spec.Parallelism, spec.Fields, spec.Streams = p.at.Key(), p.parallelism, fields, named
 		if !p.definition.DeclaresStreams {
 			p.definition.Spout(config, &spec)
+		}
+		unique := p.at.At("unique_ids")
+		if spec.UniqueIDs = unique.Bool(spec.UniqueIDs || spec.Durable); spec.Durable && !spec.UniqueIDs {
+			unique.Refuse("a durable spout's ids are unique")
 		}
 		topology.AddSpout(spec)
 		return
