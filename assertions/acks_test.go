@@ -58,13 +58,6 @@ func TestSoundAck(t *testing.T) {
 	early := twoLevels(func(s *scene, root, ack, atSink *span) { s.W1.Settle(root, "acked", ack); s.W2.Ack(atSink) })
 	failIgnored := twoLevels(func(s *scene, root, ack, atSink *span) { s.W2.Fail(atSink); s.W1.Settle(root, "acked", ack) })
 	failCounted := twoLevels(func(s *scene, root, ack, atSink *span) { s.W1.Settle(root, "acked", ack, s.W2.Fail(atSink)) })
-	lateBy := func(d time.Duration, warning string) func(*scene) {
-		return lacking("receipts", twoLevels(func(s *scene, root, _, atSink *span) {
-			settle := s.W1.Settle(root, "acked").Set("receipt", nil)
-			ack := s.W2.Ack(atSink)
-			ack.End, ack.JaegerWarning = settle.End+d, warning
-		}))
-	}
 	check(t, []story{
 		{name: "a join", want: "pass", play: func(s *scene) { join(s) }},
 		{name: "a diamond counts twice", want: "pass", topology: looped, play: func(s *scene) { diamond(s, 2) }},
@@ -77,10 +70,6 @@ func TestSoundAck(t *testing.T) {
 		{name: "another receipt, beside a crash", want: "inconclusive ?sound-ack ~crashed", play: withCrash(failCounted)},
 		{name: "clocks: unacked", want: "fail !sound-ack", play: lacking("receipts", failIgnored)},
 		{name: "clocks: unacked, beside a crash", want: "inconclusive ?sound-ack ~crashed", play: lacking("receipts", withCrash(failIgnored))},
-		{name: "clocks: within the skew", want: "pass", play: lateBy(50*time.Millisecond, "clock skew adjustment disabled")},
-		{name: "clocks: beyond the skew", want: "fail !sound-ack", play: lateBy(50*time.Millisecond+1, "")},
-		{name: "clocks: a wider skew", want: "pass", play: lateBy(time.Second, ""), options: options{MaxSkew: time.Second}},
-		{name: "clocks: adjusted", want: "inconclusive ?sound-ack", play: lateBy(0, adjusted)},
 	})
 }
 

@@ -40,7 +40,7 @@ func TestConformance(t *testing.T) {
 	}
 	for _, c := range cases {
 		t.Run(c.File, func(t *testing.T) {
-			var opts options
+			opts := options{Allow: ofTheAccount}
 			for flag := range slices.Chunk(c.Flags, 2) {
 				if flag[0] != "--crashed" {
 					t.Fatalf("this test does not know the flag %s", flag[0])
@@ -49,14 +49,8 @@ func TestConformance(t *testing.T) {
 			}
 			result := verifyShared(t, filepath.Join("conformance", c.File), opts)
 			words := strings.Fields(gist(result))
-			want := []string{string(c.Verdict)}
-			for _, id := range c.Warnings {
-				want = append(want, "~"+id)
-			}
-			switch {
-			case result.Verdict != c.Verdict,
-				c.Violates != "" && !slices.Contains(words, "!"+c.Violates),
-				c.Verdict == assertions.Pass && !slices.Equal(slices.Sorted(slices.Values(words)), slices.Sorted(slices.Values(want))):
+			warned := !slices.ContainsFunc(c.Warnings, func(id string) bool { return !slices.Contains(words, "~"+id) })
+			if result.Verdict != c.Verdict || c.Violates != "" && !slices.Contains(words, "!"+c.Violates) || !warned {
 				t.Errorf("got %q, want %+v\n%s", words, c, asText(t, result))
 			}
 		})

@@ -93,7 +93,7 @@ func TestQueueTimeIsLeftOutAcrossSkewedClocks(t *testing.T) {
 
 func TestAWitnessIsInCausalOrderWhateverTheClocks(t *testing.T) {
 	s := spantest.NewScene()
-	first, second := s.Root("1", far), s.Root("1", far)
+	first, second := s.Root("1", far), s.Root("2", far)
 	for _, root := range []*span{second, first} {
 		s.W1.Settle(root, "acked", deliver(s, root, far))
 	}
@@ -107,8 +107,8 @@ func TestAWitnessIsInCausalOrderWhateverTheClocks(t *testing.T) {
 	}
 	if want := []string{
 		`task 1 (source) on w1 emitted message "1" (attempt 1) to task 3 (middle)`,
-		`task 1 (source) on w1 emitted message "1" (attempt 2) to task 3 (middle)`,
-		`task 3 (middle) on w2 was handed a copy of message "1" (attempt 2) over TCP`,
+		`task 1 (source) on w1 emitted message "2" (attempt 1) to task 3 (middle)`,
+		`task 3 (middle) on w2 was handed a copy of message "2" (attempt 1) over TCP`,
 		`task 3 (middle) on w2 was handed a copy of message "1" (attempt 1) over TCP`,
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -150,7 +150,7 @@ func TestAnInconclusiveVerdictNamesItsLikelyCause(t *testing.T) {
 	} {
 		s := spantest.NewScene()
 		play(s)
-		run := verify(t, s.Spans, options{}).Runs[0]
+		run := verify(t, s.Spans, protocolOnly(options{})).Runs[0]
 		if run.Verdict != assertions.Inconclusive || len(run.Hints) != 1 || !strings.Contains(run.Hints[0].Cause+run.Hints[0].Remedy, want) {
 			t.Errorf("want %q, got %s with %q", want, run.Verdict, run.Hints)
 		}

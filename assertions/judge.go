@@ -21,7 +21,7 @@ func judge(g *graph.Graph, opts Options) Run {
 		if i == 0 {
 			run = report.Summarise(g, opts.JaegerUI)
 		} else {
-			outcomes[i-1] = checks[i-1].Apply(g, opts.maxSkew())
+			outcomes[i-1] = checks[i-1].Apply(g, rules.Settings{MaxSkew: opts.MaxSkew})
 		}
 	})
 	run.Verdict, run.Warnings = Pass, []Warning{}
@@ -52,23 +52,28 @@ func judge(g *graph.Graph, opts Options) Run {
 
 func addRule(run *Run, g *graph.Graph, rule rules.Rule, outcome rules.Outcome, opts Options) {
 	judged := Rule{
-		ID: rule.ID, Verdict: NotChecked, Claim: outcome.Text, Unit: rule.Unit,
+		ID: rule.ID, Claim: outcome.Text, Unit: outcome.Unit,
 		Checked: outcome.Checked, Excused: outcome.Excused, Excuse: outcome.Excuse, Findings: []Finding{},
 	}
 	examples := slices.Concat(outcome.Proved.Examples, outcome.Unknown.Examples)
 	switch {
 	case len(examples) > 0 && opts.allows(rule.ID):
+		judged.Verdict, judged.Why = NotChecked, "it was not shown to hold, which --allow lets pass"
 		run.Warnings = append(run.Warnings, Warning{
 			ID: rule.ID, Count: outcome.Proved.Count + outcome.Unknown.Count, Unit: "finding",
-			Meaning: "this rule was not shown to hold, which --allow lets pass", Findings: report.Findings(g, examples, true, opts.JaegerUI),
+			Meaning: "this rule was not shown to hold, which --allow lets pass", Findings: report.Findings(run, examples, true),
 		})
 	case len(examples) > 0:
-		judged.Violations, judged.Unknown, judged.Findings = outcome.Proved.Count, outcome.Unknown.Count, report.Findings(g, examples, true, opts.JaegerUI)
-		if judged.Verdict = Unknown; judged.Violations > 0 {
-			judged.Verdict = Fail
+		judged.Violations, judged.Unknown, judged.Findings = outcome.Proved.Count, outcome.Unknown.Count, report.Findings(run, examples, true)
+		if judged.Verdict = Fail; judged.Violations == 0 {
+			judged.Verdict, judged.Why = Unknown, examples[0].Doubt
 		}
-	case outcome.Checked > 0:
-		judged.Verdict = Pass
+	case !g.Complete():
+		judged.Verdict, judged.Why = Unknown, rules.DoubtEvidence
+	case outcome.Idle != "":
+		judged.Verdict, judged.Why = NotChecked, outcome.Idle
+	default:
+		judged.Verdict, judged.Assumes = Pass, outcome.Assumes
 	}
 	run.Rules = append(run.Rules, judged)
 	run.Verdict = report.Worse(run.Verdict, judged.Verdict)
@@ -77,10 +82,16 @@ func addRule(run *Run, g *graph.Graph, rule rules.Rule, outcome rules.Outcome, o
 // addWarning lists only what is proved, so that missing evidence never fails a strict run.
 func addWarning(run *Run, g *graph.Graph, warning rules.Rule, outcome rules.Outcome, opts Options) {
 	denied := opts.denies(warning.ID)
+	if denied && opts.ExcuseFaults && !slices.Contains(opts.Deny, warning.ID) && outcome.Proved.Count > 0 {
+		rest := warning.Apply(g, rules.Settings{MaxSkew: opts.MaxSkew, SpareInjected: true})
+		if denied = rest.Proved.Count > 0; denied {
+			outcome = rest
+		}
+	}
 	if outcome.Proved.Count > 0 {
 		run.Warnings = append(run.Warnings, Warning{
 			ID: warning.ID, Count: outcome.Proved.Count, Unit: warning.Unit, Meaning: outcome.Text,
-			Denied: denied, Findings: report.Findings(g, outcome.Proved.Examples, false, opts.JaegerUI),
+			Denied: denied, Findings: report.Findings(run, outcome.Proved.Examples, false),
 		})
 		if denied {
 			run.Verdict = Fail

@@ -10,8 +10,8 @@ import (
 )
 
 // naive is a second verifier, written from the contract with maps, scans and
-// recursion. It shares no code with the real one. It knows one run, without
-// tuple.lacks, in which no different spans share a number or their ids.
+// recursion. It shares no code with the real one. It knows one run,
+// in which no different spans share a number or their ids.
 type naive struct {
 	// all has each span once, by process and number, and sound those that are not malformed.
 	all, sound []*span
@@ -75,6 +75,9 @@ func newNaive(spans []*span) *naive {
 		return cmp.Or(cmp.Compare(a.Process, b.Process), attr[int](a, "seq")-attr[int](b, "seq"))
 	})
 	n.sound = where(n.all, isWellFormed)
+	n.sound = where(n.sound, func(s *span) bool {
+		return !isOp(s, "settle") || has(s, "receipt") || n.lacks("receipts") || !slices.Contains([]string{"acked", "timed_out"}, attr[string](s, "outcome"))
+	})
 	if err := json.Unmarshal([]byte(attr[string](first(n.each("start")), "topology")), &n.topology); err != nil {
 		panic(err)
 	}
@@ -99,12 +102,12 @@ func isWellFormed(s *span) bool {
 		return has(s, "task") && oneOf("transport", "local", "tcp") && isHex("digest")
 	case "ack":
 		return has(s, "task")
-	case "fail", "give_up", "error":
+	case "fail", "give_up", "error", "stray_answer", "stray_anchor", "burst":
 		return has(s, "task") && has(s, "reason")
 	case "drop":
 		return has(s, "task") && oneOf("reason", "moved", "link", "stopped")
 	case "settle":
-		return has(s, "task") && (oneOf("outcome", "failed", "abandoned") || oneOf("outcome", "acked", "timed_out") && isHex("receipt"))
+		return has(s, "task") && (oneOf("outcome", "failed", "abandoned") || oneOf("outcome", "acked", "timed_out") && (!has(s, "receipt") || isHex("receipt")))
 	}
 	return true
 }

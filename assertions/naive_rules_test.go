@@ -23,12 +23,17 @@ func (n *naive) judge() {
 			n.present("answer-once", s.Parent != 0 && len(n.answers(n.copyBehind(parentIDs(s)))) > 1)
 		case "settle":
 			n.judgeSettle(s)
+		case "stray_answer":
+			n.present("answer-once", true)
+		case "stray_anchor":
+			n.present("anchor-order", true)
 		case "give_up":
 			n.judgeCause(s, parentIDs(s), n.isRoot(n.parent(s)))
 			settle := first(n.endings(parentIDs(s), "settle"))
 			n.dagger("settle-once", n.isRoot(n.parent(s)) && (settle == nil || !before(settle, s) || attr[string](settle, "outcome") == "acked"))
 		}
 	}
+	n.judgeAccount()
 }
 
 func (n *naive) judgeCause(s *span, named ids, fits bool) {
@@ -50,12 +55,22 @@ func (n *naive) judgeEmit(emit *span) {
 		n.present("grouping", n.groupingOf(c) == "global" && c.task != slices.Min(tasks))
 		n.dagger("grouping", n.groupingOf(c) == "local_or_shuffle" && !isLocal(c.task) && slices.ContainsFunc(tasks, isLocal))
 		if len(n.steps(c, "transfer"))+len(n.steps(c, "drop")) == 0 {
-			n.dagger("no-loss", len(n.laterInChannel(emit, c.task)) > 0)
-			n.absentFrom("no-loss", n.states[emit.Process] != "lost", emit.Process, n.hostAt(emit, c.task))
+			n.judgeMissing(emit, c.task)
 		}
 	}
 	if n.isRoot(emit) {
 		n.judgeRoot(emit)
+	}
+}
+
+func (n *naive) judgeMissing(emit *span, task int) {
+	switch senderLives := n.states[emit.Process] != "lost"; {
+	case n.lacks("drops"):
+	case n.lacks("routing"):
+		n.absent("no-loss", senderLives)
+	default:
+		n.dagger("no-loss", len(n.laterInChannel(emit, task)) > 0)
+		n.absentFrom("no-loss", senderLives, emit.Process, n.hostAt(emit, task))
 	}
 }
 
@@ -80,28 +95,11 @@ func (n *naive) judgeFanOut(emit *span) {
 
 func (n *naive) judgeRoot(root *span) {
 	n.absentFrom("settle-once", len(n.endings(idsOf(root), "settle")) == 0 && n.states[root.Process] != "lost", root.Process)
-	pending, closed, durable := 0, false, n.component(taskOf(root)).Durable
-	for _, other := range where(n.sound, n.isRoot) {
-		settles := n.endings(idsOf(other), "settle")
-		sameTask := other.Process == root.Process && taskOf(other) == taskOf(root)
-		if sameTask && !before(root, other) && (len(settles) == 0 || !before(settles[0], root)) {
-			pending++
-		}
-		if attr[string](other, "message_id") == attr[string](root, "message_id") &&
-			(sameTask || durable && n.component(taskOf(other)).ID == n.component(taskOf(root)).ID) {
-			closed = closed || len(n.endings(idsOf(other), "give_up")) > 0 ||
-				slices.ContainsFunc(settles, func(s *span) bool { return attr[string](s, "outcome") == "acked" })
-		}
-	}
-	n.dagger("max-pending", n.topology.MaxPending > 0 && pending > n.topology.MaxPending)
-	stopped := map[string]bool{}
-	for process := range n.states {
-		stopped[n.stopReason(process)] = true
-	}
-	forgotten := n.states[root.Process] == "lost" || n.stopReason(root.Process) == "left" || slices.ContainsFunc(n.sound, func(s *span) bool {
-		return before(root, s) && (isOp(s, "assign") && n.hostAt(s, taskOf(root)) != root.Process || isOp(s, "error") && taskOf(s) == taskOf(root))
+	pending := where(where(n.sound, n.isRoot), func(other *span) bool {
+		settle := n.settleOf(other)
+		return samePlace(other, root) && !before(root, other) && (settle == nil || !before(settle, root))
 	})
-	n.dagger("at-least-once", stopped["finished"] && !stopped["aborted"] && !closed && (durable || !forgotten))
+	n.dagger("max-pending", n.topology.MaxPending > 0 && len(pending) > n.topology.MaxPending)
 }
 
 func (n *naive) judgeTransfer(transfer *span) {
@@ -113,7 +111,7 @@ func (n *naive) judgeTransfer(transfer *span) {
 	}
 	n.present("integrity", attr[string](emit, "digest") != attr[string](transfer, "digest"))
 	n.present("placement", (attr[string](transfer, "transport") == "local") != (emit.Process == transfer.Process))
-	n.dagger("placement", n.emitOf(c) != nil && n.hostAt(emit, c.task) != transfer.Process)
+	n.dagger("placement", !n.lacks("routing") && n.emitOf(c) != nil && n.hostAt(emit, c.task) != transfer.Process)
 	reached := map[int]bool{}
 	for _, other := range n.each("transfer") {
 		otherEmit := n.parent(other)
@@ -136,6 +134,10 @@ func (n *naive) judgeDrop(drop *span) {
 		return
 	}
 	recorder, sender, host := drop.Process, emit.Process, n.hostAt(emit, c.task)
+	if reason := attr[string](drop, "reason"); n.lacks("routing") {
+		n.dagger("sound-drop", reason == "stopped" && n.endedCleanly(recorder) || reason == "link" && recorder != sender)
+		return
+	}
 	isTrue := map[string]bool{
 		"moved":   host == "" || n.hostAt(drop, c.task) != host,
 		"link":    recorder == sender && host != sender,
@@ -156,6 +158,11 @@ func (n *naive) judgeSettle(settle *span) {
 	matches := receipt == attr[string](settle, "receipt")
 	switch attr[string](settle, "outcome") {
 	case "acked":
+		if n.lacks("receipts") {
+			n.absent("sound-ack", !fullyAcked)
+			n.judgeAckTimes(root, settle)
+			break
+		}
 		n.present("sound-ack", matches && !fullyAcked)
 		n.dagger("sound-ack", !matches && fullyAcked)
 		n.absent("sound-ack", !matches && !fullyAcked)
@@ -163,11 +170,9 @@ func (n *naive) judgeSettle(settle *span) {
 		n.absent("sound-fail", !hasFailure)
 	case "timed_out":
 		timeout := time.Duration(n.topology.TimeoutMS) * time.Millisecond
-		n.present("sound-fail", timeout == 0 || settle.Process == root.Process && settle.End-root.End < timeout-time.Millisecond)
-		n.dagger("sound-fail", fullyAcked && matches)
+		n.present("sound-fail", timeout == 0 || !n.lacks("timers") && settle.Process == root.Process && settle.End-root.End < timeout-time.Millisecond)
+		n.dagger("sound-fail", !n.lacks("receipts") && fullyAcked && matches)
 	case "abandoned":
-		n.dagger("sound-fail", n.endedCleanly(settle.Process) && !slices.ContainsFunc(n.sound, func(s *span) bool {
-			return before(root, s) && before(s, settle) && (isOp(s, "assign") || isOp(s, "error") && taskOf(s) == taskOf(root))
-		}))
+		n.dagger("sound-fail", n.endedCleanly(settle.Process) && !n.upset(root, settle))
 	}
 }

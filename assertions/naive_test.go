@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/assertions/internal/rules"
 	"github.com/stormproof/stormproof/internal/spantest"
 )
 
@@ -24,15 +26,55 @@ func cloned(s *span) *span {
 	return &twin
 }
 
-// vary gives a run another topology, and its transfers keys.
+// vary gives a run another topology and engine, and its transfers keys.
 func vary(random *rand.Rand, spans []*span) {
 	grouping := pick(random, "shuffle", "shuffle", "fields", "fields", "partial_key", "global", "all", "direct", "local_or_shuffle", "custom")
-	edits := slices.Concat(pick(random, nil, nil, notDurable), pick(random, nil, nil, nil, onePending, noTimeout), groupedBy(grouping))
+	edits := slices.Concat(pick(random, nil, nil, notDurable, ownReplay, uniqueIDs), pick(random, nil, nil, nil, onePending, noTimeout), groupedBy(grouping))
+	if random.IntN(10) == 0 {
+		edits = append(edits, `"components": [`, `"components": [{"id": "idle", "kind": "bolt", "tasks": [], "inputs": [{"from": "sink", "stream": "rare", "grouping": "all"}]},`)
+	}
+	var lacks []string
+	if random.IntN(3) == 0 {
+		lacks = where([]string{"receipts", "drops", "routing", "timers"}, func(string) bool { return random.IntN(3) > 0 })
+	}
+	version, ending := pick(random, 1, 2, 2), pick(random, "finished", "finished", "finished", "finished", "drained", "aborted")
+	skewed, skew := pick(random, spans...).Process, pick(random, 0, 0, 500*time.Microsecond, 30*time.Millisecond)
 	for _, s := range spans {
-		if isOp(s, "start") {
-			s.Set("topology", strings.NewReplacer(edits...).Replace(attr[string](s, "topology")))
-		} else if isOp(s, "transfer") {
+		switch attr[string](s, "op") {
+		case "start":
+			s.Set("topology", strings.NewReplacer(edits...).Replace(attr[string](s, "topology"))).Set("contract", version).Set("lacks", append([]string{}, lacks...))
+		case "transfer":
 			s.Set("key", fmt.Sprint(taskOf(s)))
+		case "stop":
+			s.Set("reason", ending)
+		}
+		if s.Process == skewed {
+			s.End += skew
+		}
+	}
+	varyIdentities(random, spans)
+}
+
+// varyIdentities has replays keep their values, and ids or values recur.
+func varyIdentities(random *rand.Rand, spans []*span) {
+	fewIDs, fewValues, keepsValues := random.IntN(4) == 0, random.IntN(6) == 0, random.IntN(3) > 0
+	digests := map[string]string{}
+	for _, root := range where(spans, func(s *span) bool { return has(s, "message_id") }) {
+		id := attr[string](root, "message_id")
+		if digests[id] == "" || !keepsValues {
+			digests[id] = attr[string](root, "digest")
+		}
+		if fewValues {
+			digests[id] = fmt.Sprintf("%016x", random.IntN(2))
+		}
+		for _, s := range where(spans, func(s *span) bool { return s == root || isOp(s, "transfer") && s.Parent == root.ID }) {
+			s.Set("digest", digests[id])
+		}
+		if fewIDs {
+			root.Set("message_id", id[len(id)-1:])
+		}
+		if random.IntN(20) == 0 {
+			root.Set("opaque", 1)
 		}
 	}
 }
@@ -44,7 +86,7 @@ func mutate(random *rand.Rand, spans []*span) []*span {
 		return spans
 	}
 	s, other := cloned(spans[i]), pick(random, spans[:i]...)
-	switch name := pick(random, slices.Sorted(maps.Keys(s.Attributes))...); random.IntN(11) {
+	switch name := pick(random, slices.Sorted(maps.Keys(s.Attributes))...); random.IntN(17) {
 	case 0, 1:
 		return slices.Delete(spans, i, i+1)
 	case 2:
@@ -67,6 +109,26 @@ func mutate(random *rand.Rand, spans []*span) []*span {
 		if name != "op" && name != "seq" {
 			s.Set(name, nil)
 		}
+	case 11, 12:
+		note := &span{Run: s.Run, Process: s.Process, Trace: 2, ID: random.Uint64(), End: s.End, Attributes: map[string]any{"task": taskOf(s), "reason": "so"}}
+		note.Set("op", pick(random, "error", "error", "error", "stray_answer", "stray_anchor", "burst"))
+		return slices.Insert(spans, i+1, note.Set("outcome", pick[any](random, nil, "restarted", "continued")))
+	case 13:
+		if isOp(s, "emit") {
+			s.Set(pick(random, "message_id", "anchors"), nil)
+		} else if isOp(s, "fail") {
+			s.Set("outcome", "restarted")
+		}
+	case 15:
+		pick(random, where(spans, func(s *span) bool { return isOp(s, "emit") })...).Set("targets", []int{})
+		return spans
+	case 16:
+		pick(random, where(spans, func(s *span) bool { return isOp(s, "transfer") })...).Process = other.Process
+		return spans
+	case 14:
+		if isOp(s, "settle", "ack") {
+			return delay(spans, i, pick(random, 10*time.Millisecond, 2500*time.Millisecond))
+		}
 	case 8:
 		digits := fmt.Sprintf("%016x", random.Uint64())
 		s.Set(pick(random, "digest", "receipt"), pick(random, digits, digits, strings.ToUpper(digits), digits[1:]+"g"))
@@ -79,11 +141,21 @@ func mutate(random *rand.Rand, spans []*span) []*span {
 	return spans
 }
 
-// renumber closes the gaps, so that what is missing was never recorded.
+// delay moves a span, and the later ones of its process, on in time.
+func delay(spans []*span, from int, by time.Duration) []*span {
+	for _, s := range where(spans[from:], func(s *span) bool { return s.Process == spans[from].Process }) {
+		s.End += by
+	}
+	return spans
+}
+
+// renumber closes the gaps, so that what is missing was never recorded, and has each clock run forward.
 func renumber(spans []*span) {
-	last := map[string]int{}
+	last, now := map[string]int{}, map[string]time.Duration{}
 	for _, s := range spans {
 		last[s.Process]++
+		s.End = max(s.End, now[s.Process]+1)
+		now[s.Process] = s.End
 		s.Set("seq", last[s.Process])
 	}
 }
@@ -156,22 +228,30 @@ func TestVerifierAgreesWithANaiveOne(t *testing.T) {
 		want.judge()
 		marks, states := map[string]string{}, map[string]string{}
 		for _, rule := range result.Runs[0].Rules {
-			if mark := map[assertions.Verdict]string{assertions.Fail: "!", assertions.Unknown: "?"}[rule.Verdict]; mark != "" {
+			if mark := map[assertions.Verdict]string{assertions.Fail: "!", assertions.Unknown: "?"}[rule.Verdict]; len(rule.Findings) > 0 {
 				marks[rule.ID], seen[mark+rule.ID] = mark, true
 			}
 		}
 		for _, process := range result.Runs[0].Processes {
 			states[process.ID] = process.State
 		}
+		warnings, a := map[string]bool{}, result.Account
+		for _, warning := range result.Runs[0].Warnings {
+			warnings[warning.ID], seen["~"+warning.ID] = true, true
+		}
+		account := []int{a.Done, a.Lost, a.Open, a.Untracked.Done, a.Untracked.Lost, a.Untracked.Open}
+		for _, repeat := range a.Repeats {
+			account = append(account, repeat.Messages)
+		}
 		seen[string(result.Verdict)] = true
-		got := fmt.Sprintln(result.Verdict, marks, states, len(result.Runs[0].Missing) == 0)
-		if wanted := fmt.Sprintln(want.verdict(), want.marks, want.states, want.complete); got != wanted {
+		got := fmt.Sprintln(result.Verdict, marks, warnings, account, states, len(result.Runs[0].Missing) == 0)
+		if wanted := fmt.Sprintln(want.verdict(), want.marks, want.warnings(), want.account(), want.states, want.complete); got != wanted {
 			t.Errorf("seed %d:\n got %swant %s", seed, got, wanted)
 		}
 	}
-	for _, rule := range verify(t, everyOp().Spans, options{}).Runs[0].Rules {
-		if !seen["!"+rule.ID] {
-			t.Errorf("no history violated %s", rule.ID)
+	for _, id := range rules.IDs(rules.Rules, rules.Warnings) {
+		if !seen["!"+id] && !seen["~"+id] && (id != "nothing-open" || !seen["?"+id]) {
+			t.Errorf("no history broke or raised %s", id)
 		}
 	}
 	if !seen["pass"] || !seen["inconclusive"] {

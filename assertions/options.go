@@ -13,12 +13,12 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/rules"
 )
 
-const defaultMaxSkew = 50 * time.Millisecond
-
 // Options change how runs are judged. The zero Options are the defaults.
 type Options struct {
 	// Strict makes every warning fail the run, except those in Allow.
 	Strict bool
+	// ExcuseFaults keeps Strict from counting the crashes and drops that injected faults caused.
+	ExcuseFaults bool
 	// Deny lists warnings that fail the run.
 	Deny []string
 	// Allow lists rules that only warn, and warnings that Strict spares.
@@ -26,8 +26,8 @@ type Options struct {
 	// Crashed lists worker names or process ids. It vouches that such a
 	// process, if it has no stop, crashed and wrote no more than is here.
 	Crashed []string
-	// MaxSkew is how far clocks may differ in an engine that lacks receipts.
-	// Zero is 50 ms.
+	// MaxSkew vouches for how far clocks differ in an engine that lacks receipts.
+	// It excuses no ack that the spans prove to be late.
 	MaxSkew time.Duration
 	// Expect, if set, are further claims that each run must meet.
 	Expect *Expectations
@@ -77,5 +77,3 @@ func (o Options) allows(id string) bool { return slices.Contains(o.Allow, id) }
 func (o Options) denies(id string) bool {
 	return slices.Contains(o.Deny, id) || o.Strict && !o.allows(id)
 }
-
-func (o Options) maxSkew() time.Duration { return cmp.Or(o.MaxSkew, defaultMaxSkew) }

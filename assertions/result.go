@@ -5,6 +5,8 @@ import "github.com/stormproof/stormproof/assertions/internal/report"
 // Result is the judgement of an export. Apart from Notes, it depends only on
 // the spans and the options, not on their files or their order.
 type Result struct {
+	// Account sums up what became of the work in all the runs.
+	Account Account `json:"account"`
 	// Verdict is Fail if any run's is, or else Inconclusive if any run's is.
 	Verdict Verdict `json:"verdict"`
 	// Runs are sorted by id.
@@ -27,6 +29,9 @@ const (
 
 // The parts of a Result. Their fields are those of the JSON in docs/verify.md.
 type (
+	Account     = report.Account
+	Fates       = report.Fates
+	Repeat      = report.Repeat
 	Run         = report.Run
 	Totals      = report.Totals
 	Process     = report.Process

@@ -82,7 +82,7 @@ func TestAtLeastOnce(t *testing.T) {
 		{name: "durable, replayed elsewhere", want: "pass", play: then(replayOnW2)},
 		{name: "durable, crashed", want: broken + " ~crashed", play: then(kill)},
 		{name: "durable, moved", want: broken, play: then(takeSpout)},
-		{name: "forgetful, the same id elsewhere", want: broken, topology: notDurable, play: then(replayOnW2)},
+		{name: "forgetful, the same id elsewhere", want: open, topology: notDurable, play: then(replayOnW2)},
 		{name: "forgetful, crashed", want: open + " ~crashed", topology: notDurable, play: then(kill)},
 		{name: "forgetful, left", want: open, topology: notDurable, play: then(func(s *scene) { s.Stop(s.W1, "left") })},
 		{name: "forgetful, moved and back", want: open, topology: notDurable, play: then(func(s *scene) { takeSpout(s); giveSpout(s) })},

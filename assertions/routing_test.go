@@ -22,15 +22,15 @@ func TestFanOut(t *testing.T) {
 	twoDirect := []string{"shuffle", "direct", `"warmup", "grouping": "none"}`, `"warmup", "grouping": "none"}, {"from": "source", "stream": "default", "grouping": "direct"}`}
 	check(t, []story{
 		{name: "one task", want: "pass", play: sendTo(far)},
-		{name: "no task", want: broken, play: sendTo()},
+		{name: "no task", want: broken + " ~unrouted", play: sendTo()},
 		{name: "two tasks", want: broken, play: sendTo(near, far)},
 		{name: "a stranger too", want: broken, play: sendTo(far, sink)},
-		{name: "whatever the evidence", want: broken, play: withGap(sendTo())},
+		{name: "whatever the evidence", want: broken + " ~unrouted", play: withGap(sendTo())},
 		{name: "all", want: "pass", play: sendTo(far, near), topology: groupedBy("all")},
 		{name: "all but one", want: broken, play: sendTo(far), topology: groupedBy("all")},
-		{name: "custom, none", want: "pass", play: sendTo(), topology: groupedBy("custom")},
+		{name: "custom, none", want: "pass ~unrouted", play: sendTo(), topology: groupedBy("custom")},
 		{name: "custom, both", want: "pass", play: sendTo(near, far), topology: groupedBy("custom")},
-		{name: "direct, none", want: "pass", play: sendTo(), topology: twoDirect},
+		{name: "direct, none", want: "pass ~unrouted", play: sendTo(), topology: twoDirect},
 		{name: "direct, one", want: "pass", play: sendTo(sink), topology: twoDirect},
 		{name: "direct, one of each", want: broken, play: sendTo(far, sink), topology: twoDirect},
 		{name: "undeclared stream", want: broken, play: func(s *scene) { s.W1.Settle(s.Root("1").Set("stream", "other"), "acked") }},
@@ -95,7 +95,7 @@ func TestPlacement(t *testing.T) {
 			s.Place([]int{near}, []int{spout, far, sink}, s.W1)
 			sendTo(far)(s)
 		}},
-		{name: "an emit before any assignment", want: broken, topology: groupedBy("custom"), play: func(s *scene) {
+		{name: "an emit before any assignment", want: broken + " ~unrouted", topology: groupedBy("custom"), play: func(s *scene) {
 			w3 := s.Start("w3")
 			w3.Settle(w3.Emit(spout).Message("1"), "acked")
 			w3.Stop("left")

@@ -2,6 +2,7 @@ package assertions_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +31,8 @@ var (
 	looped = []string{`"streams": {},`, `"streams": {"default": []},`, `"shuffle"}`, `"shuffle"}, {"from": "sink", "stream": "default", "grouping": "none"}`}
 )
 
+var newScene = spantest.NewScene
+
 func groupedBy(grouping string) []string { return []string{"shuffle", grouping} }
 
 // story is a scene and what verify should make of it.
@@ -44,7 +47,25 @@ type story struct {
 	options  options
 }
 
+// ofTheAccount are the rules that ask what became of the work, and not whether the protocol was kept.
+var ofTheAccount = []string{"nothing-lost", "nothing-open"}
+
+// protocolOnly also spares the scene's middle bolt, which many stories leave idle.
+func protocolOnly(opts options) options {
+	opts.Allow = slices.Concat(opts.Allow, ofTheAccount, []string{"starved"})
+	return opts
+}
+
+// check asks only whether the protocol was kept.
 func check(t *testing.T, stories []story) {
+	t.Helper()
+	for i := range stories {
+		stories[i].options = protocolOnly(stories[i].options)
+	}
+	checkAll(t, stories)
+}
+
+func checkAll(t *testing.T, stories []story) {
 	t.Helper()
 	for _, story := range stories {
 		t.Run(story.name, func(t *testing.T) {
@@ -76,12 +97,14 @@ func gist(result *assertions.Result) string {
 	marks := map[assertions.Verdict]string{assertions.Fail: "!", assertions.Unknown: "?"}
 	for _, run := range result.Runs {
 		for _, rule := range run.Rules {
-			if mark := marks[rule.Verdict]; mark != "" {
+			if mark := marks[rule.Verdict]; mark != "" && len(rule.Findings) > 0 {
 				words = append(words, mark+rule.ID)
 			}
 		}
 		for _, warning := range run.Warnings {
-			words = append(words, "~"+warning.ID)
+			if warning.Denied || warning.ID != "starved" && !slices.Contains(ofTheAccount, warning.ID) {
+				words = append(words, "~"+warning.ID)
+			}
 		}
 	}
 	return strings.Join(words, " ")

@@ -76,7 +76,7 @@ func TestFaultsFromStormsWorldAreUnderstoodFromTheText(t *testing.T) {
 				s.W1.Settle(root, "acked")
 				s.W2.Fail(s.W2.Transfer(root, far))
 			},
-			want: []string{"rule sound-ack", `2. task 1 (source) on w1 heard that message "1" (attempt 1) was acked`, "3. task 3 (middle) on w2 failed", "The engine is at fault"},
+			want: []string{"rule sound-ack", `2. at task 1 (source) on w1, message "1" (attempt 1) was acked`, "3. task 3 (middle) on w2 failed", "The engine is at fault"},
 		},
 		"a pending limit does nothing": {play: untracked, topology: onePending, want: []string{"the max_pending of 1 had no effect"}},
 		"the spout stalls with timeouts off": {

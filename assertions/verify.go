@@ -54,6 +54,7 @@ func Verify(paths []string, opts Options) (*Result, error) {
 		result.Runs = append(result.Runs, judged)
 		result.Verdict = report.Worse(result.Verdict, judged.Verdict)
 	}
+	result.Account = report.Total(result.Runs)
 	result.Notes = append(notes, unmatchedNames(opts.Crashed, result.Runs)...)
 	return result, nil
 }

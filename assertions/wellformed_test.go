@@ -20,6 +20,8 @@ func everyOp() *scene {
 	s.W1.Drop(root, far, "link")
 	s.W1.Settle(root, "failed")
 	s.W1.GiveUp(root)
+	again := s.Root("1", far)
+	s.W1.Settle(again, "acked", s.W2.Ack(s.W2.Transfer(again, far).Set("key", "k")))
 	s.W1.Error(near)
 	s.Kill(s.Start("w3"))
 	s.End()

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -37,7 +36,7 @@ func (c *call) flags() *pflag.FlagSet {
 	flags.StringSliceVar(&c.options.Deny, "deny", nil, "fail on the warning `ID` (repeatable)")
 	flags.StringSliceVar(&c.options.Allow, "allow", nil, "only warn of the rule `ID`, or spare that warning from --strict (repeatable)")
 	flags.StringArrayVar(&c.options.Crashed, "crashed", nil, "vouch that the worker or process `NAME` crashed (repeatable)")
-	flags.DurationVar(&c.options.MaxSkew, "max-skew", 50*time.Millisecond, "let clocks differ by `D` in an engine without receipts")
+	flags.DurationVar(&c.options.MaxSkew, "max-skew", 0, "vouch that clocks differ by up to `D`, in an engine without receipts")
 	flags.StringVar(&c.expect, "expect", "", "also judge the expectations in `FILE`")
 	flags.StringVar(&c.html, "html", "", "also write a report page to `FILE`")
 	flags.StringVar(&c.jaeger, "jaeger", "", "fetch the spans from the Jaeger at `URL`")
@@ -102,9 +101,6 @@ func parse(args []string, std streams) (call, error) {
 	c.format = strings.ToLower(c.format)
 	if known := slices.Sorted(maps.Keys(formats)); !slices.Contains(known, c.format) {
 		return c, errors.New(suggest.Unknown("--format", c.format, known))
-	}
-	if c.options.MaxSkew == 0 {
-		c.options.MaxSkew = time.Nanosecond // to Options, zero means the default
 	}
 	if c.paths = flags.Args(); c.jaeger != "" && slices.Contains(c.paths, "-") {
 		return c, errors.New("--jaeger does not go with standard input")

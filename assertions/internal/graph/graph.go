@@ -4,6 +4,8 @@ package graph
 
 import (
 	"iter"
+	"slices"
+	"sync"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/flat"
@@ -20,6 +22,8 @@ type Graph struct {
 	// Channels is the number of channels, which Leg.Channel counts from 0.
 	Channels int32
 	Messages flat.List[Message]
+	// Reuses has the spouts that broke a promise of unique ids.
+	Reuses map[*evidence.Component]Reuse
 
 	// The real emits and copies come first, in the order of their spans.
 	// After them come stand-ins for absent ones that present spans refer to,
@@ -34,13 +38,17 @@ type Graph struct {
 	// a transfer, drop or answer.
 	node []int32
 	legs []*Leg
-	// lastAck gives the latest ack span under each emit, if the engine lacks receipts.
-	lastAck []int32
 	// counts gives the number of sound spans of each shape.
 	counts []int
 	places []placeHistory
-	// attempts are sorted by root.
+	// attempts are sorted by root, and replayed has the same roots by message.
 	attempts []attempt
+	replayed []int32
+	// doneWith gives a done message's root, or None, for each trait of an unfinished one.
+	doneWith              map[trait]int32
+	finished, someCrashed bool
+	resent                map[*evidence.Process][]int32
+	findResent            sync.Once
 }
 
 // Emit is an emitted tuple, with a summary of the tree below it.
@@ -57,8 +65,7 @@ type Emit struct {
 	IsRoot, InTree bool
 	// HasFailure is set when the tree has a drop, or a first answer that is a fail.
 	HasFailure bool
-	// closed is set when a root settled acked or was given up.
-	closed bool
+	GivenUp    bool
 }
 
 // FullyAcked reports whether every copy of the tree was transferred and first answered by an ack.
@@ -84,11 +91,14 @@ func Build(run *evidence.Run, crashed []string) *Graph {
 	}
 	g.addEmits()
 	g.addDeliveries()
-	parallel.Do(g.addAnswers, g.addEndings, g.tally)
+	parallel.Do(g.addAnswers, g.addEndings, g.tally, g.listErrors)
 	parallel.Do(g.sumTrees, g.groupMessages)
 	g.numberAttempts()
+	g.findLookAlikes()
+	g.finished = g.someEnded(evidence.Finished) && !g.Aborted()
 	// Only now is it known which transfers needed a key.
 	run.Weigh(crashed)
+	g.someCrashed = slices.ContainsFunc(g.Processes, func(p *evidence.Process) bool { return p.State == evidence.Lost })
 	return g
 }
 

@@ -92,22 +92,19 @@ func (g *Graph) addEndings() {
 			g.node[i] = g.standInRoot(g.ParentRef(i))
 		}
 		root := g.EmitAt(i)
-		root.closed = root.closed || shape.Op == evidence.GiveUp || shape.Word == evidence.Acked
+		root.GivenUp = root.GivenUp || shape.Op == evidence.GiveUp
 		if shape.Op == evidence.Settle && root.Settle == None {
 			root.Settle = i
 		}
 	}
 }
 
-// tally counts the sound spans of each shape, and lists the errors of each place.
+// tally counts the sound spans of each shape.
 func (g *Graph) tally() {
 	for i := range g.Len() {
 		if g.Op(i) != evidence.Skipped {
 			g.counts[g.ShapeNumber(i)]++
 		}
-	}
-	for i, shape := range g.Each(evidence.Error) {
-		g.places[shape.Place].errors = append(g.places[shape.Place].errors, i)
 	}
 }
 

@@ -2,83 +2,143 @@ package graph
 
 import (
 	"slices"
-	"sync"
 
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/flat"
 )
 
-// Message is the roots that share a message id.
+// Message is the roots that are attempts at the same work.
 type Message struct {
 	// LastRoot is an emit span.
 	LastRoot int32
-	// Closed is set when some root settled acked or was given up.
-	Closed   bool
-	replayed bool
+	// Done is set when one of its trees is fully acked, Acked when a root settled so.
+	Done, Acked, GivenUp bool
+	replayed             bool
 }
 
+// Reuse is two roots which show that a spout gave one id to two messages.
+type Reuse struct{ First, Second int32 }
+
+// HasUniqueIDs reports whether a spout promised unique ids, and was not shown to break that.
+func (g *Graph) HasUniqueIDs(c *evidence.Component) bool {
+	if c == nil || !c.Durable && !c.UniqueIDs {
+		return false
+	}
+	_, broken := g.Reuses[c]
+	return !broken
+}
+
+// groupMessages begins again if a promise of unique ids turns out to be broken.
 func (g *Graph) groupMessages() {
-	keys := flat.NewPairs(g.Texts())
+	if broken := g.groupRoots(); len(broken) > 0 {
+		g.Reuses, g.Messages, g.attempts = broken, flat.List[Message]{}, nil
+		g.groupRoots()
+	}
+}
+
+// content is all that the spans say of who a root is.
+type content struct {
+	place, id int32
+	digest    uint64
+	stream    string
+}
+
+func (g *Graph) contentOf(root int32) content {
+	shape := g.Shape(root)
+	return content{shape.Place, g.TextNumber(root), g.Value(root), shape.Stream}
+}
+
+// awaited is a message whose last root did not go well, so that a replay may follow its settle.
+type awaited struct{ message, settle int32 }
+
+func (g *Graph) groupRoots() (broken map[*evidence.Component]Reuse) {
+	broken = map[*evidence.Component]Reuse{}
+	ids, awaiting := flat.NewPairs(g.Texts()), map[content][]awaited{}
+	var messageOfID flat.List[int32]
+	unique := make([]bool, len(g.Routes))
+	for _, route := range g.Routes {
+		unique[route.Number] = g.HasUniqueIDs(route.Component)
+	}
 	for e := range g.Emits() {
 		if !e.IsRoot {
 			continue
 		}
-		// The scope of an id is a place or, below zero, a durable spout.
 		route := g.RouteOf(e)
-		scope := route.Place
-		if route.IsDurable() {
-			scope = -1 - route.Component.Number
+		if !unique[route.Number] {
+			g.addByContent(e, awaiting)
+			continue
 		}
-		number, isNew := keys.Add(g.TextNumber(e.Span), scope)
+		id, isNew := ids.Add(g.TextNumber(e.Span), route.Component.Number)
 		if isNew {
-			g.Messages.Append(Message{})
+			messageOfID.Append(g.addRoot(None, e))
+			continue
 		}
-		message := g.Messages.At(number)
-		if !isNew {
-			if !message.replayed {
-				g.attempts = append(g.attempts, attempt{root: message.LastRoot, message: number})
-			}
-			g.attempts, message.replayed = append(g.attempts, attempt{root: e.Span, message: number}), true
+		message := *messageOfID.At(id)
+		last := g.EmitAt(g.Messages.At(message).LastRoot)
+		if _, known := broken[route.Component]; !known && g.areTwoMessages(last, e) {
+			broken[route.Component] = Reuse{last.Span, e.Span}
 		}
-		message.LastRoot, message.Closed = e.Span, message.Closed || e.closed
+		g.addRoot(message, e)
+	}
+	return broken
+}
+
+func (g *Graph) addByContent(root *Emit, awaiting map[content][]awaited) {
+	message, opaque := None, g.Shape(root.Span).Opaque
+	if len(awaiting) > 0 && !opaque {
+		key := g.contentOf(root.Span)
+		if queue := awaiting[key]; len(queue) > 0 && queue[0].settle < root.Span {
+			message, awaiting[key] = queue[0].message, queue[1:]
+		}
+	}
+	message = g.addRoot(message, root)
+	if root.Settle != None && !g.settledAcked(root) && !root.GivenUp && !opaque {
+		key := g.contentOf(root.Span)
+		awaiting[key] = pushBySettle(awaiting[key], awaited{message, root.Settle})
 	}
 }
 
-// IsDurable reports whether the emitting spout replays after its task has moved or crashed.
-func (r *Route) IsDurable() bool { return r.Component != nil && r.Component.Durable }
-
-// placeHistory is what befell one task in one process.
-type placeHistory struct {
-	errors []int32
-	// lastLoss is the last assign that withholds the task, once findLoss has run.
-	lastLoss int32
-	findLoss sync.Once
+// pushBySettle searches from the end, since roots mostly settle in the order of their emits.
+func pushBySettle(queue []awaited, next awaited) []awaited {
+	at := len(queue)
+	for at > 0 && queue[at-1].settle > next.settle {
+		at--
+	}
+	return slices.Insert(queue, at, next)
 }
 
-// DisruptedAfter reports whether, after a span, its process had the span's
-// task taken from it or recorded an error of it.
-func (g *Graph) DisruptedAfter(span int32) bool {
-	shape := g.Shape(span)
-	history := &g.places[shape.Place]
-	history.findLoss.Do(func() {
-		history.lastLoss = None
-		for _, assign := range slices.Backward(shape.Process.Assigns) {
-			if g.AssignmentAt(assign).Host(shape.Task) != shape.Process {
-				history.lastLoss = assign
-				break
-			}
+// addRoot adds a root to a message, or to a new one for None.
+func (g *Graph) addRoot(number int32, root *Emit) int32 {
+	isNew := number == None
+	if isNew {
+		number = g.Messages.Append(Message{})
+	}
+	message := g.Messages.At(number)
+	if !isNew {
+		if !message.replayed {
+			g.attempts = append(g.attempts, attempt{root: message.LastRoot, message: number})
 		}
-	})
-	return history.lastLoss > span || anyBetween(history.errors, span, g.Len())
+		g.attempts, message.replayed = append(g.attempts, attempt{root: root.Span, message: number}), true
+	}
+	message.LastRoot = root.Span
+	message.Acked, message.GivenUp = message.Acked || g.settledAcked(root), message.GivenUp || root.GivenUp
+	return number
 }
 
-// UpsetBetween reports whether a root's process recorded an assign, or an error
-// of the root's task, between the root and a later span.
-func (g *Graph) UpsetBetween(root, later int32) bool {
-	shape := g.Shape(root)
-	return anyBetween(shape.Process.Assigns, root, later) || anyBetween(g.places[shape.Place].errors, root, later)
+func (g *Graph) settledAcked(root *Emit) bool {
+	return root.Settle != None && g.Shape(root.Settle).Word == evidence.Acked
 }
 
-func anyBetween(spans []int32, after, before int32) bool {
-	next, _ := slices.BinarySearch(spans, after)
-	return next < len(spans) && spans[next] < before
+// areTwoMessages reports whether the second of two roots with one id cannot be a replay of the first.
+func (g *Graph) areTwoMessages(first, second *Emit) bool {
+	a, b := g.Shape(first.Span), g.Shape(second.Span)
+	switch {
+	case a.Stream == b.Stream && g.Value(first.Span) == g.Value(second.Span):
+		return false
+	case a.Task != b.Task && g.settledAcked(first) && g.settledAcked(second):
+		return true
+	case a.Process != b.Process || first.Settle == None || g.UpsetBetween(first.Span, second.Span):
+		return false
+	}
+	return first.Settle > second.Span || g.settledAcked(first)
 }

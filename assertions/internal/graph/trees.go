@@ -10,9 +10,6 @@ import (
 // sumTrees gives each emit the summary of its tree, visiting each anchor twice
 // however much trees overlap.
 func (g *Graph) sumTrees() {
-	if g.Lacking(evidence.LacksReceipts) {
-		g.lastAck = slices.Repeat([]int32{None}, int(g.realEmits))
-	}
 	for position := range g.realCopies {
 		g.addCopyToTree(position)
 	}
@@ -38,9 +35,6 @@ func (g *Graph) addCopyToTree(position int32) {
 	e.HasFailure = e.HasFailure || c.Dropped
 	if c.Answer != None && g.Op(c.Answer) == evidence.Ack {
 		e.Receipt = contract.Add(e.Receipt, g.IDOf(c.Answer))
-		if g.lastAck != nil {
-			g.noteAck(c.emit, c.Answer)
-		}
 		return
 	}
 	e.HasFailure = e.HasFailure || c.Answer != None
@@ -56,20 +50,7 @@ func (g *Graph) addSubtree(to, from int32) {
 	if above.Unacked == None {
 		above.Unacked = below.Unacked
 	}
-	if g.lastAck != nil && g.lastAck[from] != None {
-		g.noteAck(to, g.lastAck[from])
-	}
 }
-
-func (g *Graph) noteAck(emit, ack int32) {
-	if last := g.lastAck[emit]; last == None || g.End(ack) > g.End(last) {
-		g.lastAck[emit] = ack
-	}
-}
-
-// LastAck returns the ack span that ends last in a root's tree, or None. One
-// with no time counts as last. Only an engine that lacks receipts has them.
-func (g *Graph) LastAck(root *Emit) int32 { return g.lastAck[g.node[root.Span]] }
 
 // RootAbove returns the root that a span descends from by its parents, or None.
 func (g *Graph) RootAbove(span int32) int32 {

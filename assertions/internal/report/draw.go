@@ -27,10 +27,10 @@ func Trees(w io.Writer, r *Result, message, trace string) error {
 
 func (r *Result) views() (runs []view.Run, err error) {
 	for _, run := range r.Runs {
-		if run.graph == nil {
+		if run.narrator.Graph == nil {
 			return nil, errors.New("the result holds no spans to show: it did not come from Verify")
 		}
-		runs = append(runs, view.Run{Graph: run.graph, Findings: run.findingsToShow()})
+		runs = append(runs, view.Run{Graph: run.narrator.Graph, Findings: run.findingsToShow()})
 	}
 	return runs, nil
 }

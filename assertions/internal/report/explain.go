@@ -20,12 +20,12 @@ func spouts(clocks explain.Clocks) []Spout {
 	return list
 }
 
-func setbacks(clocks explain.Clocks, jaegerUI string) []Setback {
+func (t narrator) setbacks() []Setback {
 	list := []Setback{}
-	for _, s := range clocks.Setbacks() {
+	for _, s := range t.clocks.Setbacks() {
 		list = append(list, Setback{
 			Outcome: string(s.Outcome), Cause: string(s.Cause), Component: s.Component, Count: s.Count, Meaning: s.Meaning(),
-			Queued: latency(&s.Queued), InBolt: latency(&s.InBolt), Findings: Findings(clocks.Graph, s.Examples, false, jaegerUI),
+			Queued: latency(&s.Queued), InBolt: latency(&s.InBolt), Findings: t.findings(s.Examples, false),
 		})
 	}
 	return list
@@ -34,6 +34,15 @@ func setbacks(clocks explain.Clocks, jaegerUI string) []Setback {
 // Hints guesses at the causes of what is missing, and of the doubts that the checks had.
 func Hints(g *graph.Graph, doubts []string) []Hint {
 	guesses := explain.Hints(g)
+	if g.Aborted() && g.Complete() {
+		guesses = nil // the abort explains a run in which nothing happened
+	}
+	if slices.Contains(doubts, rules.DoubtOpen) {
+		guesses = append(explain.WhyOpen(g), guesses...)
+	}
+	if slices.Contains(doubts, rules.DoubtClocks) {
+		guesses = append(guesses, explain.ClocksDiffer)
+	}
 	if slices.Contains(doubts, rules.DoubtTime) {
 		guesses = append(guesses, explain.TimesAdjusted)
 	}

@@ -28,6 +28,7 @@ type Spout struct {
 	Replays int `json:"replays"`
 	// Duplicates counts the attempts whose every copy was acked by its bolt,
 	// whatever the spout heard, after each message's first such attempt.
+	// Account.Repeats also counts the work that was done twice in part.
 	Duplicates int `json:"duplicates"`
 	// ToAck runs from an attempt's emit until the spout heard that it was acked.
 	ToAck Latency `json:"to_ack,omitzero"`
@@ -38,7 +39,7 @@ type Spout struct {
 type Setback struct {
 	// Outcome is "failed" or "timed_out".
 	Outcome string `json:"outcome"`
-	// Cause is what became of the copy that stopped the tree: "failed",
+	// Cause is what became of the copy that stopped the tree: "failed", "restarted",
 	// "dropped", "undelivered", "held" (never answered), "crashed" or
 	// "interrupted" (with its worker or task), or "queued" or "slow" (acked too
 	// late, mostly for that reason). With no such copy it is "uncounted" (all

@@ -22,8 +22,21 @@ func (p *page) proved(run Run) {
 	p.table("ll", rows)
 }
 
+func (p *page) notChecked(run Run) {
+	unchecked := withVerdict(run, NotChecked)
+	if len(unchecked) > 0 {
+		p.heading("Not checked:")
+	}
+	for _, rule := range unchecked {
+		p.paragraph(fmt.Sprintf("  %-13s  ", rule.ID), rule.Why)
+	}
+}
+
 // toldEnough has the warnings to which an example would add nothing that the page lacks.
-var toldEnough = map[string]bool{"late-acks": true, "crashed": true, "aborted": true, "moved-state": true}
+var toldEnough = map[string]bool{"late-acks": true, "aborted": true, "moved-state": true}
+
+// toldInFull has those whose examples each say something new.
+var toldInFull = map[string]bool{"task-errors": true, "crashed": true, "starved": true}
 
 func (p *page) warnings(run Run) {
 	if len(run.Warnings) == 0 {
@@ -37,32 +50,27 @@ func (p *page) warnings(run Run) {
 		}
 		p.line("  %-13s  %s%s: %s", w.ID, plain.Count(w.Count, w.Unit), denied, w.Meaning)
 		// A whole story is worth its lines only where a verdict is at stake.
-		if first, indent := w.Findings[0], strings.Repeat(" ", 17); w.Denied || first.Fault != "" {
+		switch first, indent := w.Findings[0], strings.Repeat(" ", 17); {
+		case w.Denied || first.Fault != "":
 			p.finding(indent, first)
-		} else if !toldEnough[w.ID] {
+		case !toldEnough[w.ID]:
 			p.paragraph(indent, headline(first))
 			p.link(indent, first)
+		}
+		if toldInFull[w.ID] {
+			for _, other := range w.Findings[1:] {
+				p.paragraph(strings.Repeat(" ", 17), headline(other))
+			}
 		}
 	}
 }
 
 func (p *page) undecided(run Run) {
-	unknown := withVerdict(run, Unknown)
-	if len(unknown) == 0 {
-		return
+	if !run.Account.Complete {
+		return // examples would only show the holes again
 	}
-	if len(run.Missing) > 0 {
-		// With spans missing, examples would only show the holes again.
-		var parts []string
-		for _, rule := range unknown {
-			parts = append(parts, fmt.Sprintf("%s (%s)", rule.ID, plain.Number(rule.Unknown)))
-		}
-		p.WriteByte('\n')
-		p.paragraph("Cannot be decided: ", strings.Join(parts, ", ")+".")
-		return
-	}
-	for _, rule := range unknown {
-		p.heading("Cannot be decided: %s, %s, since %s.", rule.ID, plain.Count(rule.Unknown, "time"), rule.Findings[0].Doubt)
+	for _, rule := range withVerdict(run, Unknown) {
+		p.heading("Cannot be decided: %s, %s, since %s.", rule.ID, plain.Count(rule.Unknown, "time"), rule.Why)
 		p.finding("  - ", rule.Findings[0])
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/stormproof/stormproof/assertions/internal/rules"
@@ -29,7 +30,13 @@ type junitSuites struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Account []junitProperty `xml:"properties>property"`
+	Cases   []junitCase     `xml:"testcase"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 // A junitCase that is undecided has an Error, since CI systems show a skipped one as green.
@@ -39,6 +46,7 @@ type junitCase struct {
 	Failure *junitNote `xml:"failure"`
 	Error   *junitNote `xml:"error"`
 	Skipped *junitNote `xml:"skipped"`
+	Output  string     `xml:"system-out,omitempty"`
 }
 
 type junitNote struct {
@@ -46,12 +54,12 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a result for CI: a suite for each run, with a case for its
-// evidence and for each rule, denied warning and expectation.
+// JUnit writes a result for CI: a suite for each run, with its account, and a
+// case for its evidence and for each rule, denied warning and expectation.
 func JUnit(w io.Writer, r *Result) error {
 	all := junitSuites{Name: "verify"}
 	for _, run := range r.Runs {
-		suite := junitSuite{Name: printable.Line(title(run)), Cases: cases(run)}
+		suite := junitSuite{Name: printable.Line(title(run)), Account: properties(run.Account), Cases: cases(run)}
 		for _, c := range suite.Cases {
 			suite.count(c)
 			all.count(c)
@@ -65,6 +73,14 @@ func JUnit(w io.Writer, r *Result) error {
 	// Only a note's text has line breaks, and they read better as they are.
 	_, err = io.WriteString(w, xml.Header+strings.ReplaceAll(string(encoded), "&#xA;", "\n")+"\n")
 	return err
+}
+
+func properties(a Account) []junitProperty {
+	list := []junitProperty{{"account", printable.Line(a.Text)}, {"done", strconv.Itoa(a.Done)}, {"lost", strconv.Itoa(a.Lost)}, {"open", strconv.Itoa(a.Open)}}
+	for _, repeat := range a.Repeats {
+		list = append(list, junitProperty{"repeats." + printable.Line(repeat.Bolt), strconv.Itoa(repeat.Messages)})
+	}
+	return list
 }
 
 func (n *junitCounts) count(c junitCase) {
@@ -92,11 +108,20 @@ func cases(run Run) (list []junitCase) {
 		}
 		list = append(list, c)
 	}
+	addRules := func(ofAccount bool) {
+		for _, rule := range run.Rules {
+			if (rule.ID == "nothing-lost" || rule.ID == "nothing-open") == ofAccount {
+				add("rules", rule.ID, rule.Verdict, ruleMessage(rule), stories(rule.Findings))
+			}
+		}
+	}
+	// Few CI systems show properties, so the first case has the account too.
+	if addRules(true); len(list) > 0 {
+		list[0].Output = printable.Line(run.Account.Text)
+	}
 	verdict, text := evidenceCase(run)
 	add("evidence", "complete", verdict, "inconclusive: evidence is missing", text)
-	for _, rule := range run.Rules {
-		add("rules", rule.ID, rule.Verdict, ruleMessage(run, rule), stories(rule.Findings))
-	}
+	addRules(false)
 	for _, w := range run.Warnings {
 		if w.Denied {
 			add("warnings", w.ID, Fail, plain.Count(w.Count, w.Unit)+": "+w.Meaning, stories(w.Findings))
@@ -118,16 +143,14 @@ func evidenceCase(run Run) (_ Verdict, text string) {
 	return Inconclusive, p.String()
 }
 
-func ruleMessage(run Run, rule Rule) string {
-	switch {
-	case rule.Verdict == Fail:
+func ruleMessage(rule Rule) string {
+	switch rule.Verdict {
+	case Fail:
 		return fmt.Sprintf("%s. The rule: %s", plain.Count(rule.Violations, "violation"), rules.Find(rule.ID).Meaning)
-	case rule.Verdict == Unknown:
-		return fmt.Sprintf("inconclusive: cannot be decided %s, since %s", plain.Count(rule.Unknown, "time"), rule.Findings[0].Doubt)
-	case wasAllowed(run, rule):
-		return "allowed, not proved"
+	case Unknown:
+		return "inconclusive: cannot be decided, since " + rule.Why
 	}
-	return "nothing to check"
+	return "not checked: " + rule.Why
 }
 
 func stories(findings []Finding) string {

@@ -26,10 +26,12 @@ func TestJUnitIsGreenOnlyForAPass(t *testing.T) {
 		want             string
 	}{
 		"pass":      {func(*spantest.Scene) {}, 0, 0, `<testcase name="no-loss" classname="scene.rules"></testcase>`},
+		"account":   {func(*spantest.Scene) {}, 0, 0, "<properties>\n      <property name=\"account\" value=\"1 message done, 0 lost, 0 open."},
+		"idle":      {func(*spantest.Scene) {}, 0, 0, `<skipped message="not checked: no copy was dropped">`},
 		"violation": {func(s *spantest.Scene) { ackTwice(s, "1") }, 1, 0, "3. task 3 (middle) on w2 then also acked"},
 		"denied":    {func(s *spantest.Scene) { s.W1.Error(spantest.Near) }, 1, 0, `name="task-errors" classname="scene.warnings"`},
-		"a gap":     {func(s *spantest.Scene) { s.W2.Seq++ }, 0, 1, "Remedy: "},
-		"unknown":   {func(s *spantest.Scene) { s.W1.Emit(spantest.Spout, spantest.Far); s.Kill(s.W2) }, 0, 1, "This is not proved"},
+		"a gap":     {func(s *spantest.Scene) { s.W2.Seq++ }, 0, 20, "Remedy: "},
+		"unknown":   {func(s *spantest.Scene) { s.W1.Emit(spantest.Spout, spantest.Far); s.Kill(s.W2) }, 0, 2, "This is not proved"},
 	} {
 		s := spantest.NewScene()
 		c.play(s)

@@ -42,8 +42,10 @@ func TestText(t *testing.T) {
 	}{
 		"a pass claims only what was checked": {
 			play: func(*spantest.Scene) {},
-			want: []string{"sink 4 w2 0 1 0 1 1 0", "no-loss 1 copy: none was lost", "PASS: the spans prove 12 rules over 1 tuple."},
-			omit: []string{"sound-drop", "max-pending", "Warnings"},
+			want: []string{
+				"sink 4 w2 0 1 0 1 1 0", "no-loss 1 copy: none was lost", "PASS: the spans prove 13 rules over 1 tuple",
+				"Not checked: grouping", "sound-drop no copy was dropped", "max-pending max_pending is 0, which switches the limit off",
+			},
 		},
 		"a fail names the tuple and the culprit": {
 			play: func(s *spantest.Scene) { ackTwice(s, "m7") },
@@ -52,7 +54,7 @@ func TestText(t *testing.T) {
 		},
 		"an inconclusive names what is missing": {
 			play: func(s *spantest.Scene) { s.Remove(s.Spans[6]) },
-			want: []string{"w2 (process w2-1): its numbering shows 1 span missing (number 4)", "Cannot be decided: sound-ack", "INCONCLUSIVE"},
+			want: []string{"w2 (process w2-1): its numbering shows 1 span missing (number 4)", "INCONCLUSIVE", "these figures may be wrong"},
 			omit: []string{"Proved", "at fault"},
 		},
 		"an unknown with complete evidence says why": {
@@ -60,8 +62,9 @@ func TestText(t *testing.T) {
 			want: []string{"died with a crashed process", "to task 3 (middle) on w2", "cannot decide no-loss"},
 		},
 		"an excuse is not passed off as proof": {
-			play: func(s *spantest.Scene) { s.W1.Emit(spantest.Spout, spantest.Far); s.Kill(s.W1) },
-			want: []string{"w1 (crashed)", "not judged: 1 more, in flight when their sender crashed"},
+			play:    func(s *spantest.Scene) { s.W1.Emit(spantest.Spout, spantest.Far); s.Kill(s.W1) },
+			options: assertions.Options{Allow: []string{"nothing-lost"}},
+			want:    []string{"w1 (crashed)", "not judged: 1 more, in flight when their sender crashed"},
 		},
 		"drops without a fault": {play: drop, want: []string{"The run has 1 drop, though no injected fault is on record."}},
 		"drops with a fault": {
@@ -71,10 +74,10 @@ func TestText(t *testing.T) {
 		},
 		"limits stand beside the verdict": {
 			play: func(s *spantest.Scene) { s.W1.Start.Set("lacks", []string{"receipts"}); s.Stop(s.W1, "aborted") },
-			want: []string{"nothing to check. The run was aborted", "The engine lacks receipts", "by the clocks"},
+			want: []string{"The engine lacks receipts", "INCONCLUSIVE: nothing is shown to be broken, but the run was aborted."},
 		},
 		"a denied warning": {
-			play: drop, options: assertions.Options{Deny: []string{"dropped"}},
+			play: drop, options: assertions.Options{Deny: []string{"dropped"}, Allow: []string{"nothing-lost"}},
 			want: []string{"dropped 1 drop (denied)", "FAIL: the run has the denied warning dropped."},
 		},
 		"an allowed rule": {

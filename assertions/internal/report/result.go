@@ -1,7 +1,5 @@
 package report
 
-import "github.com/stormproof/stormproof/assertions/internal/graph"
-
 // Verdict is the judgement of a result, a run or a rule.
 type Verdict string
 
@@ -13,9 +11,9 @@ const (
 	Fail Verdict = "fail"
 	// Inconclusive means that the spans prove neither.
 	Inconclusive Verdict = "inconclusive"
-	// Unknown marks a rule with a finding that the evidence cannot decide.
+	// Unknown marks a rule that the evidence cannot decide.
 	Unknown Verdict = "unknown"
-	// NotChecked marks a rule that had nothing to check, or whose findings were allowed.
+	// NotChecked marks a rule that could not fail, or whose findings were allowed.
 	NotChecked Verdict = "not-checked"
 )
 
@@ -43,6 +41,7 @@ func Worse(a, b Verdict) Verdict {
 
 // Result is assertions.Result, without its methods.
 type Result struct {
+	Account Account  `json:"account"`
 	Verdict Verdict  `json:"verdict"`
 	Runs    []Run    `json:"runs"`
 	Notes   []string `json:"-"`
@@ -50,7 +49,8 @@ type Result struct {
 
 // Run is the judgement of one life of a topology.
 type Run struct {
-	ID string `json:"run"`
+	Account Account `json:"account"`
+	ID      string  `json:"run"`
 	// Topology is the topology's name.
 	Topology string  `json:"topology"`
 	Verdict  Verdict `json:"verdict"`
@@ -78,7 +78,7 @@ type Run struct {
 	// Expectations are the user's own, in their order.
 	Expectations []Expectation `json:"expectations"`
 
-	graph *graph.Graph
+	narrator narrator
 }
 
 // Expectation is the judgement of one of the user's own claims about a run.
@@ -94,7 +94,7 @@ type Expectation struct {
 
 // Totals counts what happened in a run.
 type Totals struct {
-	// Messages counts message ids, and Roots their attempts.
+	// Messages counts messages, and Roots their attempts.
 	Messages int `json:"messages"`
 	Roots    int `json:"roots"`
 	// Emits counts the tuples of spouts and bolts, and Copies their targets.
@@ -120,6 +120,9 @@ type Process struct {
 	// Stop is "finished", "drained", "aborted" or "left", if the process stopped.
 	Stop  string `json:"stop,omitempty"`
 	Spans int    `json:"spans"`
+	// Resent counts the messages that were sent again because it crashed, and ResentIDs has the first 1,000.
+	Resent    int      `json:"resent,omitempty"`
+	ResentIDs []string `json:"resent_ids,omitempty"`
 }
 
 // Task counts what one task did in one process.
@@ -146,6 +149,10 @@ type Task struct {
 type Rule struct {
 	ID      string  `json:"id"`
 	Verdict Verdict `json:"verdict"`
+	// Why says why the rule is NotChecked or Unknown.
+	Why string `json:"why,omitempty"`
+	// Assumes is what a Pass rests on, beside the spans.
+	Assumes string `json:"assumes,omitempty"`
 	// Claim is what a Pass says of the things checked.
 	Claim string `json:"claim"`
 	// Unit is what Checked and Excused count, in the singular.
@@ -177,7 +184,7 @@ type Warning struct {
 // Finding is one example of a violation, an unknown or a warning.
 type Finding struct {
 	Message string `json:"message"`
-	// Fault is "engine", "bolt" or "recorder" for a violation.
+	// Fault is "engine", "bolt", "spout" or "recorder" for a violation that the spans lay on one.
 	Fault string `json:"fault,omitempty"`
 	// Doubt says, for an unknown, why the evidence cannot decide it.
 	Doubt string `json:"doubt,omitempty"`

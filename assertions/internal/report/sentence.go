@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/report/explain"
 	"github.com/stormproof/stormproof/assertions/internal/rules"
 	"github.com/stormproof/stormproof/internal/plain"
 )
@@ -16,9 +18,13 @@ const none = graph.None
 const traceDigitsHidden = 24
 
 // narrator tells spans as a story.
-type narrator struct{ rules.Teller }
+type narrator struct {
+	rules.Teller
+	clocks   explain.Clocks
+	jaegerUI string
+}
 
-// sentence tells what one span records. It goes by no clock but the span's own process's.
+// sentence tells what one span records.
 func (t narrator) sentence(span int32) string {
 	shape, who := t.Shape(span), t.At(span)
 	if t.Op(span) == evidence.Skipped {
@@ -26,29 +32,38 @@ func (t narrator) sentence(span int32) string {
 	}
 	switch shape.Op {
 	case evidence.Emit:
-		return fmt.Sprintf("%s emitted %s to %s", who, t.emitted(span), t.Tasks(shape.Targets))
+		text := fmt.Sprintf("%s emitted %s to %s", who, t.emitted(span), t.Tasks(shape.Targets))
+		if why := t.WhyReplayed(span); why != "" {
+			text += ", because " + why
+		}
+		return text
 	case evidence.Transfer:
 		return who + " was handed " + t.handed(span)
 	case evidence.Ack:
 		return who + also(t.CopyAt(span).Answer != span) + " acked its copy" + t.of(span) + t.since(span, "getting it")
 	case evidence.Fail:
-		return who + also(t.CopyAt(span).Answer != span) + " failed its copy" + t.of(span) + t.since(span, "getting it") + ": " + rules.Quoted(t.TextOf(span))
+		if shape.Word == evidence.Restarted {
+			return "the engine failed the copy" + t.of(span) + " that " + who + " held, to restart it: " + rules.Whole(t.TextOf(span))
+		}
+		return who + also(t.CopyAt(span).Answer != span) + " failed its copy" + t.of(span) + t.since(span, "getting it") + ": " + rules.Whole(t.TextOf(span))
 	case evidence.Drop:
 		return fmt.Sprintf("%s dropped the copy%s for %s, saying that %s", t.Recorder(span), t.of(span), t.Task(shape.Task), rules.DropReason(shape.Word))
 	case evidence.Settle:
-		who += also(t.EmitAt(span).Settle != span)
-		return fmt.Sprintf("%s heard that %s %s%s", who, cmp.Or(t.Attempt(span), "a message"), rules.OutcomeText(shape.Word), t.since(span, "the emit"))
+		// The span comes before the spout hears of it, which a stuck spout never does.
+		return fmt.Sprintf("at %s, %s%s %s%s", who, cmp.Or(t.Attempt(span), "a message"), also(t.EmitAt(span).Settle != span), rules.OutcomeText(shape.Word), t.since(span, "the emit"))
 	case evidence.GiveUp:
-		return fmt.Sprintf("%s gave up on %s: %s", who, cmp.Or(t.Attempt(span), "a message"), rules.Quoted(t.TextOf(span)))
+		return fmt.Sprintf("%s gave up on %s: %s", who, cmp.Or(t.Attempt(span), "a message"), rules.Whole(t.TextOf(span)))
 	case evidence.Error:
-		return who + " had an error: " + rules.Quoted(t.TextOf(span))
+		return t.ErrorText(span)
+	case evidence.StrayAnswer, evidence.StrayAnchor, evidence.Burst:
+		return who + " was seen to misbehave: " + rules.Whole(t.TextOf(span))
 	case evidence.Start:
 		return who + " started"
 	case evidence.Assign:
 		own := t.AssignmentAt(span).Tasks(shape.Process)
 		return who + " adopted an assignment that gave it " + t.Tasks(slices.Sorted(slices.Values(own)))
 	case evidence.Stop:
-		return fmt.Sprintf("%s stopped (%s)", who, shape.Word)
+		return fmt.Sprintf("%s stopped (%s)%s", who, shape.Word, t.CauseOf(span))
 	}
 	return fmt.Sprintf("%s recorded a span with the op %s", who, rules.Quoted(shape.Name))
 }
@@ -65,7 +80,7 @@ func (t narrator) unusable(span int32) string {
 	shape := t.Shape(span)
 	text := "an unusable " + rules.Quoted(shape.Name) + " span"
 	if shape.Op == evidence.Emit && t.TextNumber(span) != none {
-		return text + " of message " + rules.Quoted(t.TextOf(span))
+		return text + " of message " + rules.Whole(t.TextOf(span))
 	}
 	if attempt := t.Attempt(span); attempt != "" {
 		return text + " of " + attempt
@@ -102,6 +117,11 @@ func (t narrator) handed(transfer int32) string {
 		text += " over TCP"
 	} else {
 		text += " locally"
+	}
+	if c := t.CopyAt(transfer); t.EmitOf(c) != nil && c.Transfer == transfer {
+		if waited, known := t.clocks.Queued(c); known && waited >= time.Millisecond {
+			text += ", after " + plain.Duration(waited) + " in the queue"
+		}
 	}
 	if t.TextNumber(transfer) != none {
 		text += ", with the key " + rules.Quoted(t.TextOf(transfer))

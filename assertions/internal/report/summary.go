@@ -7,27 +7,42 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 	"github.com/stormproof/stormproof/assertions/internal/report/explain"
+	"github.com/stormproof/stormproof/assertions/internal/rules"
 )
 
 // Summarise says what happened in a run, without judging it.
 func Summarise(g *graph.Graph, jaegerUI string) Run {
 	clocks := explain.ReadClocks(g)
+	n := narrator{rules.Teller{Graph: g}, clocks, jaegerUI}
 	run := Run{
-		ID: g.ID, Spans: int(g.Len()), Totals: totals(g), Tasks: tasks(g, clocks.ByPlace()),
-		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Expectations: []Expectation{}, graph: g,
-		Spouts: spouts(clocks), Setbacks: setbacks(clocks, jaegerUI),
+		Account: account(g), Aborted: g.Aborted(), ID: g.ID, Spans: int(g.Len()), Totals: totals(g), Tasks: tasks(g, clocks.ByPlace()),
+		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Expectations: []Expectation{}, narrator: n,
+		Spouts: spouts(clocks), Setbacks: n.setbacks(),
 	}
 	if g.Topology != nil {
 		run.Topology = g.Topology.Name
 	}
 	for _, p := range g.Processes {
-		run.Processes = append(run.Processes, Process{ID: p.ID, Worker: p.Worker, Name: p.Name(), State: string(p.State), Stop: string(p.Ended), Spans: p.Spans})
-		run.Aborted = run.Aborted || p.Ended == evidence.Aborted
+		run.Processes = append(run.Processes, process(g, p))
 	}
 	for i := range g.Each(evidence.Fault) {
 		run.Faults = append(run.Faults, cmp.Or(g.TextOf(i), "unnamed"))
 	}
 	return run
+}
+
+const resentListed = 1000
+
+func process(g *graph.Graph, p *evidence.Process) Process {
+	row := Process{ID: p.ID, Worker: p.Worker, Name: p.Name(), State: string(p.State), Stop: string(p.Ended), Spans: p.Spans}
+	if p.State == evidence.Lost {
+		roots := g.ResentFor(p)
+		row.Resent = len(roots)
+		for _, root := range roots[:min(len(roots), resentListed)] {
+			row.ResentIDs = append(row.ResentIDs, g.TextOf(root))
+		}
+	}
+	return row
 }
 
 func totals(g *graph.Graph) Totals {

@@ -58,20 +58,20 @@ func (p *page) spouts(run Run) {
 	if len(run.Spouts) == 0 {
 		return
 	}
-	rows := [][]string{{"spout", "messages", "replays", "duplicates", "emit to ack p50", "p99", "max"}}
-	duplicates := 0
+	rows := [][]string{{"spout", "messages", "replays", "acked twice", "emit to ack p50", "p99", "max"}}
+	replays := 0
 	for _, s := range run.Spouts[:min(len(run.Spouts), tasksShown)] {
 		counts := []string{cmp.Or(s.Component, "?"), plain.Number(s.Messages), plain.Number(s.Replays), plain.Number(s.Duplicates)}
 		rows = append(rows, append(counts, latencyCells(s.ToAck)...))
-		duplicates += s.Duplicates
+		replays += s.Replays
 	}
 	p.WriteByte('\n')
 	p.table("lrrrrrr", rows)
 	if more := len(run.Spouts) - tasksShown; more > 0 {
 		p.line("  … and %s; verify --format json has them all", plain.Count(more, "more row"))
 	}
-	if duplicates > 0 {
-		p.line("  A duplicate is an attempt that the bolts acked in full, as they had an earlier one.")
+	if replays > 0 {
+		p.line("  Acked twice counts whole trees. The account has what each bolt handled more than once.")
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/stormproof/stormproof/internal/plain"
 )
 
-// Text writes a result for a reader who does not know the contract. The
-// verdict comes last, where a terminal leaves it in view.
+// Text writes a result for a reader who does not know the contract. It begins
+// with the account, and its last line has the verdict and the account again.
 func Text(w io.Writer, r *Result) error { return new(page).result(w, r) }
 
 // ColouredText is Text for a terminal, with each verdict in colour.
@@ -21,12 +21,14 @@ func ColouredText(w io.Writer, r *Result) error {
 }
 
 func (p *page) result(w io.Writer, r *Result) error {
-	for _, note := range r.Notes {
-		p.line("Note: %s", note)
-	}
-	for _, run := range r.Runs {
-		if p.Len() > 0 {
+	for i, run := range r.Runs {
+		if i > 0 {
 			p.WriteByte('\n')
+		}
+		p.paragraph("", run.Account.Text)
+		p.WriteByte('\n')
+		if i == 0 {
+			p.notes(r.Notes)
 		}
 		p.run(run)
 	}
@@ -35,11 +37,17 @@ func (p *page) result(w io.Writer, r *Result) error {
 		for _, run := range r.Runs {
 			count[run.Verdict]++
 		}
-		p.verdictLine(r.Verdict, " over %d runs: %d pass, %d fail, %d inconclusive.", len(r.Runs),
-			count[Pass], count[Fail], count[Inconclusive])
+		p.verdictLine(r.Verdict, " over %d runs: %d pass, %d fail, %d inconclusive. %s", len(r.Runs),
+			count[Pass], count[Fail], count[Inconclusive], r.Account.Text)
 	}
 	_, err := io.WriteString(w, p.String())
 	return err
+}
+
+func (p *page) notes(notes []string) {
+	for _, note := range notes {
+		p.line("Note: %s", note)
+	}
 }
 
 func (p *page) run(run Run) {
@@ -49,6 +57,7 @@ func (p *page) run(run Run) {
 	p.spouts(run)
 	if run.Verdict == Pass {
 		p.proved(run)
+		p.notChecked(run)
 	}
 	p.setbacks(run)
 	p.warnings(run)

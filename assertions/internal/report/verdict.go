@@ -10,26 +10,31 @@ import (
 )
 
 var weakened = map[string]string{
-	"receipts": "the order of acks and outcomes rests on clocks",
+	"receipts": "the order of acks and outcomes between workers rests on clocks",
+	"timers":   "the age of a tree that timed out is not checked",
 	"drops":    "a lost copy cannot be told from a dropped one",
 	"routing":  "whether a copy reached the right worker is not checked",
 }
 
-// verdict writes the verdict, and beside it whatever limits its meaning.
+// verdict writes whatever limits the verdict's meaning, and then one line with it and the account.
 func (p *page) verdict(run Run) {
-	p.verdictLine(run.Verdict, ": %s", reason(run))
-	if run.Aborted {
-		p.line("  The run was aborted; the verdict covers only what happened until then.")
+	var limits page
+	if limits.limits(run); limits.Len() > 0 {
+		p.WriteString("\n" + limits.String())
 	}
+	p.verdictLine(run.Verdict, ": %s %s", reason(run), run.Account.Text)
+}
+
+func (p *page) limits(run Run) {
 	for _, lack := range run.Lacks {
-		p.line("  The engine lacks %s, so %s.", lack, cmp.Or(weakened[lack], "it says; no check here depends on that"))
+		p.line("The engine lacks %s, so %s.", lack, cmp.Or(weakened[lack], "it says; no check here depends on that"))
 	}
 	if len(run.Faults) > 0 {
-		p.paragraph("  ", fmt.Sprintf("Injected %s: %s.", plain.Plural(len(run.Faults), "fault"), plain.List(run.Faults)))
+		p.paragraph("", fmt.Sprintf("Injected %s: %s.", plain.Plural(len(run.Faults), "fault"), plain.List(run.Faults)))
 	} else if run.Totals.Drops > 0 && run.Aborted {
-		p.line("  It has %s, which an abort brings about.", plain.Count(run.Totals.Drops, "drop"))
+		p.line("The run has %s, which an abort brings about.", plain.Count(run.Totals.Drops, "drop"))
 	} else if run.Totals.Drops > 0 {
-		p.line("  The run has %s, though no injected fault is on record.", plain.Count(run.Totals.Drops, "drop"))
+		p.line("The run has %s, though no injected fault is on record.", plain.Count(run.Totals.Drops, "drop"))
 	}
 }
 
@@ -44,9 +49,12 @@ func reason(run Run) string {
 		if len(run.Expectations) > 0 {
 			proved += " and " + plain.Count(len(run.Expectations), "expectation")
 		}
-		return fmt.Sprintf("the spans prove %s over %s%s.%s", proved, plain.Count(run.Totals.Emits, "tuple"), warned, unchecked(run))
+		return fmt.Sprintf("the spans prove %s over %s%s.%s", proved, plain.Count(run.Totals.Emits, "tuple"), warned, provisos(run))
 	case Fail:
 		return failure(run)
+	}
+	if run.Aborted && run.Account.Complete && slices.Contains(ruleIDs(withVerdict(run, Unknown)), "nothing-open") {
+		return "nothing is shown to be broken, but the run was aborted."
 	}
 	if len(run.Missing) > 0 {
 		return "nothing is shown to be broken, but evidence is missing, so nothing is proved."
@@ -67,19 +75,16 @@ func countExpectations(run Run, verdict Verdict) (n int) {
 	return n
 }
 
-// unchecked counts the rules that had nothing to check, and names those that were allowed.
-func unchecked(run Run) (text string) {
+// provisos names what a pass assumes, and the rules that were allowed.
+func provisos(run Run) (text string) {
 	var allowed []string
-	idle := 0
-	for _, rule := range withVerdict(run, NotChecked) {
+	for _, rule := range run.Rules {
+		if rule.Assumes != "" {
+			text += fmt.Sprintf(" For %s it is assumed that %s.", rule.ID, rule.Assumes)
+		}
 		if wasAllowed(run, rule) {
 			allowed = append(allowed, rule.ID)
-		} else {
-			idle++
 		}
-	}
-	if idle > 0 {
-		text += fmt.Sprintf(" %d more had nothing to check.", idle)
 	}
 	if len(allowed) > 0 {
 		text += fmt.Sprintf(" Allowed, not proved: %s.", plain.List(allowed))

@@ -11,21 +11,25 @@ import (
 )
 
 // Findings gives each example its ids and its witness. With blame, a proved one also says whose fault it is.
-func Findings(g *graph.Graph, examples []rules.Finding, blame bool, jaegerUI string) (list []Finding) {
+func Findings(run *Run, examples []rules.Finding, blame bool) []Finding {
+	return run.narrator.findings(examples, blame)
+}
+
+func (t narrator) findings(examples []rules.Finding, blame bool) (list []Finding) {
 	for _, example := range examples {
-		finding := Finding{Message: example.Message, Doubt: example.Doubt, SpanIDs: []string{}, Witness: witness(g, example.Spans, jaegerUI)}
-		if blame && example.Doubt == "" {
+		finding := Finding{Message: example.Message, Doubt: example.Doubt, SpanIDs: []string{}, Witness: t.witness(example.Spans)}
+		if blame && example.Doubt == "" && example.Fault != rules.Nobody {
 			finding.Fault = cmp.Or(example.Fault, rules.Engine)
 		}
 		for _, span := range example.Spans {
-			if id := g.SpanID(span); !slices.Contains(finding.SpanIDs, id) {
+			if id := t.SpanID(span); !slices.Contains(finding.SpanIDs, id) {
 				finding.SpanIDs = append(finding.SpanIDs, id)
 			}
 		}
 		if len(example.Spans) > 0 {
-			finding.TraceID = g.TraceID(example.Spans[0])
-			if root := g.RootAbove(example.Spans[0]); root != graph.None {
-				finding.MessageID = g.TextOf(root)
+			finding.TraceID = t.TraceID(example.Spans[0])
+			if root := t.RootAbove(example.Spans[0]); root != graph.None {
+				finding.MessageID = t.TextOf(root)
 			}
 		}
 		list = append(list, finding)
@@ -33,12 +37,12 @@ func Findings(g *graph.Graph, examples []rules.Finding, blame bool, jaegerUI str
 	return list
 }
 
-func witness(g *graph.Graph, spans []int32, jaegerUI string) []Step {
-	teller, steps := narrator{rules.Teller{Graph: g}}, []Step{}
-	for _, span := range teller.inCausalOrder(spans) {
-		step := Step{Text: teller.sentence(span), TraceID: g.TraceID(span), SpanID: g.SpanID(span)}
-		if jaegerUI != "" {
-			step.Link = fmt.Sprintf("%s/trace/%s?uiFind=%s", strings.TrimRight(jaegerUI, "/"), step.TraceID, step.SpanID)
+func (t narrator) witness(spans []int32) []Step {
+	steps := []Step{}
+	for _, span := range t.inCausalOrder(spans) {
+		step := Step{Text: t.sentence(span), TraceID: t.TraceID(span), SpanID: t.SpanID(span)}
+		if t.jaegerUI != "" {
+			step.Link = fmt.Sprintf("%s/trace/%s?uiFind=%s", strings.TrimRight(t.jaegerUI, "/"), step.TraceID, step.SpanID)
 		}
 		steps = append(steps, step)
 	}

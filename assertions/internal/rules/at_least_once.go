@@ -1,55 +1,82 @@
 package rules
 
 import (
+	"fmt"
+
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/internal/plain"
 )
 
 var atLeastOnce = Rule{
 	ID: "at-least-once", Unit: "message", NeedsTopology: true,
 	Text:    "each was acked in the end",
-	Meaning: "When a run finishes, each message was acked or was given up on record.",
-	Matters: "This is the promise that no message is lost in silence.",
+	Idle:    "no emit had a message id",
+	Meaning: "When a run finishes, the engine has replayed each message until it was acked or given up on record.",
+	Matters: "This is the engine's promise that no message is lost in silence. Whether any was lost at all is for nothing-lost to say.",
 	Causes:  "A failed or timed-out message that is never replayed; a run that ends while a replay is owed.",
-	Fault:   "The engine's, or the spout's if it does its own replays.",
+	Fault:   "The engine's. A spout that does its own replays is left out.",
 	check: func(p *pass) {
-		if !p.ranToItsEnd() {
+		if !p.Finished() {
+			p.Idle = "the sources did not run out, so replays may still have been to come"
 			return
 		}
-		if p.Count(evidence.GiveUp) > 0 {
-			p.Text = "each was acked in the end, or given up on record"
-		}
+		unacked := 0
 		for _, message := range p.Messages.All() {
-			if !message.Closed && p.mayBeForgotten(message) {
-				p.excuse("of a spout that is not durable and that moved, crashed or had an error")
-			} else if p.Checked++; !message.Closed {
-				p.report(dagger, func() Finding {
-					root := p.EmitAt(message.LastRoot)
-					outcome := "has no recorded outcome"
-					if root.Settle != none {
-						outcome = OutcomeText(p.Shape(root.Settle).Word)
-					}
-					return found(spans(root.Span, root.Settle), "the last attempt by %s %s and was not replayed; the run finished with the message neither acked nor given up. If the spout does its own replays, it is the part of the engine to mend", p.At(root.Span), outcome)
-				})
+			if spout := p.spoutOf(message); message.Acked && spout != nil && spout.OwnReplay {
+				p.excuse(ownReplays)
+			} else if message.Acked {
+				p.Checked++
+			} else if excuse := p.whyNoReplayIsOwed(message); excuse != "" {
+				p.excuse(excuse)
+				unacked++
+			} else {
+				p.Checked++
+				p.report(dagger, func() Finding { return p.notReplayed(message) })
 			}
+		}
+		if unacked > 0 {
+			p.Idle = fmt.Sprintf("it leaves out %s, %s", plain.Count(p.Excused, "message"), p.Excuse)
 		}
 	},
 }
 
-// ranToItsEnd reports whether every message should have been seen through.
-func (p *pass) ranToItsEnd() (finished bool) {
-	for _, process := range p.Processes {
-		if process.Ended == evidence.Aborted {
-			return false
-		}
-		finished = finished || process.Ended == evidence.Finished
+const ownReplays = "of a spout that does its own replays"
+
+// whyNoReplayIsOwed is "" if the engine should have seen an unacked message through.
+func (p *pass) whyNoReplayIsOwed(message *graph.Message) string {
+	switch spout := p.spoutOf(message); {
+	case message.GivenUp:
+		return "given up on record"
+	case spout != nil && spout.OwnReplay:
+		return ownReplays
+	case (spout == nil || !spout.Durable) && p.ForgetsAfter(message.LastRoot):
+		return "of a spout that is not durable and that moved, crashed or restarted"
+	case p.LookAlike(message) != none, message.Done && !p.HasUniqueIDs(spout) && p.Shape(message.LastRoot).Process.Version == 1:
+		return "perhaps replayed under another id or by another task"
 	}
-	return finished
+	return ""
 }
 
-// mayBeForgotten reports whether a spout that is not durable lost its memory of the message.
-func (p *pass) mayBeForgotten(message *graph.Message) bool {
-	route := p.RouteOf(p.EmitAt(message.LastRoot))
-	gone := route.Process.State == evidence.Lost || route.Process.Ended == evidence.Left
-	return !route.IsDurable() && (gone || p.DisruptedAfter(message.LastRoot))
+func (p *pass) spoutOf(message *graph.Message) *evidence.Component {
+	return p.RouteOf(p.EmitAt(message.LastRoot)).Component
+}
+
+// lastAttempt tells how a message's last attempt ended, and goes on with more.
+func (p *pass) lastAttempt(message *graph.Message, more string) Finding {
+	ending, shownBy := p.Ending(p.EmitAt(message.LastRoot))
+	return found(shownBy, "the last attempt by %s %s%s", p.At(message.LastRoot), ending, more)
+}
+
+// notReplayed is for a message that a finished run left behind.
+func (p *pass) notReplayed(message *graph.Message) Finding {
+	switch spout := p.spoutOf(message); {
+	case (spout == nil || !spout.Durable) && p.ForgetsAfter(message.LastRoot):
+		return p.lastAttempt(message, ". The spout is not durable, and forgot the message when it crashed, moved or restarted").by(Spout)
+	case spout != nil && spout.OwnReplay:
+		return p.lastAttempt(message, ". The spout does its own replays, and never sent the message again").by(Spout)
+	case p.Shape(message.LastRoot).Process.Version == 1:
+		return p.lastAttempt(message, ". The run finished with no replay, which was the spout's to make if it does its own, and else the engine's").by(Nobody)
+	}
+	return p.lastAttempt(message, ". The run finished with the message neither replayed nor given up")
 }

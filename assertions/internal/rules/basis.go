@@ -16,7 +16,8 @@ type basis struct {
 	// recorded it to be whole: any process, or those listed.
 	anyProcess bool
 	recorders  [2]*evidence.Process
-	noTime     bool
+	// doubt is set if the finding is never a violation.
+	doubt string
 }
 
 var (
@@ -27,7 +28,7 @@ var (
 	// absentFromAny rests on a span that any process could have recorded.
 	absentFromAny = basis{complete: true, anyProcess: true}
 	// untimed is for a check that needs a time which cannot be trusted.
-	untimed = basis{noTime: true}
+	untimed = basis{doubt: DoubtTime}
 )
 
 // absentFrom rests on a span that only these could have recorded. Either may be nil.
@@ -40,13 +41,15 @@ const (
 	DoubtTime     = "a time that it needs is absent, or was adjusted by Jaeger"
 	DoubtEvidence = "evidence is missing"
 	DoubtCrash    = "the span that would settle it may have died with a crashed process"
+	DoubtClocks   = "the workers' clocks may differ by enough to explain it"
+	DoubtOpen     = "the spans show neither that the work was done nor that it is lost"
 )
 
 // doubt says why a finding on this basis is unknown, or "" if it is a violation.
 func (p *pass) doubt(on basis) string {
 	switch {
-	case on.noTime:
-		return DoubtTime
+	case on.doubt != "":
+		return on.doubt
 	case on.complete && !p.Complete():
 		return DoubtEvidence
 	case on.anyProcess && !p.allWhole, !allWhole(on.recorders[:]):

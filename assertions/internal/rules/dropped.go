@@ -12,7 +12,15 @@ var dropped = Rule{
 	Causes:  "A crash, a rebalance, a partition or an abort.",
 	Fault:   "Nobody's after such an event. In a quiet run, look at the network and the engine.",
 	check: func(p *pass) {
+		var firstFault int64 = evidence.NoTime
+		for i := range p.Each(evidence.Fault) {
+			firstFault = min(firstFault, p.End(i))
+		}
 		for i, shape := range p.Each(evidence.Drop) {
+			// A fault moves tasks between healthy workers too. Its launcher shares their clock.
+			if p.SpareInjected && p.End(i) > firstFault {
+				continue
+			}
 			p.report(present, func() Finding {
 				return found(spans(i), "%s dropped a copy for %s, saying that %s", p.Recorder(i), p.Task(shape.Task), DropReason(shape.Word))
 			})

@@ -12,6 +12,7 @@ import (
 var fanOut = Rule{
 	ID: "fan-out", Unit: "emit", NeedsTopology: true,
 	Text:    "each was addressed to the subscribers of its stream, and no one else",
+	Idle:    "nothing was emitted",
 	Meaning: "Each bolt that subscribes to a stream is sent every tuple of it, and no other bolt is.",
 	Matters: "A bolt that misses tuples computes on a part of the stream, and no ack or replay shows it.",
 	Causes:  "Subscribers that share one queue; an all grouping that skips a task; a stream that was never declared.",

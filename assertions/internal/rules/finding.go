@@ -13,7 +13,10 @@ const none = graph.None
 const (
 	Engine   = "engine"
 	Bolt     = "bolt"
+	Spout    = "spout"
 	Recorder = "recorder"
+	// Nobody is for a violation that the spans lay on no one.
+	Nobody = "nobody"
 )
 
 // Finding is one thing that a check found.
@@ -21,7 +24,7 @@ type Finding struct {
 	Message string
 	// Spans show it. The first is the one that the message is about.
 	Spans []int32
-	// Fault is Engine, Bolt or Recorder. Empty is Engine.
+	// Fault is whose it is. Empty is Engine.
 	Fault string
 	// Doubt says why the finding is not proved. It is empty for a violation.
 	Doubt string

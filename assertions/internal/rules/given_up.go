@@ -8,12 +8,12 @@ var givenUp = Rule{
 	ID: "given-up", Unit: "message",
 	Text:    "the engine stopped replaying these, so they may not have been processed",
 	Meaning: "The engine stopped replaying a message.",
-	Matters: "The message may never have been processed.",
+	Matters: "Unless one of its trees was fully acked all the same, the message is lost.",
 	Causes:  "A tuple that a bolt fails every time; a timeout that is too short; a low max_attempts.",
 	Fault:   "Usually that of the bolt which the report names for the failed trees.",
 	check: func(p *pass) {
 		for i := range p.Each(evidence.GiveUp) {
-			p.report(present, func() Finding { return found(spans(i), "%s gave up: %s", p.At(i), Quoted(p.TextOf(i))) })
+			p.report(present, func() Finding { return found(spans(i), "%s gave up: %s", p.At(i), Whole(p.TextOf(i))) })
 		}
 	},
 }

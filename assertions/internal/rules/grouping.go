@@ -11,6 +11,7 @@ import (
 var grouping = Rule{
 	ID: "grouping", Unit: "copy", NeedsTopology: true,
 	Text:    "each went to a task that its grouping allows",
+	Idle:    "no copy was under a grouping that could have chosen a wrong task",
 	Meaning: "Each copy goes to a task that its grouping allows; under fields, one key always goes to one task.",
 	Matters: "Counts, joins and other state kept by key are split when a key reaches two tasks.",
 	Causes:  "A key hashed by identity, as byte arrays and plain objects are in Java; workers that hash differently; a task list in another order.",
@@ -23,7 +24,7 @@ var grouping = Rule{
 		localTasks := map[*graph.Leg]int{}
 		for c := range p.Copies() {
 			leg := p.LegOf(c)
-			if leg.Subscription == nil {
+			if !hasChoice(leg.Subscription) {
 				continue
 			}
 			switch tasks := leg.Subscription.Bolt.Tasks; leg.Subscription.Grouping {
@@ -47,6 +48,11 @@ var grouping = Rule{
 			}
 		}
 	},
+}
+
+// hasChoice reports whether a bolt has tasks enough for its grouping to choose wrongly.
+func hasChoice(s *evidence.Subscription) bool {
+	return s != nil && (len(s.Bolt.Tasks) > 2 || len(s.Bolt.Tasks) == 2 && s.Grouping != evidence.PartialKey)
 }
 
 // choosesByTask reports whether a route has a grouping that is checked without keys.
@@ -78,7 +84,7 @@ func (p *pass) checkKeys() {
 	var histories flat.List[keyHistory]
 	for i, shape := range p.Each(evidence.Transfer) {
 		leg := p.LegOf(p.CopyAt(i))
-		if leg == nil || !leg.Subscription.IsKeyed() {
+		if leg == nil || !leg.Subscription.IsKeyed() || !hasChoice(leg.Subscription) {
 			continue
 		}
 		p.Checked++

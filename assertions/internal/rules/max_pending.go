@@ -1,28 +1,34 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 )
 
 var maxPending = Rule{
 	ID: "max-pending", Unit: "root", NeedsTopology: true,
 	Text:    "no spout task had more in flight than max_pending",
+	Idle:    "no spout task emitted more roots than max_pending",
 	Meaning: "No spout task has more messages waiting for an outcome than max_pending.",
 	Matters: "The limit bounds memory, and keeps queues short enough for trees to finish before their timeout.",
 	Causes:  "Checking the limit once for each call of a spout that emits several times; replays that bypass it.",
 	Fault:   "The engine's.",
 	check: func(p *pass) {
-		limit := p.Topology.MaxPending
-		if limit == 0 {
+		if !slices.ContainsFunc(p.Processes, func(p *evidence.Process) bool { return p.Topology != nil && p.Topology.MaxPending > 0 }) {
+			p.Idle = "max_pending is 0, which switches the limit off"
 			return
 		}
-		pending := make([]int, p.Places.Len())
+		pending, emitted := make([]int, p.Places.Len()), make([]int, p.Places.Len())
 		for i, shape := range p.Each(evidence.Emit, evidence.Settle) {
 			switch root := p.EmitAt(i); {
 			case !root.IsRoot:
 			case i == root.Span:
-				p.Checked++
-				if pending[shape.Place]++; float64(pending[shape.Place]) > limit {
+				limit := p.Limits(i).MaxPending
+				if emitted[shape.Place]++; limit > 0 && float64(emitted[shape.Place]) > limit {
+					p.Checked++
+				}
+				if pending[shape.Place]++; limit > 0 && float64(pending[shape.Place]) > limit {
 					p.report(dagger, func() Finding {
 						return found(spans(i, p.pendingBefore(i)), "with this emit, %s had %d messages waiting for an outcome, and max_pending is %.0f", p.At(i), pending[shape.Place], limit)
 					})

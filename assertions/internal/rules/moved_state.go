@@ -8,21 +8,21 @@ import (
 
 var movedState = Rule{
 	ID: "moved-state", Unit: "task",
-	Text:    "got keyed tuples in two processes, so state kept in memory is split",
-	Meaning: "A task under a fields grouping got tuples in two processes.",
-	Matters: "Whatever it kept in memory by key is split between them.",
+	Text:    "got keyed or global tuples in two processes, so state kept in memory is split",
+	Meaning: "A task under a fields or global grouping got tuples in two processes.",
+	Matters: "Whatever it kept in memory is split between them.",
 	Causes:  "A crash, a restart or a rebalance that moved the task.",
 	Fault:   "Nobody's, but the bolt should keep its state outside the worker.",
 	check: func(p *pass) {
 		seen := make([]bool, p.Places.Len())
-		// firsts has the first keyed transfer of each task in each process.
+		// firsts has the first such transfer of each task in each process.
 		firsts := map[int64][]int32{}
 		var moved []int64
 		for i, shape := range p.Each(evidence.Transfer) {
 			if seen[shape.Place] {
 				continue
 			}
-			if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Subscription != nil && leg.Subscription.Grouping == evidence.Fields {
+			if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Subscription != nil && (leg.Subscription.Grouping == evidence.Fields || leg.Subscription.Grouping == evidence.Global) {
 				seen[shape.Place] = true
 				if firsts[shape.Task] = append(firsts[shape.Task], i); len(firsts[shape.Task]) == 2 {
 					moved = append(moved, shape.Task)

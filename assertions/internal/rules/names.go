@@ -16,6 +16,9 @@ type Teller struct{ *graph.Graph }
 // Quoted sets off a user's text, which may be long.
 func Quoted(text string) string { return strconv.Quote(printable.Clip(text, 120)) }
 
+// Whole is Quoted for a reason, of which the reader wants all.
+func Whole(text string) string { return strconv.Quote(printable.Clip(text, 10_000)) }
+
 // Recorder names the process of a span.
 func (t Teller) Recorder(span int32) string { return t.Shape(span).Process.Name() }
 
@@ -75,6 +78,60 @@ func (t Teller) Attempt(span int32) string {
 	}
 	number, _ := t.Graph.Attempt(root)
 	return fmt.Sprintf("message %s (attempt %d)", Quoted(t.TextOf(root)), number)
+}
+
+// Ending says how far an attempt got, as in "timed out, with no ack for the copy…", and gives the spans that show it.
+func (t Teller) Ending(root *graph.Emit) (text string, shownBy []int32) {
+	text, shownBy = "had no outcome", spans(root.Span, root.Settle)
+	if root.Settle != none {
+		text = OutcomeText(t.Shape(root.Settle).Word)
+	} else if process := t.Shape(root.Span).Process; process.State == evidence.Lost {
+		text = "was pending when " + process.Name() + " crashed"
+	}
+	if root.FullyAcked() {
+		if root.Settle == none || t.Shape(root.Settle).Word != evidence.Acked {
+			text += ", although every copy was acked"
+		}
+		return text, shownBy
+	}
+	c := t.Copy(root.Unacked)
+	if c.Answer == none {
+		return text + ", with no ack for " + t.CopyOf(c), append(shownBy, spans(c.Transfer)...)
+	}
+	how := " failed its copy"
+	if t.Shape(c.Answer).Word == evidence.Restarted {
+		how = " was restarted while it held a copy"
+	}
+	return text + ": " + t.At(c.Answer) + how, append(shownBy, spans(c.Answer, t.ErrorOver(c))...)
+}
+
+// ErrorOver returns the last error that a bolt had while it held a copy, or none.
+func (t Teller) ErrorOver(c *graph.Copy) int32 {
+	switch {
+	case c.Transfer == none:
+		return none
+	case c.Answer == none:
+		return t.ErrorBetween(c.Transfer, t.Len())
+	}
+	return t.ErrorBetween(c.Transfer, c.Answer)
+}
+
+// WhyReplayed reads like "attempt 1 timed out". It is "" for a first attempt.
+func (t Teller) WhyReplayed(root int32) string {
+	number, _ := t.Graph.Attempt(root)
+	if number == 1 {
+		return ""
+	}
+	before := t.EmitAt(t.AttemptsOf(root)[number-2])
+	ending, _ := t.Ending(before)
+	text := fmt.Sprintf("attempt %d %s", number-1, ending)
+	if before.Settle == none || t.Shape(before.Settle).Word != evidence.Acked {
+		return text
+	}
+	if process := t.Shape(before.Span).Process; process.State == evidence.Lost && process != t.Shape(root).Process {
+		return text + ", but " + process.Name() + " crashed, and the spout went on from an earlier position"
+	}
+	return text + ", but the spout sent it again"
 }
 
 // Tuple names what a span is about, for a sentence that has a second tuple in it.

@@ -6,8 +6,9 @@ import (
 
 var noDuplicate = Rule{
 	ID: "no-duplicate", Unit: "transfer",
-	Text:    "no copy was handed to its bolt twice",
-	Meaning: "No copy is handed to its bolt twice. A replay is a new attempt, and does not count.",
+	Text:    "the engine handed each copy over once; a replay is a new copy, and may repeat work",
+	Idle:    "no copy was handed to a bolt",
+	Meaning: "No copy is handed to its bolt twice. A replay is a new attempt, and does not count: the account says how many messages each bolt handled more than once.",
 	Matters: "The bolt does the work twice, and its two acks cancel each other in the acker.",
 	Causes:  "A link that sends again after reconnecting; a queue that is read twice.",
 	Fault:   "The engine's.",

@@ -8,11 +8,16 @@ import (
 var noLoss = Rule{
 	ID: "no-loss", Unit: "copy",
 	Text:    "none was lost; each reached its task",
+	Idle:    "no copy was sent",
 	Meaning: "Each copy reaches its task, or the engine records that it dropped it.",
 	Matters: "An untracked tuple is gone for good, and a tracked one costs a timeout and a replay.",
 	Causes:  "A full queue or a closed socket that discards in silence; a reconnection that forgets what was in flight.",
 	Fault:   "The engine's. Copies in flight when their sender crashed are excused.",
 	check: func(p *pass) {
+		if p.Lacking(evidence.LacksDrops) {
+			p.Idle = "the engine cannot record drops, so a lost copy cannot be told from a dropped one"
+			return
+		}
 		// lastArrived is the last copy of each channel that was transferred.
 		lastArrived := make([]*graph.Copy, p.Channels)
 		for c := range p.Copies() {
@@ -38,10 +43,6 @@ func (p *pass) checkMissingCopy(c, lastArrived *graph.Copy) {
 	leg, emit := p.LegOf(c), p.EmitOf(c).Span
 	// Without a host the channel is not known: the later copy may have gone elsewhere.
 	overtaken := leg.Host != nil && lastArrived != nil && p.EmitOf(lastArrived).Span > emit
-	if p.Lacking(evidence.LacksDrops) {
-		p.excuse("which did not arrive, from an engine that cannot record drops")
-		return
-	}
 	if leg.Route.Process.State == evidence.Lost && !overtaken {
 		p.excuse("in flight when their sender crashed")
 		return

@@ -9,6 +9,7 @@ import (
 var noStray = Rule{
 	ID: "no-stray", Unit: "step",
 	Text:    "each has its recorded cause; no tuple or ack came from nowhere",
+	Idle:    "no span has a cause to check",
 	Meaning: "Each delivery, ack, fail and outcome follows from a recorded tuple, in the task that had it.",
 	Matters: "A tuple or an ack from nowhere makes results and outcomes untrue.",
 	Causes:  "A copy handed to a task that it was not for; an ack for another task's tuple; a recorder that gives a span the wrong parent.",

@@ -7,6 +7,7 @@ import (
 var order = Rule{
 	ID: "order", Unit: "transfer",
 	Text:    "from task to task, copies arrived in the order of their emits",
+	Idle:    "no task got two copies from one sender",
 	Meaning: "Copies from one task to another arrive in the order in which they were emitted.",
 	Matters: "Bolts rely on this for sequences, windows and the latest value of a key.",
 	Causes:  "Several threads that drain one queue; an old link that is still read beside a new one.",
@@ -25,10 +26,12 @@ var order = Rule{
 			if !p.is(emit, evidence.Emit) {
 				continue
 			}
-			p.Checked++
 			from, known := p.Shape(emit).Place, &lastWay[shape.Place]
 			if known.newest == nil || known.from != from {
 				*known = way{from, newest[[2]int32{from, shape.Place}]}
+			}
+			if known.newest != nil {
+				p.Checked++
 			}
 			switch last := known.newest; {
 			case last == nil:

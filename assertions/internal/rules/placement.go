@@ -7,6 +7,7 @@ import (
 var placement = Rule{
 	ID: "placement", Unit: "step",
 	Text:    "each ran on its task's worker; local within a worker, TCP between",
+	Idle:    "no task did any work",
 	Meaning: "A task runs only on the worker that it is assigned to, and copies use TCP only between workers.",
 	Matters: "A task that runs in two places splits its state and may do its work twice.",
 	Causes:  "A task that goes on after it was taken away; a worker that forwards copies.",

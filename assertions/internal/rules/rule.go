@@ -4,10 +4,13 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/internal/plain"
 )
 
 // Rule is a rule or a warning.
@@ -18,6 +21,8 @@ type Rule struct {
 	// Text is, for a rule, what holds of the things counted if nothing is
 	// found; and for a warning, what it means.
 	Text string
+	// Idle says why a rule could not fail, if it counted nothing.
+	Idle string
 	// Meaning is what a rule demands, or what a warning reports, for a reader
 	// who has not seen the contract. The others say why it matters, what usually
 	// causes a finding, and whose fault that is.
@@ -30,13 +35,13 @@ type Rule struct {
 // Rules are the contract's rules, in its order.
 var Rules = []Rule{
 	wellFormed, fanOut, grouping, placement, noLoss, noDuplicate, noStray, integrity, order, soundDrop,
-	answerOnce, anchorOrder, soundAck, soundFail, settleOnce, maxPending, atLeastOnce,
+	answerOnce, anchorOrder, soundAck, soundFail, settleOnce, maxPending, atLeastOnce, nothingLost, nothingOpen,
 }
 
 // Warnings are the contract's warnings, in its order.
 var Warnings = []Rule{
 	untracked, unanchored, unanswered, dropped, givenUp, taskErrors,
-	openMessages, lateAcks, overdue, crashed, aborted, movedState,
+	unrouted, starved, reusedIDs, burst, openMessages, lateAcks, overdue, crashed, aborted, movedState,
 }
 
 // Find returns the rule or warning with an id, or the zero Rule.
@@ -59,12 +64,16 @@ func IDs(lists ...[]Rule) (ids []string) {
 
 // Outcome is what a check came to.
 type Outcome struct {
-	// Text is the rule's, unless less than that could be checked.
-	Text string
+	// Text is the rule's, unless less than that could be checked. Unit is too, unless more was counted.
+	Text, Unit string
 	// Checked does not count the Excused.
 	Checked, Excused int
 	Excuse           string
-	Proved, Unknown  Tally
+	// Idle, if set, says why the rule proves nothing although it found nothing.
+	Idle string
+	// Assumes is what a pass rests on, beside the spans.
+	Assumes         string
+	Proved, Unknown Tally
 }
 
 // Doubts returns the doubt of each unknown example.
@@ -83,29 +92,45 @@ type Tally struct {
 
 const maxExamples = 5
 
+// Settings are what a user may say to the checks.
+type Settings struct {
+	// MaxSkew is how far the clocks of an engine without receipts are taken to differ.
+	MaxSkew time.Duration
+	// SpareInjected leaves out the crashes and drops that injected faults caused.
+	SpareInjected bool
+}
+
 // pass is one check's view of a run.
 type pass struct {
 	Teller
 	Outcome
-	maxSkew  time.Duration
+	Settings
 	allWhole bool
 }
 
-// Apply checks one run. The clocks of an engine without receipts may differ by maxSkew.
-func (r Rule) Apply(g *graph.Graph, maxSkew time.Duration) Outcome {
-	p := &pass{Teller: Teller{Graph: g}, Outcome: Outcome{Text: r.Text}, maxSkew: maxSkew, allWhole: allWhole(g.Processes)}
+// Apply checks one run.
+func (r Rule) Apply(g *graph.Graph, settings Settings) Outcome {
+	p := &pass{Teller: Teller{Graph: g}, Outcome: Outcome{Text: r.Text, Unit: r.Unit}, Settings: settings, allWhole: allWhole(g.Processes)}
 	if r.NeedsTopology && g.Topology == nil {
 		p.report(dagger, func() Finding { return Finding{Message: "this needs the topology, which only a start span holds"} })
 	} else {
 		r.check(p)
+	}
+	if p.Checked == 0 && p.Idle == "" {
+		if p.Idle = r.Idle; p.Excused > 0 {
+			p.Idle = fmt.Sprintf("it leaves out %s, %s", plain.Count(p.Excused, r.Unit), p.Excuse)
+		}
 	}
 	return p.Outcome
 }
 
 // excuse counts something that the rule leaves out.
 func (p *pass) excuse(why string) {
-	p.Excused++
-	p.Excuse = why
+	if p.Excused++; p.Excuse == "" {
+		p.Excuse = why
+	} else if !strings.Contains(p.Excuse, why) {
+		p.Excuse += ", or " + why
+	}
 }
 
 // report counts a finding. It calls describe only for one that it keeps as an example.
@@ -114,7 +139,7 @@ func (p *pass) report(on basis, describe func() Finding) {
 	if doubt != "" {
 		tally = &p.Unknown
 	}
-	if tally.Count++; tally.Count <= maxExamples {
+	if tally.Count++; len(tally.Examples) < maxExamples {
 		finding := describe()
 		finding.Doubt = doubt
 		tally.Examples = append(tally.Examples, finding)

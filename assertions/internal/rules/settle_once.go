@@ -7,7 +7,8 @@ import (
 
 var settleOnce = Rule{
 	ID: "settle-once", Unit: "root",
-	Text:    "the spout heard exactly one outcome of each",
+	Text:    "each came to exactly one outcome",
+	Idle:    "no emit had a message id",
 	Meaning: "A spout hears exactly one outcome of each attempt.",
 	Matters: "With none, the message stays pending and can stall the spout. With two, it is both forgotten and replayed, or replayed twice.",
 	Causes:  "A timeout that races with the last ack; an acker that forgets an entry without telling the spout.",

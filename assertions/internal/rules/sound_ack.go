@@ -9,15 +9,16 @@ import (
 
 var soundAck = Rule{
 	ID: "sound-ack", Unit: "acked root",
-	Text:    "the spout heard \"acked\" only after every copy in the tree was acked",
+	Text:    "each counted as acked only after every copy in its tree was acked",
+	Idle:    "no root was acked",
 	Meaning: "A spout hears \"acked\" only after every copy in the message's tree was acked by its bolt.",
 	Matters: "The spout forgets an acked message, so work that was unfinished or failed is never replayed.",
 	Causes:  "Running with zero ackers; an acker that leaves out a copy or a join's anchor, or takes a fail for an ack.",
 	Fault:   "The engine's, or that of its configuration.",
 	check: func(p *pass) {
-		byClocks := p.Lacking(evidence.LacksReceipts)
-		if byClocks {
-			p.Text = fmt.Sprintf("every copy in the tree was acked, by the clocks at most %v after the spout heard so", p.maxSkew)
+		if p.Lacking(evidence.LacksReceipts) {
+			p.checkAcksByOrder()
+			return
 		}
 		for i, shape := range p.Each(evidence.Settle) {
 			root := p.EmitAt(i)
@@ -26,8 +27,6 @@ var soundAck = Rule{
 			}
 			p.Checked++
 			switch matches := p.Value(i) == root.Receipt; {
-			case byClocks:
-				p.checkAckTimes(i, root)
 			case !shape.HasReceipt:
 				p.report(dagger, func() Finding { return p.heardAcked(i, none, "its settle has no receipt to check") })
 			case matches && !root.FullyAcked():
@@ -56,22 +55,4 @@ func (p *pass) reportUnacked(on basis, settle int32, root *graph.Emit) {
 			return p.heardAcked(settle, none, "%s has no record of arriving", p.CopyOf(c))
 		}
 	})
-}
-
-// checkAckTimes stands in for the receipt. It alone compares two processes' clocks.
-func (p *pass) checkAckTimes(settle int32, root *graph.Emit) {
-	if !root.FullyAcked() {
-		p.reportUnacked(absentFromAny, settle, root)
-	}
-	ack := p.LastAck(root)
-	if ack == none {
-		return
-	}
-	if late, timed := p.Between(settle, ack); !timed {
-		p.report(untimed, func() Finding { return p.heardAcked(settle, ack, "whether that was after its acks cannot be told") })
-	} else if late > p.maxSkew {
-		p.report(present, func() Finding {
-			return p.heardAcked(settle, ack, "%s acked only %v later, more than the %v that --max-skew allows for clocks", p.At(ack), late, p.maxSkew)
-		})
-	}
 }

@@ -10,6 +10,7 @@ import (
 var soundDrop = Rule{
 	ID: "sound-drop", Unit: "drop",
 	Text:    "each had a true reason",
+	Idle:    "no copy was dropped",
 	Meaning: "The engine drops a copy only for a true reason: its task moved, a link broke or a worker stopped.",
 	Matters: "A false reason passes a loss off as an accident.",
 	Causes:  "Shedding load when a queue is full; routing by a stale assignment.",

@@ -7,12 +7,10 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 )
 
-// timeoutSlack covers the rounding of times to milliseconds.
-const timeoutSlack = time.Millisecond
-
 var soundFail = Rule{
 	ID: "sound-fail", Unit: "unacked root",
 	Text:    "each failed, timed out or was abandoned for a true reason",
+	Idle:    "no root failed, timed out or was abandoned",
 	Meaning: "A spout hears \"failed\", \"timed out\" or \"abandoned\" only when that is true.",
 	Matters: "Needless replays repeat work, and can make the engine give up on a good message.",
 	Causes:  "Timeout ticks that pile up while the spout is blocked; an acker that has every ack and does not notice.",
@@ -23,7 +21,11 @@ var soundFail = Rule{
 				continue
 			}
 			root := p.EmitAt(i)
-			p.Checked++
+			if shape.Word == evidence.TimedOut && p.Lacking(evidence.LacksTimers) && p.Lacking(evidence.LacksReceipts) {
+				p.excuse("which timed out on an engine whose timeouts are coarse")
+			} else {
+				p.Checked++
+			}
 			switch {
 			case shape.Word == evidence.TimedOut:
 				p.checkAge(i, root)
@@ -34,7 +36,7 @@ var soundFail = Rule{
 				})
 			case shape.Word == evidence.Abandoned && shape.Process.EndedCleanly() && !p.UpsetBetween(root.Span, i):
 				p.report(dagger, func() Finding {
-					return found(spans(i, root.Span), "%s abandoned the tree for no reason: no task moved, the spout had no error, and the worker ended normally", p.At(i))
+					return found(spans(i, root.Span), "%s abandoned the tree for no reason: no task moved, the spout did not restart, and the worker ended normally", p.At(i))
 				})
 			}
 		}
@@ -47,17 +49,19 @@ func (p *pass) checkAge(settle int32, root *graph.Emit) {
 			return found(spans(settle, root.Span), "%s was told that the tree timed out"+format, append([]any{p.At(settle)}, args...)...)
 		})
 	}
+	limits := p.Limits(root.Span)
 	switch age, timed := p.Between(root.Span, settle); {
-	case p.Topology == nil:
+	case limits == nil:
 		timedOut(dagger, ", and no start says what the timeout is")
-	case p.Topology.Timeout() == 0:
+	case limits.Timeout() == 0:
 		timedOut(present, ", but the topology has no timeout")
+	case p.Lacking(evidence.LacksTimers):
 	case p.Shape(root.Span).Process != p.Shape(settle).Process:
 		// These are two clocks, and no-stray reports the settle.
 	case !timed:
 		timedOut(untimed, ", and its age cannot be told")
-	case age < p.Topology.Timeout()-timeoutSlack:
-		timedOut(present, " after only %v; the timeout is %v", age.Round(time.Microsecond), p.Topology.Timeout())
+	case age < limits.Timeout()-graph.Rounding:
+		timedOut(present, " after only %v; the timeout is %v", age.Round(time.Microsecond), limits.Timeout())
 	}
 }
 

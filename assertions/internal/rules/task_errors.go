@@ -6,14 +6,28 @@ import (
 
 var taskErrors = Rule{
 	ID: "task-errors", Unit: "error",
-	Text:    "a task's code panicked, or its child process died",
-	Meaning: "A task's code panicked, or its child process died.",
-	Matters: "The task's state and the tuples that it held may be gone.",
+	Text:    "a task's code panicked, reported an error or was stuck, or its child process died",
+	Meaning: "A task's code panicked, reported an error or was stuck, or its child process died.",
+	Matters: "If the task was restarted, its state and the tuples that it held may be gone.",
 	Causes:  "An input that the code does not expect; a child that was killed for missing heartbeats. The report quotes the reason.",
 	Fault:   "The component's, or the engine's if it killed a child that was only busy.",
 	check: func(p *pass) {
-		for i := range p.Each(evidence.Error) {
-			p.report(present, func() Finding { return found(spans(i), "%s had an error: %s", p.At(i), Quoted(p.TextOf(i))) })
+		seen := map[[2]int32]bool{}
+		for i, shape := range p.Each(evidence.Error) {
+			if key := [2]int32{shape.Place, p.TextNumber(i)}; seen[key] {
+				p.Proved.Count++ // a repeat makes no example
+			} else {
+				seen[key] = true
+				p.report(present, func() Finding { return found(spans(i), "%s", p.ErrorText(i)) })
+			}
 		}
 	},
+}
+
+// ErrorText tells an error span.
+func (t Teller) ErrorText(span int32) string {
+	if t.Shape(span).Word == evidence.Restarted {
+		return t.At(span) + " was restarted after an error: " + Whole(t.TextOf(span))
+	}
+	return t.At(span) + " had an error: " + Whole(t.TextOf(span))
 }

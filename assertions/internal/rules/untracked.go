@@ -14,7 +14,7 @@ var untracked = Rule{
 			if !e.IsRoot && p.RouteOf(e).Component.IsSpout() {
 				p.report(present, func() Finding {
 					finding := found(spans(e.Span), "%s emitted without a message id, so it hears of no ack or fail", p.At(e.Span))
-					if limit := p.Topology.MaxPending; limit > 0 {
+					if limit := p.Limits(e.Span).MaxPending; limit > 0 {
 						finding.Message += fmt.Sprintf(", and the max_pending of %.0f had no effect on it", limit)
 					}
 					return finding

@@ -8,6 +8,7 @@ import (
 var wellFormed = Rule{
 	ID: "well-formed", Unit: "span",
 	Text:    "each has the attributes that the proof needs",
+	Idle:    "there is no span",
 	Meaning: "Every span has the attributes that a proof needs, none follows its worker's stop or descends from itself, and no emit names a task twice.",
 	Matters: "A span that cannot be read is skipped, so nothing can be proved of the run.",
 	Causes:  "A recorder that leaves an attribute out or gives it the wrong type; a limit on attributes in the SDK or the Collector; workers with different topologies.",

@@ -14,7 +14,7 @@ const none = graph.None
 const (
 	// clockSlack is how far an effect may seem to precede its cause before clocks count as skewed.
 	clockSlack = time.Millisecond
-	// rootSearchDepth keeps the search for skew linear in deep trees.
+	// rootSearchDepth keeps the search for a root linear in deep trees.
 	rootSearchDepth = 16
 )
 
@@ -50,10 +50,7 @@ func (c Clocks) backwards(cause, effect int32) bool {
 
 // settleAwaiting returns a settle that is known to have followed a copy's ack, or none.
 func (c Clocks) settleAwaiting(cp *graph.Copy) int32 {
-	e := c.EmitOf(cp)
-	for depth := 0; e != nil && e.InTree && !e.IsRoot && depth < rootSearchDepth; depth++ {
-		e = c.emitAbove(e)
-	}
+	e := c.rootOf(cp)
 	if e == nil || e.Settle == none || !e.FullyAcked() || c.Shape(e.Settle).Word != evidence.Acked {
 		return none
 	}
@@ -61,6 +58,18 @@ func (c Clocks) settleAwaiting(cp *graph.Copy) int32 {
 		return none
 	}
 	return e.Settle
+}
+
+// rootOf returns a root a little way above a copy, or nil.
+func (c Clocks) rootOf(cp *graph.Copy) *graph.Emit {
+	e := c.EmitOf(cp)
+	for depth := 0; e != nil && e.InTree && depth <= rootSearchDepth; depth++ {
+		if e.IsRoot {
+			return e
+		}
+		e = c.emitAbove(e)
+	}
+	return nil
 }
 
 func (c Clocks) emitAbove(e *graph.Emit) *graph.Emit {
@@ -84,7 +93,8 @@ func (c Clocks) took(from, to int32) (_ time.Duration, known bool) {
 	return max(took, 0), true
 }
 
-func (c Clocks) queued(cp *graph.Copy) (_ time.Duration, known bool) {
+// Queued returns the time from a copy's emit until its bolt got it.
+func (c Clocks) Queued(cp *graph.Copy) (_ time.Duration, known bool) {
 	return c.took(c.EmitOf(cp).Span, cp.Transfer)
 }
 

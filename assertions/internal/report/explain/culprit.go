@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -14,6 +15,7 @@ type Cause string
 // The causes. Setback.Meaning words them.
 const (
 	failed      Cause = "failed"
+	restarted   Cause = "restarted"
 	dropped     Cause = "dropped"
 	held        Cause = "held"
 	crashed     Cause = "crashed"
@@ -31,6 +33,8 @@ type inquiry struct {
 	Clocks
 	drops map[*graph.Copy]int32
 	worst graph.Worst
+	// waitedFor gives, for a copy at a join, the transfer of the other half that it waited for.
+	waitedFor map[*graph.Copy]int32
 	// ackedInTime lists, in order, the roots that timed out after their last ack.
 	ackedInTime []int32
 }
@@ -57,6 +61,7 @@ func (q *inquiry) prepare(outcome evidence.Word) func(*graph.Emit) (Cause, *grap
 			q.ackedInTime = append(q.ackedInTime, root.Span)
 		}
 	}
+	q.waitedFor = q.findWaits()
 	q.worst.Search(q.Graph, q.furtherFromAck)
 	return q.whyTimedOut
 }
@@ -85,21 +90,42 @@ func (q *inquiry) failure(c *graph.Copy) int32 {
 	return q.drop(c)
 }
 
-// furtherFromAck puts a copy without an answer before a failed one, and that before the slowest.
 func (q *inquiry) furtherFromAck(a, b *graph.Copy) bool {
-	switch {
-	case (a.Answer == none) != (b.Answer == none):
-		return a.Answer == none
-	case q.wasFailed(a) != q.wasFailed(b):
-		return q.wasFailed(a)
-	}
-	return q.spent(a) > q.spent(b)
+	return cmp.Or(q.guilt(a)-q.guilt(b), cmp.Compare(q.spent(a), q.spent(b))) > 0
 }
 
+// guilt ranks the copies of a tree that timed out. One that a join still holds
+// comes after all that could have kept its other half away.
+func (q *inquiry) guilt(c *graph.Copy) int {
+	switch {
+	case c.Answer == none && (c.Transfer == none || !q.isAtJoin(c) || q.ForgetsAfter(c.Transfer)):
+		return 4
+	case q.wasFailed(c):
+		return 3
+	case c.Answer == none:
+		return 1
+	case q.Topology != nil && q.spent(c) >= q.Limits(c.Answer).Timeout():
+		return 2
+	}
+	return 0
+}
+
+// spent leaves out a join's wait for its other half.
 func (q *inquiry) spent(c *graph.Copy) time.Duration {
-	waited, _ := q.queued(c)
+	if other, waited := q.waitedFor[c]; waited {
+		worked, _ := q.took(other, c.Answer)
+		return worked
+	}
+	waited, _ := q.Queued(c)
 	worked, _ := q.inBolt(c)
 	return waited + worked
+}
+
+func (q *inquiry) whoFailed(c *graph.Copy) Cause {
+	if q.Shape(c.Answer).Word == evidence.Restarted {
+		return restarted
+	}
+	return failed
 }
 
 // whyFailed and whyTimedOut return no copy if the cause lies with none.
@@ -109,21 +135,21 @@ func (q *inquiry) whyFailed(root *graph.Emit) (Cause, *graph.Copy) {
 	}
 	c := q.worst.Below(root)
 	if q.failure(c) == c.Answer {
-		return failed, c
+		return q.whoFailed(c), c
 	}
 	return dropped, c
 }
 
 func (q *inquiry) whyTimedOut(root *graph.Emit) (Cause, *graph.Copy) {
 	age, timed := q.took(root.Span, root.Settle)
-	if timed && q.Topology != nil && (q.Topology.Timeout() == 0 || age < q.Topology.Timeout()-clockSlack) {
+	if limits := q.Limits(root.Span); timed && limits != nil && !q.Lacking(evidence.LacksTimers) && (limits.Timeout() == 0 || age < limits.Timeout()-clockSlack) {
 		return early, nil
 	}
 	switch c := q.worst.Below(root); {
 	case c == nil:
 		return unknown, nil
 	case q.wasFailed(c):
-		return failed, c
+		return q.whoFailed(c), c
 	case c.Answer == none:
 		return q.whyUnanswered(c), c
 	case !q.Complete(): // a part of the tree may be absent
@@ -153,10 +179,10 @@ func (q *inquiry) whyUnanswered(c *graph.Copy) Cause {
 	return held
 }
 
-// whyLate is for a tree that was fully acked.
+// whyLate is for a tree whose worst copy was acked.
 func (q *inquiry) whyLate(root *graph.Emit, slowest *graph.Copy, age time.Duration) (Cause, *graph.Copy) {
 	_, inTime := slices.BinarySearch(q.ackedInTime, root.Span)
-	waited, waitKnown := q.queued(slowest)
+	waited, waitKnown := q.Queued(slowest)
 	worked, _ := q.inBolt(slowest)
 	switch {
 	case age == 0:

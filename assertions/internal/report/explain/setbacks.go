@@ -35,13 +35,14 @@ type Setback struct {
 // meanings have BOLT where the bolt is named.
 var meanings = map[Cause]string{
 	failed:      "BOLT failed a copy",
+	restarted:   "BOLT was restarted while it held a copy",
 	dropped:     "a copy for BOLT was dropped by the engine",
 	held:        "BOLT was handed a copy, and never acked or failed it",
 	crashed:     "BOLT had not acked or failed a copy when its worker crashed",
-	interrupted: "BOLT had not acked or failed a copy when its task moved, had an error or left with its worker",
+	interrupted: "BOLT had not acked or failed a copy when its task moved, restarted or left with its worker",
 	undelivered: "BOLT never got its copy",
-	queued:      "every copy was acked, but too late: the slowest spent most of its time queued for BOLT",
-	slow:        "every copy was acked, but too late: the slowest spent most of its time in BOLT",
+	queued:      "the acks came too late: the slowest copy spent most of its time queued for BOLT",
+	slow:        "the acks came too late: the slowest copy spent most of its time in BOLT",
 	uncounted:   "by the clocks every copy was acked in time, so an ack was lost or delayed on its way to the acker, or not counted there",
 	early:       "the engine did not wait for the timeout",
 	unknown:     "the spans do not show why",
@@ -119,7 +120,7 @@ func (s *Setback) example(q *inquiry, root *graph.Emit, culprit *graph.Copy) rul
 	spans, bolt, times := []int32{root.Settle, root.Span}, "", ""
 	if culprit != nil {
 		teller := rules.Teller{Graph: q.Graph}
-		spans = append(spans, q.EmitOf(culprit).Span, culprit.Transfer, culprit.Answer, q.drop(culprit))
+		spans = append(spans, q.EmitOf(culprit).Span, culprit.Transfer, culprit.Answer, q.drop(culprit), teller.ErrorOver(culprit))
 		if bolt = teller.Task(q.LegOf(culprit).Target); culprit.Transfer != none {
 			bolt = teller.At(culprit.Transfer)
 		}
@@ -133,7 +134,7 @@ func (s *Setback) example(q *inquiry, root *graph.Emit, culprit *graph.Copy) rul
 
 func (c Clocks) timesOf(cp *graph.Copy) string {
 	var parts []string
-	if took, known := c.queued(cp); known {
+	if took, known := c.Queued(cp); known {
 		parts = append(parts, plain.Duration(took)+" queued")
 	}
 	if took, known := c.inBolt(cp); known {

@@ -13,7 +13,7 @@ import (
 type Times struct{ Queued, InBolt Histogram }
 
 func (t *Times) add(c Clocks, cp *graph.Copy) {
-	if took, known := c.queued(cp); known {
+	if took, known := c.Queued(cp); known {
 		t.Queued.Add(took)
 	}
 	if took, known := c.inBolt(cp); known {

@@ -30,7 +30,7 @@ func (f *forest) shortlists(size int) []shortlist {
 		} else if took := f.between(root, settle); took != nil {
 			slowest.offer(root, -int64(*took))
 		}
-		if attempts := f.attemptsOf(root); len(attempts) > 1 && attempts[0] == root {
+		if attempts := f.AttemptsOf(root); len(attempts) > 1 && attempts[0] == root {
 			lists["replayed"].offer(root, began)
 		}
 	}

@@ -5,29 +5,21 @@ package view
 import (
 	"cmp"
 	"iter"
-	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
-	"github.com/stormproof/stormproof/assertions/internal/flat"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 )
 
 const none = graph.None
 
-// forest adds to a graph the ways down its trees and along its replays.
+// forest adds to a graph the ways down its trees.
 type forest struct {
 	*graph.Graph
 	// children lists, for each span, those whose parent or anchor it is.
 	children groups
-	messages flat.Set[messageKey]
-	// attempts lists the roots of each message, the earliest first.
-	attempts groups
 	// joined remembers rootsOver, so that shared ancestors are climbed once.
 	joined map[int32][]int32
 }
-
-// messageKey has a place as its scope or, below zero, a durable spout.
-type messageKey struct{ scope, id int32 }
 
 func newForest(g *graph.Graph) *forest {
 	f := &forest{Graph: g, joined: map[int32][]int32{}}
@@ -38,17 +30,6 @@ func newForest(g *graph.Graph) *forest {
 			}
 		}
 	})
-	for root := range f.roots() {
-		f.messageOf(root)
-	}
-	f.attempts = group(f.messages.Len(), func(add func(key, member int32)) {
-		for root := range f.roots() {
-			add(f.messageOf(root), root)
-		}
-	})
-	for message := range f.messages.Len() {
-		slices.SortFunc(f.attempts.of(message), f.byTime)
-	}
 	return f
 }
 
@@ -65,24 +46,6 @@ func (f *forest) roots() iter.Seq[int32] {
 
 func (f *forest) isRoot(span int32) bool {
 	return f.Op(span) == evidence.Emit && f.EmitAt(span).IsRoot
-}
-
-func (f *forest) messageOf(root int32) int32 {
-	route := f.RouteOf(f.EmitAt(root))
-	key := messageKey{route.Place, f.TextNumber(root)}
-	if route.IsDurable() {
-		key.scope = -1 - route.Component.Number
-	}
-	number, _ := f.messages.Add(key)
-	return number
-}
-
-// attemptsOf returns every attempt of a root's message, or just the span if it is no root.
-func (f *forest) attemptsOf(top int32) []int32 {
-	if !f.isRoot(top) {
-		return []int32{top}
-	}
-	return f.attempts.of(f.messageOf(top))
 }
 
 func (f *forest) byTime(a, b int32) int {

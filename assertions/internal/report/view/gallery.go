@@ -102,7 +102,7 @@ func (g *gallery) addList(list shortlist, spare int) {
 		if t == nil {
 			continue
 		}
-		attempts := g.forest.attemptsOf(top)
+		attempts := g.forest.AttemptsOf(top)
 		ends := min(len(attempts), attemptsAtEachEnd)
 		related := slices.Concat(attempts[:ends], attempts[len(attempts)-ends:])
 		for _, r := range t.Rows {

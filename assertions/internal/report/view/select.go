@@ -41,7 +41,7 @@ func (f *forest) matching(q Query) selection {
 			q.Trace != "" && f.TraceID(span) != q.Trace {
 			continue
 		}
-		if attempts := f.attemptsOf(span); !seen[attempts[0]] {
+		if attempts := f.AttemptsOf(span); !seen[attempts[0]] {
 			seen[attempts[0]], found = true, append(found, shortlist{tops: attempts})
 		}
 	}
@@ -64,7 +64,7 @@ var captions = map[string]string{
 func (f *forest) sample(findings []Finding) (chosen selection, keep map[int32]bool) {
 	seen, keep := map[int32]bool{}, map[int32]bool{}
 	add := func(caption string, top int32) {
-		attempts := f.attemptsOf(top)
+		attempts := f.AttemptsOf(top)
 		if len(chosen) < sampleMessages && !seen[attempts[0]] {
 			from := max(0, min(slices.Index(attempts, top), len(attempts)-sampleAttempts))
 			seen[attempts[0]] = true

@@ -60,7 +60,7 @@ func (t terminal) line(format string, args ...any) {
 }
 
 func (t terminal) run(f *forest, chosen selection, how walk) {
-	t.line("Run %s: %s. Times count from the top of each tree.", printable.Clip(f.ID, valuesLimit), plain.Count(f.messages.Len(), "message"))
+	t.line("Run %s: %s. Times count from the top of each tree.", printable.Clip(f.ID, valuesLimit), plain.Count(f.Messages.Len(), "message"))
 	for _, list := range chosen {
 		if list.reason != "" {
 			t.line("")
@@ -75,6 +75,9 @@ func (t terminal) run(f *forest, chosen selection, how walk) {
 
 func (t terminal) tree(drawn *tree) {
 	t.line("%s (trace %s)", drawn.title(), drawn.Trace)
+	if drawn.Why != "" {
+		t.line("It is a replay, because %s.", drawn.Why)
+	}
 	last := lastAmongSiblings(drawn.Rows)
 	// rails has, for each depth, the line that leads down to a later sibling.
 	var rails [deepestIndent + 1]string

@@ -31,6 +31,7 @@ Message "a", attempt 1 of 2: failed after 9µs
       +9µs  └─ source (task 1) on w1 settles → failed
 
 Message "a", attempt 2 of 2: acked after 3µs
+It is a replay, because attempt 1 failed: task 4 (sink) on w2 failed its copy.
       +0µs  source (task 1) on w1 emits
       +1µs  ├─ middle (task 3) on w2 gets it over TCP → ack after 1µs
       +3µs  └─ source (task 1) on w1 settles → acked

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/rules"
 )
 
 // tree is a root and all below it, as rows from the top down. Where the root
@@ -18,8 +19,10 @@ type tree struct {
 	// Took is the time from the root to its settle.
 	Took     *micros  `json:"took,omitempty"`
 	Previous *treeRef `json:"previous,omitempty"`
-	Next     *treeRef `json:"next,omitempty"`
-	Rows     []row    `json:"rows"`
+	// Why says, for a replay, what became of the attempt before.
+	Why  string   `json:"why,omitempty"`
+	Next *treeRef `json:"next,omitempty"`
+	Rows []row    `json:"rows"`
 	// Cut is set when rows were left out.
 	Cut bool `json:"cut,omitempty"`
 }
@@ -35,9 +38,8 @@ type treeRef struct {
 }
 
 func (f *forest) refTo(top int32) *treeRef {
-	attempts := f.attemptsOf(top)
-	at, _ := slices.BinarySearchFunc(attempts, top, f.byTime)
-	ref := &treeRef{ID: top, Attempt: at + 1, Attempts: len(attempts)}
+	number, _ := f.Attempt(top)
+	ref := &treeRef{ID: top, Attempt: number, Attempts: len(f.AttemptsOf(top))}
 	if f.isRoot(top) {
 		ref.Message = new(f.TextOf(top))
 	}
@@ -108,9 +110,9 @@ func (f *forest) ends(top int32, b branch) bool {
 
 func (f *forest) heading(top int32) *tree {
 	t := &tree{treeRef: *f.refTo(top), Trace: f.TraceID(top), Outcome: f.outcome(top)}
-	attempts := f.attemptsOf(top)
+	attempts := f.AttemptsOf(top)
 	if t.Attempt > 1 {
-		t.Previous = f.refTo(attempts[t.Attempt-2])
+		t.Previous, t.Why = f.refTo(attempts[t.Attempt-2]), rules.Teller{Graph: f.Graph}.WhyReplayed(top)
 	}
 	if t.Attempt < t.Attempts {
 		t.Next = f.refTo(attempts[t.Attempt])

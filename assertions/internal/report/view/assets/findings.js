@@ -21,7 +21,7 @@ function findingsSection(run, trees) {
     run.warnings.filter((w) => w.denied).map(warningGroup),
     expectationsTable(run.expectations ?? []),
     missingEvidence(run),
-    run.rules.filter((rule) => rule.verdict === "unknown").map(ruleGroup),
+    run.rules.filter((rule) => rule.verdict === "unknown" && rule.unknown).map(ruleGroup),
     (run.setbacks ?? []).map(setbackGroup),
     run.warnings.filter((w) => !w.denied).map(warningGroup),
   ].flat().filter(Boolean);
@@ -36,7 +36,7 @@ function findingGroup(head, findings, total, open, trees) {
     others.length && el("details.more", {}, el("summary", {}, more), others));
 }
 
-const faultTexts = { engine: "The engine is at fault.", bolt: "The bolt's code is at fault.", recorder: "The recorder of the spans is at fault." };
+const faultTexts = { engine: "The engine is at fault.", bolt: "The bolt's code is at fault.", spout: "The spout is at fault.", recorder: "The recorder of the spans is at fault." };
 
 function findingCard(finding, trees) {
   const jaegerLink = (link) => /^https?:\/\//i.test(link ?? "") && [" ", el("a", { href: link, rel: "noreferrer" }, "Jaeger")];

@@ -52,23 +52,29 @@ function runPage(run, trees) {
 }
 
 function verdictBanner(run) {
-  const t = run.totals;
+  const { account } = run, loose = account.untracked;
   const figures = [
-    ["messages", t.messages], ["attempts", t.roots], ["copies", t.copies], ["acked", t.acked],
-    ...[["failed", t.failed], ["timed out", t.timed_out], ["abandoned", t.abandoned], ["drops", t.drops]].filter(([, n]) => n),
+    ["messages done", account.done], ["lost", account.lost], ["open", account.open],
+    ...[["untracked lost", loose.lost], ["untracked open", loose.open]].filter(([, n]) => n),
   ];
   const caveats = [
-    run.aborted && "The run was aborted with work in flight.",
-    run.lacks.length && `The engine does not record ${run.lacks.join(" or ")}, so some checks are weaker.`,
+    ...run.rules.filter((rule) => rule.assumes).map((rule) => `For ${rule.id} it is assumed that ${rule.assumes}.`),
+    run.lacks.length && `The engine lacks ${new Intl.ListFormat("en-GB").format(run.lacks)}, so some checks are weaker.`,
     run.faults.length && `Injected faults: ${clip(run.faults.join(", "), 300)}.`,
   ].filter(Boolean);
   return el(`section.verdict.${toneOf(run.verdict)}`, { id: "verdict" },
     el("div", {},
       el("h1", {}, el("span.word", {}, run.verdict), " ", el("bdi", {}, clip(run.topology, 80))),
-      el("p.claim", {}, verdictSentence(run)),
+      el("p.claim", {}, account.text),
+      el("p", {}, verdictSentence(run)),
       caveats.map((text) => note(text)),
-      note("Run ", el("bdi", {}, clip(run.run, 120)), `, from ${count(run.spans, "span")}`)),
+      note("Run ", el("bdi", {}, clip(run.run, 120)), `, from ${count(run.spans, "span")}${attempts(run.totals)}`)),
     el("dl.figures", {}, figures.map(([name, n]) => el("div", {}, el("dt", {}, name), el("dd", {}, number(n))))));
+}
+
+function attempts(t) {
+  const outcomes = [["acked", t.acked], ["failed", t.failed], ["timed out", t.timed_out], ["abandoned", t.abandoned]].filter(([, n]) => n);
+  return t.roots ? `; ${[count(t.roots, "attempt"), ...outcomes.map(([word, n]) => `${number(n)} ${word}`)].join(", ")}` : "";
 }
 
 function verdictSentence(run) {

@@ -14,8 +14,11 @@ function tasksSection(run) {
       counter("Acks", "acks"), counter("Fails", "fails"), timer("Queued", "queued"), timer("In bolt", "in_bolt"),
     ], run.tasks),
     run.spouts?.length && [el("h3", {}, "Spouts"), table("Spouts", [
-      component, counter("Messages", "messages"), counter("Replays", "replays"), counter("Duplicates", "duplicates"), timer("Emit to ack", "to_ack"),
+      component, counter("Messages", "messages"), counter("Replays", "replays"), counter("Whole trees acked twice", "duplicates"), timer("Emit to ack", "to_ack"),
     ], run.spouts)],
+    run.totals.roots && run.account.repeats.length && [el("h3", {}, "Messages handled more than once"), table("Messages handled more than once", [
+      ["Bolt", (row) => clip(row.bolt, 60)], counter("Messages", "messages"), counter("Perhaps also", "perhaps"),
+    ], run.account.repeats)],
     el("h3", {}, "Processes"),
     table("Processes", [
       ["Worker", (p) => clip(p.worker, 60)], ["Process", (p) => clip(p.id, 60)], ["Evidence", (p) => badge(p.state)],
@@ -28,6 +31,6 @@ function rulesSection(run) {
     ["Verdict", (rule) => badge(rule.verdict)],
     ["Rule", (rule) => el("b", {}, rule.id)],
     ["Checked", (rule) => count(rule.checked, rule.unit), "number"],
-    ["What a pass means", (rule) => [rule.claim, rule.excused && note(`Not judged: ${number(rule.excused)} more, ${rule.excuse}`)], "prose"],
+    ["What is proved, or why not", (rule) => rule.verdict !== "pass" ? capital(rule.why ?? count(rule.violations, "violation")) : [capital(rule.claim), rule.excused && note(`Not judged: ${number(rule.excused)} more, ${rule.excuse}`)], "prose"],
   ], run.rules));
 }

@@ -9,6 +9,7 @@ function treeView(tree, { marked, linkTo }) {
   return el("article.tree", {},
     el("h3", {}, treeTitle(tree), " ", badge(tree.outcome)),
     note(facts.filter(Boolean).join(" · ")),
+    tree.why && el("p", {}, `It is a replay, because ${tree.why}.`),
     tree.attempts > 1 && el("p.attempts", {},
       tree.previous && linkTo(tree.previous, `← Attempt ${tree.previous.attempt}`),
       tree.next && linkTo(tree.next, `Replayed as attempt ${tree.next.attempt} →`)),

@@ -1,0 +1,89 @@
+package graph
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+)
+
+// Fate is what became of a message, or of a copy outside every tree.
+type Fate uint8
+
+// The fates. What looks Lost is proved so only on complete evidence.
+const (
+	Done Fate = iota
+	Lost
+	Open
+)
+
+// Aborted reports whether some process stopped with work in flight.
+func (g *Graph) Aborted() bool { return g.someEnded(evidence.Aborted) }
+
+// Abort returns the earliest stop that aborted the run, preferring one with a cause, or None.
+func (g *Graph) Abort() int32 {
+	first := None
+	for _, p := range g.Processes {
+		if p.Ended != evidence.Aborted {
+			continue
+		}
+		if first == None || g.TextNumber(p.Stop) != None && (g.TextNumber(first) == None || g.End(p.Stop) < g.End(first)) {
+			first = p.Stop
+		}
+	}
+	return first
+}
+
+// Finished reports whether the sources ran out, so that every message should have been seen through.
+func (g *Graph) Finished() bool { return g.finished }
+
+func (g *Graph) someEnded(reason evidence.Word) bool {
+	return slices.ContainsFunc(g.Processes, func(p *evidence.Process) bool { return p.Ended == reason })
+}
+
+// FateOf returns the class of a message in the account.
+func (g *Graph) FateOf(m *Message) Fate {
+	switch {
+	case m.Done:
+		return Done
+	case m.Acked && g.someCrashed: // the ack that is absent may have died with a process
+		return Open
+	case m.GivenUp && g.Shape(m.LastRoot).Process.Version > 1: // in version 1 it may be a guess
+		return Lost
+	case (m.GivenUp || g.finished) && g.LookAlike(m) == None:
+		return Lost
+	}
+	return Open
+}
+
+// Loose yields the copies outside every tree, which nobody would replay, with their fates.
+func (g *Graph) Loose() iter.Seq2[*Copy, Fate] {
+	return func(yield func(*Copy, Fate) bool) {
+		for e := range g.Emits() {
+			if e.InTree {
+				continue
+			}
+			for n := range int32(len(g.RouteOf(e).Legs)) {
+				if c := g.Copy(e.firstCopy + n); !yield(c, g.fateOfLoose(c)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (g *Graph) fateOfLoose(c *Copy) Fate {
+	switch host := g.LegOf(c).Host; {
+	case c.Transfer == None && !c.Dropped && host != nil && host.State == evidence.Lost: // so may a transfer
+		return Open
+	case c.Transfer == None:
+		return Lost
+	case c.Answer == None && (!g.Shape(c.Transfer).Process.EndedCleanly() || g.DisruptedAfter(c.Transfer)):
+		return Open
+	case c.Answer == None || g.Op(c.Answer) == evidence.Ack:
+		return Done
+	case g.Shape(c.Answer).Word == evidence.Restarted: // the engine answered for the bolt
+		return Open
+	}
+	return Lost
+}

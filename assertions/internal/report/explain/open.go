@@ -1,0 +1,57 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/rules"
+)
+
+var (
+	ambiguousIDs = Hint{
+		"Some messages failed and others like them were done, and the spout does not say that its ids tell one message from another.",
+		"If each message has an id of its own, which its replays keep, declare that (unique_ids). If not, give it one.",
+	}
+	stoppedEarly = Hint{
+		"The run was stopped before its sources ran out, with messages that were neither done nor given up. Their spout may not replay at all.",
+		"Let the run go on until the replays are through, or mend the spout. If such messages may be left, give --allow nothing-open.",
+	}
+	heldUntracked = Hint{
+		"A bolt crashed, moved or restarted before it answered untracked copies, so it may not have finished them.",
+		"Emit with a message id and anchors, and ack every input. If such copies may be lost, give --allow nothing-lost --allow nothing-open.",
+	}
+	// ClocksDiffer is for an order that only clocks could tell.
+	ClocksDiffer = Hint{
+		"The engine records no receipts, and its workers' clocks probably differ, so whether each ack came in time cannot be told.",
+		"Synchronise the clocks, or vouch for how far they differ with --max-skew.",
+	}
+)
+
+// WhyOpen says why work was left open. Missing evidence has its own hints.
+func WhyOpen(g *graph.Graph) (hints []Hint) {
+	if stop := g.Abort(); stop != none {
+		t := rules.Teller{Graph: g}
+		return []Hint{{t.Recorder(stop) + " aborted the run" + t.CauseOf(stop) + ".", "Mend what ended the run, and run it again."}}
+	}
+	if !g.Complete() {
+		return nil
+	}
+	add := func(hint Hint) {
+		if !slices.Contains(hints, hint) {
+			hints = append(hints, hint)
+		}
+	}
+	for _, message := range g.Messages.All() {
+		if g.FateOf(message) == graph.Open && g.LookAlike(message) != none {
+			add(ambiguousIDs)
+		} else if g.FateOf(message) == graph.Open {
+			add(stoppedEarly)
+		}
+	}
+	for _, fate := range g.Loose() {
+		if fate == graph.Open {
+			add(heldUntracked)
+		}
+	}
+	return hints
+}

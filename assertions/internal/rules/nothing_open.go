@@ -1,0 +1,59 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/stormproof/stormproof/assertions/internal/graph"
+)
+
+var nothingOpen = Rule{
+	ID: "nothing-open", Unit: "message",
+	Text:    "the fate of each is known",
+	Idle:    "no tuple was sent to any bolt",
+	Meaning: "The spans show of each message, and each untracked or unanchored copy, whether it was done or lost; and the run was not aborted.",
+	Matters: "Open work may or may not have reached the end of the topology, so the run is inconclusive. This rule never fails.",
+	Causes:  "An abort; a run that was stopped while replays were owed; ids that do not tell one message from another; a bolt that crashed or moved while it held untracked copies.",
+	Fault:   "Nobody's if the run was cut short. If the spout's ids are unique, say so with unique_ids.",
+	check: func(p *pass) {
+		open := basis{doubt: DoubtOpen}
+		for _, message := range p.Messages.All() {
+			if p.Checked++; p.FateOf(message) == graph.Open {
+				p.report(open, func() Finding { return p.openMessage(message) })
+			}
+		}
+		loose := 0
+		for c, fate := range p.Loose() {
+			if loose++; fate == graph.Open {
+				p.report(open, func() Finding {
+					why, _ := p.whyLoose(p.EmitOf(c).Span)
+					return found(spans(p.EmitOf(c).Span, c.Transfer, p.ErrorOver(c)),
+						"%s had no answer from its bolt when that crashed, moved or stopped, and nothing replays it: %s", p.CopyOf(c), why)
+				})
+			}
+		}
+		p.countLoose(loose)
+		if stop := p.Abort(); stop != none && p.Unknown.Count == 0 {
+			p.report(open, func() Finding {
+				return found(spans(stop), "%s aborted the run, so its spouts and bolts may have had more to do", p.Recorder(stop))
+			})
+		}
+	},
+}
+
+func (p *pass) openMessage(message *graph.Message) Finding {
+	alike := p.LookAlike(message)
+	if alike == none {
+		return p.leftOpen(message)
+	}
+	has := "the same id and values"
+	if p.Value(alike) != p.Value(message.LastRoot) {
+		has = "the same id but other values"
+	} else if p.TextNumber(alike) != p.TextNumber(message.LastRoot) {
+		has = "the same values under the id " + Quoted(p.TextOf(alike))
+	} else if p.Shape(alike).Opaque {
+		has = "the same id, and values that the recorder cannot see"
+	}
+	finding := p.lastAttempt(message, fmt.Sprintf(". A message from %s with %s was done, but the spans cannot tell whether that was its replay", p.At(alike), has))
+	finding.Spans = append(finding.Spans, alike)
+	return finding
+}
