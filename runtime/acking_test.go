@@ -41,7 +41,7 @@ func TestMessageIsGivenUpAfterMaxAttempts(t *testing.T) {
 	source := fed("good", "poison", "good")
 	topology := topologyOf(source.spec("source"), bolt("picky", from("source"), failing(func(v any) bool { return v == "poison" })))
 	topology.MaxAttempts = 4
-	result := clustertest.Run(t, topology, 2).MustPass("given-up")
+	result := clustertest.Run(t, topology, 2).MustPass("nothing-lost", "given-up")
 	same(t, "acked", sorted(source.acked.all()), "1", "3")
 	same(t, "failed", source.failed.all(), "2")
 	equal(t, "failed roots", result.Totals.Failed, 4)
@@ -118,7 +118,7 @@ func TestSpoutReplaysForItselfFromInsideFail(t *testing.T) {
 	topology := topologyOf(runtime.SpoutSpec{Name: "source", Fields: oneField, OwnReplay: true, UniqueIDs: true, New: func() runtime.Spout { return source }},
 		bolt("picky", from("source"), failing(func(v any) bool { return v != "again 1" })))
 	topology.MaxPending = 1
-	result := clustertest.Run(t, topology, 2).MustPass("given-up")
+	result := clustertest.Run(t, topology, 2).MustPass("nothing-lost", "given-up")
 	same(t, "acked", source.acked.all(), "1")
 	equal(t, "roots", result.Totals.Roots, 5)
 	equal(t, "messages given up", result.Warned("given-up"), 1)
@@ -136,7 +136,7 @@ func TestUntrackedTuplesAreDeliveredAndNeverReplayed(t *testing.T) {
 		return runtime.ErrExhausted
 	}), bolt("picky", from("source"), failing(func(any) bool { return seen.Add(1) > 0 })))
 	topology.MaxPending = 1
-	equal(t, "roots", clustertest.Run(t, topology, 2).MustPass("untracked").Totals.Roots, 0)
+	equal(t, "roots", clustertest.Run(t, topology, 2).MustPass("untracked", "nothing-lost").Totals.Roots, 0)
 	equal(t, "inputs", seen.Load(), 2000)
 }
 

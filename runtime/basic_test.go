@@ -75,7 +75,7 @@ func TestStormResetTimeout(t *testing.T) {
 	patient.Tick = 20 * time.Millisecond
 	topology := topologyOf(source.spec("source"), patient)
 	topology.Timeout, topology.MaxAttempts = 1500*time.Millisecond, 1
-	clustertest.Run(t, topology, 2).MustPass("given-up", "unanswered", "overdue")
+	clustertest.Run(t, topology, 2).MustPass("nothing-lost", "given-up", "unanswered", "overdue")
 	same(t, "acked", source.acked.all(), "1")
 	same(t, "failed", source.failed.all(), "2")
 }

@@ -150,7 +150,7 @@ func TestLastWorkerToLeaveEndsTheRun(t *testing.T) {
 	for _, w := range cluster.Workers {
 		w.Leave()
 	}
-	for _, reason := range reasons(cluster.Wait().MustPass(append(moved, "open-messages")...)) {
+	for _, reason := range reasons(cluster.Wait().MustPass(append(moved, "open-messages", "nothing-open")...)) {
 		if reason != tracing.Left && reason != tracing.Drained {
 			t.Errorf("a worker stopped %s", reason)
 		}
@@ -171,5 +171,5 @@ func TestRunEndsThoughBoltsEmitOnEveryTick(t *testing.T) {
 	cluster := start(t, topologyOf(source.spec("source"), ticking, sink), 3)
 	clustertest.Await(t, "ticks everywhere", func() bool { return cluster.Progress().Transferred > 30 })
 	source.end()
-	same(t, "stops", reasons(cluster.Wait().MustPass()), tracing.Finished, tracing.Finished, tracing.Finished)
+	same(t, "stops", reasons(cluster.Wait().MustPass("starved")), tracing.Finished, tracing.Finished, tracing.Finished)
 }

@@ -107,7 +107,7 @@ func TestStopAbortsTheRunOnEveryWorker(t *testing.T) {
 	topology.OnError = runtime.StopRun
 	result := clustertest.Run(t, topology, 3)
 	mustAbort(t, result, "shaky task 1 on w1: panic: boom")
-	result.MustPass("aborted", "task-errors", "dropped", "open-messages")
+	result.MustPass("aborted", "task-errors", "dropped", "open-messages", "nothing-open")
 }
 
 // shakySpout panics once in the run, on reaching 50.

@@ -28,7 +28,8 @@ func TestRandomTopologies(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 1))
 			w := newWorld(random)
-			result := clustertest.Run(t, w.topology, 1+random.IntN(4)).MustPass("task-errors", "untracked")
+			result := clustertest.Run(t, w.topology, 1+random.IntN(4)).MustPass("task-errors", "untracked", "starved", "unrouted", "nothing-lost")
+			equal(t, "messages done", int64(result.Account.Done), w.tracked.Load())
 
 			equal(t, "acks heard", w.heard.Load(), w.tracked.Load())
 			equal(t, "acked roots", int64(result.Totals.Acked), w.tracked.Load())

@@ -32,7 +32,8 @@ func TestStormTimeout(t *testing.T) {
 	same(t, "failed", source.failed.all(), "2")
 	equal(t, "timeouts", result.Totals.TimedOut, 1)
 	// sound-fail holds, so the timeout was not early. Like Storm's, this spout does not replay.
-	same(t, "violated rules", result.Violated(), "at-least-once")
+	result.MustPass("nothing-lost", "unanswered", "open-messages")
+	equal(t, "lost messages", result.Account.Lost, 1)
 }
 
 func TestStormAcking(t *testing.T) {
@@ -99,7 +100,7 @@ func TestStormTasksOfOneWorkerTimeOutNoEarlier(t *testing.T) {
 	spec := runtime.SpoutSpec{Name: "source", Fields: oneField, Parallelism: 5, New: func() runtime.Spout { return fed(1) }}
 	topology := topologyOf(spec, bolt("mute", from("source"), func(*runtime.Tuple, *runtime.Collector) error { return nil }))
 	topology.Timeout, topology.MaxAttempts = 200*time.Millisecond, 1
-	result := clustertest.Run(t, topology, 1).MustPass("given-up", "unanswered", "overdue")
+	result := clustertest.Run(t, topology, 1).MustPass("nothing-lost", "given-up", "unanswered", "overdue")
 	equal(t, "messages given up", result.Warned("given-up"), 5)
 }
 

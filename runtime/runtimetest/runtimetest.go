@@ -104,9 +104,6 @@ func run(t testing.TB, topology runtime.Topology, options Options) (*Result, err
 	case end.Reason == tracing.Aborted:
 		return nil, fmt.Errorf("the run was aborted: %s\n\n%s", end.Cause, &account)
 	case verified.Verdict != assertions.Pass:
-		if len(faults) > 0 && slices.ContainsFunc(verified.Runs[0].Warnings, func(w assertions.Warning) bool { return w.ID == "open-messages" }) {
-			account.WriteString("\nA spout that is not Durable forgets its messages when a fault moves it. Make it so, or Allow open-messages.\n")
-		}
 		return nil, fmt.Errorf("the run is not proved:\n\n%s", &account)
 	case len(missed) > 0:
 		return nil, fmt.Errorf("the run ended before the faults %v; make it last longer", missed)

@@ -146,7 +146,7 @@ func TestOutageUsesUpNoAttempt(t *testing.T) {
 func TestQuorumThatCannotBeMetAgainAborts(t *testing.T) {
 	s := newSandbox(t)
 	file, _ := s.loaded(600, "quorum: 0", "quorum: 3")
-	s.worker("up", file, "--out", out, "--fault=kill:w2@100ms").exits(1).says("the quorum of 3 cannot be met again with 2 workers", "PASS")
+	s.worker("up", file, "--out", out, "--fault=kill:w2@100ms").exits(1).says("the quorum of 3 cannot be met again with 2 workers", "INCONCLUSIVE")
 }
 
 func TestDeathOfEveryWorkerAborts(t *testing.T) {

@@ -113,10 +113,13 @@ func (s *sandbox) wantStops(reasons ...string) {
 func (s *sandbox) proved(flags ...string) assertions.Run {
 	s.Helper()
 	var result assertions.Result
-	verify := s.verify(append(flags, "--format=json", out)...).exits(0)
+	verify := s.verify(append(flags, "--format=json", "--allow=nothing-open", out)...).exits(0)
 	s.must(json.Unmarshal([]byte(verify.stdout.String()), &result))
 	if len(result.Runs) != 1 {
 		s.Fatalf("verify found %d runs, want 1", len(result.Runs))
+	}
+	if a := result.Account; a.RanOut && a.Open+a.Untracked.Open > 0 { // only a run that was cut short may leave work open
+		s.Fatalf("the run finished with %s", a.Text)
 	}
 	return result.Runs[0]
 }

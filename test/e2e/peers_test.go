@@ -27,7 +27,7 @@ func (s *sandbox) wantEveryJournalMissed(pattern string, count int) {
 		if chosen == whole {
 			want = assertions.Pass
 		}
-		result, err := assertions.Verify(subset, assertions.Options{})
+		result, err := assertions.Verify(subset, assertions.Options{Allow: []string{"nothing-open"}})
 		if s.must(err); result.Verdict != want {
 			s.Errorf("%q: the verdict is %s, want %s", subset, result.Verdict, want)
 		}
@@ -45,7 +45,7 @@ func TestAnyJournalThatIsLeftOutIsMissed(t *testing.T) {
 	})
 	t.Run("a kill and a restart", func(t *testing.T) {
 		s := newSandbox(t)
-		up := s.worker("up", s.endless(), "--workers=3", "--out", out, "--fault=kill:w3@0s", "--fault=restart:w2@100ms")
+		up := s.worker("up", s.endless(), "--workers=3", "--out", out, "--fault=kill:w3@0s", "--fault=restart:w2@100ms", "--no-verify")
 		s.await("the second w2", func() bool { return len(s.events("w2", "started")) == 2 })
 		up.drain(0)
 		s.wantEveryJournalMissed(journals, 5)

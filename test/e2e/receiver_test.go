@@ -65,7 +65,7 @@ func (r *receiver) recover() {
 func (r *receiver) wantAll(journals assertions.Run) {
 	r.s.Helper()
 	var result assertions.Result
-	verify := r.s.verify("--format=json", r.s.write("received.otlp", r.taken.String())).exits(0)
+	verify := r.s.verify("--format=json", "--allow=nothing-open", r.s.write("received.otlp", r.taken.String())).exits(0)
 	r.s.must(json.Unmarshal([]byte(verify.stdout.String()), &result))
 	if got := result.Runs[0].Spans; got != journals.Spans {
 		r.s.Errorf("the receiver has %d spans, and the journals %d", got, journals.Spans)

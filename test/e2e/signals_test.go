@@ -92,7 +92,7 @@ func TestNoWorkerOutlivesUp(t *testing.T) {
 		for _, state := range []string{"running", "paused"} {
 			t.Run(signal.String()+"/"+state, func(t *testing.T) {
 				s := newSandbox(t)
-				up := s.worker("up", s.endless(), "--out", out)
+				up := s.worker("up", s.endless(), "--out", out, "--no-verify")
 				s.awaitTuples("w1", "w2")
 				up.child("w1") // to be killed if it does outlive up
 				if w2 := up.child("w2"); state == "paused" {

@@ -70,9 +70,11 @@ func (p *pass) lastAttempt(message *graph.Message, more string) Finding {
 
 // notReplayed is for a message that a finished run left behind.
 func (p *pass) notReplayed(message *graph.Message) Finding {
-	switch spout := p.spoutOf(message); {
+	switch spout, attempts := p.spoutOf(message), len(p.AttemptsOf(message.LastRoot)); {
 	case (spout == nil || !spout.Durable) && p.ForgetsAfter(message.LastRoot):
 		return p.lastAttempt(message, ". The spout is not durable, and forgot the message when it crashed, moved or restarted").by(Spout)
+	case spout != nil && spout.OwnReplay && attempts > 1:
+		return p.lastAttempt(message, ". The spout does its own replays, and stopped after "+plain.Count(attempts, "attempt")).by(Nobody)
 	case spout != nil && spout.OwnReplay:
 		return p.lastAttempt(message, ". The spout does its own replays, and never sent the message again").by(Spout)
 	case p.Shape(message.LastRoot).Process.Version == 1:

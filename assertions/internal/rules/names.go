@@ -80,7 +80,7 @@ func (t Teller) Attempt(span int32) string {
 	return fmt.Sprintf("message %s (attempt %d)", Quoted(t.TextOf(root)), number)
 }
 
-// Ending says how far an attempt got, as in "timed out, with no ack for the copy…", and gives the spans that show it.
+// Ending says how far an attempt got, as in "timed out, with no ack from task 2", and gives the spans that show it.
 func (t Teller) Ending(root *graph.Emit) (text string, shownBy []int32) {
 	text, shownBy = "had no outcome", spans(root.Span, root.Settle)
 	if root.Settle != none {
@@ -95,8 +95,11 @@ func (t Teller) Ending(root *graph.Emit) (text string, shownBy []int32) {
 		return text, shownBy
 	}
 	c := t.Copy(root.Unacked)
+	if c.Transfer == none {
+		return text + ", and the copy for " + t.Task(t.LegOf(c).Target) + " never arrived", shownBy
+	}
 	if c.Answer == none {
-		return text + ", with no ack for " + t.CopyOf(c), append(shownBy, spans(c.Transfer)...)
+		return text + ", with no ack from " + t.At(c.Transfer), append(shownBy, spans(c.Transfer, t.ErrorOver(c))...)
 	}
 	how := " failed its copy"
 	if t.Shape(c.Answer).Word == evidence.Restarted {

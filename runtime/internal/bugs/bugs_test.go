@@ -14,10 +14,10 @@ import (
 
 func TestEveryRuleThatBlamesTheEngineHasABug(t *testing.T) {
 	t.Parallel()
-	blameTheBolt := []string{"answer-once", "anchor-order"}
+	blameOthers := []string{"answer-once", "anchor-order", "nothing-lost", "nothing-open"}
 	for _, rule := range clustertest.Start(t, example(t, "subscription", "1h").Plan, 1).Wait().Rules {
 		planted := slices.ContainsFunc(bugs.All(), func(bug bugs.Bug) bool { return bug.Rule == rule.ID })
-		if !planted && !slices.Contains(blameTheBolt, rule.ID) {
+		if !planted && !slices.Contains(blameOthers, rule.ID) {
 			t.Errorf("no bug breaks %s", rule.ID)
 		}
 	}

@@ -84,7 +84,8 @@ func (c *Cluster) Progress() (sum engine.Progress) {
 	return sum
 }
 
-// Wait waits for all workers to stop, and verifies their journals.
+// Wait waits for all workers to stop, and verifies their journals. Lost and open
+// work become warnings, which a test must tolerate by name.
 func (c *Cluster) Wait() Result {
 	c.t.Helper()
 	result := Result{t: c.t, dir: c.Dir}
@@ -92,7 +93,7 @@ func (c *Cluster) Wait() Result {
 		Receive(c.t, "the end of worker "+w.Process(), w.Done())
 		result.Outcomes = append(result.Outcomes, w.Wait())
 	}
-	verified, err := assertions.Verify([]string{c.Dir.Traces()}, assertions.Options{})
+	verified, err := assertions.Verify([]string{c.Dir.Traces()}, assertions.Options{Allow: []string{"nothing-lost", "nothing-open"}})
 	if err != nil {
 		c.t.Fatal(err)
 	}

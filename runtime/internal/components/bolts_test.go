@@ -30,7 +30,7 @@ func TestWhatEachBoltEmits(t *testing.T) {
 	} {
 		t.Run(bolt, func(t *testing.T) {
 			r := newRun(t).start(through(3, bolt))
-			if totals := r.prove().Totals; totals.Acked != 3 {
+			if totals := r.prove("starved").Totals; totals.Acked != 3 {
 				t.Errorf("got %+v", totals)
 			}
 			r.expect("z", want...)
@@ -124,7 +124,7 @@ func TestPanicsAreReplayed(t *testing.T) {
 
 func TestIgnoredInputsTimeOut(t *testing.T) {
 	r := newRun(t).start("timeout: 20ms\nmax_attempts: 1" + through(2, `use: relay, with: {ignore_every: 1}`))
-	if totals := r.prove("unanswered", "given-up", "overdue").Totals; totals.TimedOut != 2 || totals.Roots != 2 {
+	if totals := r.prove("unanswered", "given-up", "overdue", "nothing-lost", "starved").Totals; totals.TimedOut != 2 || totals.Roots != 2 {
 		t.Errorf("got %+v", totals)
 	}
 	r.expect("z")
