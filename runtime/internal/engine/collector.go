@@ -17,6 +17,9 @@ type Collector struct {
 	executing bool
 	held      holdings
 	emits     uint64
+
+	strayAnswers, strayAnchors int
+
 	// Scratch for the emit in progress.
 	parents []tracing.Span
 	live    []*acker.Anchor

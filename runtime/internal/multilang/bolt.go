@@ -2,9 +2,7 @@ package multilang
 
 import (
 	"encoding/json"
-	"math/rand/v2"
-	"strconv"
-	"sync"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -13,19 +11,11 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/values"
 )
 
-const (
-	heartbeatInterval = time.Second
-	// answeredKept is how many answered tuples are remembered, so that a second
-	// answer or a late anchor can be recorded.
-	answeredKept = 4096
-)
+const heartbeatInterval = time.Second
 
 // Bolt returns a maker of bolts, each with a child of its own.
 func Bolt(config Config) func() runtime.Bolt {
-	return func() runtime.Bolt {
-		first := rand.Int64N(1 << 62)
-		return &bolt{child: child{Config: config}, firstID: first, lastID: first, oldestID: first, tuples: map[int64]*handed{}}
-	}
+	return func() runtime.Bolt { return &bolt{child: child{Config: config}} }
 }
 
 // bolt follows each tuple with a heartbeat, and waits for the sync. So no heartbeat
@@ -34,18 +24,9 @@ func Bolt(config Config) func() runtime.Bolt {
 // can end. A child that works in the background answers the heartbeat at once.
 type bolt struct {
 	child
-	out *runtime.Collector
-
-	tuplesMu                  sync.Mutex
-	firstID, lastID, oldestID int64
-	tuples                    map[int64]*handed
-	answered                  []int64
-}
-
-type handed struct {
-	tuple    *runtime.Tuple
-	at       time.Time
-	answered atomic.Bool
+	out    *runtime.Collector
+	inputs *inputs
+	latest atomic.Pointer[handed]
 }
 
 type tupleMessage struct {
@@ -58,8 +39,8 @@ type tupleMessage struct {
 
 func (b *bolt) Open(task *runtime.Task) error {
 	out, _ := (*engine.Task)(task).Collectors() // a child may emit before its first input
-	b.out = (*runtime.Collector)(out)
-	if err := b.open(task, b.obey); err != nil {
+	b.out, b.inputs = (*runtime.Collector)(out), newInputs(task.Timeout())
+	if err := b.open(task, b); err != nil {
 		return err
 	}
 	b.ask(b.heartbeat())
@@ -79,7 +60,7 @@ func (b *bolt) Open(task *runtime.Task) error {
 }
 
 func (b *bolt) heartbeat() []byte {
-	return frame(tupleMessage{ID: b.remember(nil), Stream: "__heartbeat", Task: -1, Tuple: json.RawMessage("[]")})
+	return frame(tupleMessage{ID: b.inputs.issue(heartbeatID, nil), Stream: "__heartbeat", Task: -1, Tuple: json.RawMessage("[]")})
 }
 
 func (b *bolt) Execute(in *runtime.Tuple, _ *runtime.Collector) error {
@@ -87,9 +68,14 @@ func (b *bolt) Execute(in *runtime.Tuple, _ *runtime.Collector) error {
 	if err != nil {
 		return err
 	}
-	h := &handed{tuple: in, at: time.Now()}
+	h, kind := &handed{tuple: in, at: time.Now()}, tupleID
+	if in.IsTick() {
+		kind = tickID
+	}
+	b.latest.Store(h)
+	defer b.latest.Store(nil)
 	number := b.ask(append(frame(tupleMessage{
-		ID: b.remember(h), Comp: new(in.Source()), Stream: in.Stream(), Task: in.SourceTask(), Tuple: values.AppendJSON(nil, payload),
+		ID: b.inputs.issue(kind, h), Comp: new(in.Source()), Stream: in.Stream(), Task: in.SourceTask(), Tuple: values.AppendJSON(nil, payload),
 	}), b.heartbeat()...))
 	err = b.await(func() bool {
 		// A child from before heartbeats never syncs. For it the answer must do.
@@ -102,39 +88,11 @@ func (b *bolt) Execute(in *runtime.Tuple, _ *runtime.Collector) error {
 	return err
 }
 
-// remember returns a new id, under which it keeps h unless that is nil.
-func (b *bolt) remember(h *handed) string {
-	b.tuplesMu.Lock()
-	defer b.tuplesMu.Unlock()
-	// An id that is never answered must not be kept for ever.
-	for timeout := b.task.Layout().Timeout; timeout > 0 && b.oldestID < b.lastID; b.oldestID++ {
-		if old := b.tuples[b.oldestID+1]; old != nil && time.Since(old.at) < 2*timeout+time.Minute {
-			break
-		}
-		delete(b.tuples, b.oldestID+1)
+func (b *bolt) debt() (unanswered, call string) {
+	if h := b.latest.Load(); h != nil && !h.answered.Load() {
+		return "a tuple and the heartbeat after it", "the handling of a tuple"
 	}
-	if b.lastID++; h != nil {
-		b.tuples[b.lastID] = h
-	}
-	return strconv.FormatInt(b.lastID, 10)
-}
-
-// recall returns the tuple with an id, or nil if that is a heartbeat's or forgotten.
-func (b *bolt) recall(id string, answering bool) (*handed, error) {
-	b.tuplesMu.Lock()
-	defer b.tuplesMu.Unlock()
-	number, err := strconv.ParseInt(id, 10, 64)
-	if err != nil || number <= b.firstID || number > b.lastID {
-		return nil, breachf("named the tuple %q, which it was never given", excerpt([]byte(id)))
-	}
-	h := b.tuples[number]
-	if h != nil && answering && !h.answered.Load() {
-		if b.answered = append(b.answered, number); len(b.answered) > answeredKept {
-			delete(b.tuples, b.answered[0])
-			b.answered = b.answered[1:]
-		}
-	}
-	return h, nil
+	return "a heartbeat", "the answering of a heartbeat"
 }
 
 func (b *bolt) obey(m *message) error {
@@ -142,21 +100,31 @@ func (b *bolt) obey(m *message) error {
 	case "emit":
 		return b.emit(m)
 	case "ack", "fail":
-		h, err := b.recall(text(m.ID), true)
-		if h == nil {
-			return err
-		}
-		if m.Command == "ack" {
-			b.out.Ack(h.tuple)
-		} else {
-			b.out.Fail(h.tuple, "the child process failed it")
-		}
-		h.answered.Store(true)
-		b.worked.Store(true)
+		b.answer(m)
 	case "":
 		return breachf(`sent a message with no "command"`)
 	}
 	return nil // as in Storm, a bolt's other commands are ignored
+}
+
+func (b *bolt) answer(m *message) {
+	h, stray := b.inputs.recall(text(m.ID), true)
+	switch {
+	case stray != "":
+		(*engine.Collector)(b.out).StrayAnswer(fmt.Sprintf("the child process %sed %s", m.Command, stray))
+	case h == nil:
+	case m.Command == "ack":
+		b.out.Ack(h.tuple)
+		b.excusedAt = time.Time{}
+	case h.at.Before(b.excusedAt):
+		b.out.Fail(h.tuple, b.excuse)
+	default:
+		b.out.Fail(h.tuple, "the child process failed it")
+	}
+	if h != nil {
+		h.answered.Store(true)
+		b.worked.Store(true)
+	}
 }
 
 func (b *bolt) emit(m *message) (err error) {
@@ -165,8 +133,8 @@ func (b *bolt) emit(m *message) (err error) {
 		return err
 	}
 	for _, id := range m.anchors() {
-		if h, err := b.recall(id, false); err != nil {
-			return err
+		if h, stray := b.inputs.recall(id, false); stray != "" {
+			(*engine.Collector)(b.out).StrayAnchor("the child process anchored an emit to " + stray)
 		} else if h != nil {
 			output.Anchors = append(output.Anchors, h.tuple)
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,14 +20,22 @@ import (
 // and not by the clock, so that a worker that was paused does not blame its child.
 const watchesPerPatience = 20
 
+// role is what differs between spouts and bolts.
+type role interface {
+	obey(*message) error
+	// debt names what the child has yet to answer, and the call that it is thus in.
+	debt() (unanswered, call string)
+}
+
 // child is one task's conversation with its process.
 type child struct {
 	Config
-	task    *engine.Task
-	process *process
-	outbox  *outbox
-	// handle takes the commands that differ between spouts and bolts.
-	handle func(*message) error
+	task      *engine.Task
+	process   *process
+	outbox    *outbox
+	role      role
+	stderr    stderr
+	complaint complaint
 
 	asked, synced atomic.Int64 // messages that call for a sync, and syncs
 	heard         atomic.Int64 // messages of any kind
@@ -36,22 +43,26 @@ type child struct {
 	worked        atomic.Bool
 	progress      chan struct{} // nudged after each message
 	ended         chan struct{} // closed once no more messages will be handled
+	complained    atomic.Bool   // in the present turn
+	hung          atomic.Bool
 
-	mu         sync.Mutex
-	hung       bool
-	complained bool   // in the present turn
-	complaint  string // of the last error command
+	// excuse is the exception of the last error command, which came at excusedAt.
+	// Libraries then fail the tuples that it hit. Only the reader of messages uses these.
+	excuse    string
+	excusedAt time.Time
 }
 
 // open starts the process and shakes hands with it.
-func (c *child) open(task *runtime.Task, handle func(*message) error) (err error) {
-	c.task, c.handle, c.outbox = (*engine.Task)(task), handle, newOutbox()
+func (c *child) open(task *runtime.Task, role role) (err error) {
+	c.task, c.role, c.outbox = (*engine.Task)(task), role, newOutbox()
+	c.stderr.log, c.stderr.threadDied, c.complaint.report = task.Logger(), c.complaint.raise, c.task.Report
+	c.task.NameCalls(func() string { _, call := c.owed(); return call })
 	c.progress, c.ended = make(chan struct{}, 1), make(chan struct{})
 	pidDir, err := os.MkdirTemp("", "stormproof-pid-")
 	if err != nil {
 		return err
 	}
-	if c.process, err = startProcess(c.Config, task.Logger()); err != nil {
+	if c.process, err = startProcess(c.Config, &c.stderr); err != nil {
 		_ = os.RemoveAll(pidDir)
 		return err
 	}
@@ -83,7 +94,7 @@ func (c *child) open(task *runtime.Task, handle func(*message) error) (err error
 	}()
 	err = c.readPID(in)
 	if close(opened); err != nil {
-		return fmt.Errorf("before its handshake was complete, %w", c.autopsy(err))
+		return c.autopsy(err)
 	}
 	c.synced.Store(1)
 	go c.listen(in)
@@ -135,22 +146,20 @@ func (c *child) dispatch(m *message) error {
 		if c.synced.Load() < c.asked.Load() {
 			c.synced.Add(1)
 		}
+		c.complaint.noteSync()
 		return nil
 	}
 	if c.note(m) {
 		return nil
 	}
-	return c.handle(m)
+	return c.role.obey(m)
 }
 
 // noteWork is called after a turn. One that came with an error may be the child's last.
 func (c *child) noteWork() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.complained {
+	if !c.complained.Swap(false) {
 		c.worked.Store(true)
 	}
-	c.complained = false
 }
 
 var levels = []zerolog.Level{zerolog.TraceLevel, zerolog.DebugLevel, zerolog.InfoLevel, zerolog.WarnLevel, zerolog.ErrorLevel}
@@ -165,9 +174,9 @@ func (c *child) note(m *message) bool {
 		}
 		log.WithLevel(level).Str("text", text(m.Msg)).Msg("child log")
 	case "error":
-		c.mu.Lock()
-		c.complaint, c.complained = text(m.Msg), true
-		c.mu.Unlock()
+		c.complained.Store(true)
+		c.excuse, c.excusedAt = m.exception(), time.Now()
+		c.complaint.raise(c.excuse)
 		log.Error().Str("text", text(m.Msg)).Msg("child error")
 	case "metrics":
 		log.Info().Str("name", m.Name).Str("params", text(m.Params)).Msg("metric")
@@ -211,9 +220,7 @@ func (c *child) watch() {
 			heard, silent = c.heard.Load(), -1
 		}
 	}
-	c.mu.Lock()
-	c.hung = true
-	c.mu.Unlock()
+	c.hung.Store(true)
 	c.process.killGroup()
 }
 
@@ -225,26 +232,41 @@ func (c *child) autopsy(err error) error {
 		grace = 0
 	}
 	c.process.end(grace)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	what := fmt.Sprintf("ended (%s)", c.process.cmd.ProcessState)
+	what := fmt.Sprintf("the child process ended (%s)", c.process.cmd.ProcessState)
 	if breached {
-		what = err.Error()
-	} else if c.hung {
-		what = fmt.Sprintf("was silent for %v (%s), and was killed", c.patience(), patienceKey)
+		what = "the child process " + err.Error()
+	} else if c.hung.Load() {
+		unanswered, _ := c.owed()
+		what = fmt.Sprintf("%s went unanswered, so the child process was killed after %v of silence (%s)", unanswered, c.patience(), patienceKey)
+	} else if c.synced.Load() == 0 {
+		what += " before its handshake was complete"
 	}
-	// The last line is the one that names an exception, so it comes first.
-	if words := cmp.Or(c.process.stderr.String(), strings.TrimSpace(c.complaint)); words != "" {
-		last := words[strings.LastIndexByte(words, '\n')+1:]
-		if what += ", saying: " + last; last != words {
-			what += "\n" + words[max(0, len(words)-stderrKept):]
-		}
+	c.stderr.readThreadDeaths(true)
+	printed, lastLine := c.stderr.lastWords()
+	switch exception := cmp.Or(c.complaint.close(), printed); {
+	case strings.Contains(exception, "\n"):
+		what = exception + "\nThen " + what
+	case exception != "":
+		what = exception + "; then " + what
+	case lastLine != "":
+		what += "; it last printed: " + lastLine
 	}
-	return fmt.Errorf("the child process %s", what)
+	return errors.New(what)
+}
+
+func (c *child) owed() (unanswered, call string) {
+	if c.synced.Load() == 0 {
+		return "the handshake", "the handshake"
+	}
+	return c.role.debt()
 }
 
 // Close lets the child see the end of its input, and then makes sure that it is gone.
 func (c *child) Close() error {
+	c.stderr.readThreadDeaths(true)
+	if exception := c.complaint.close(); exception != "" {
+		c.task.Report(errors.New(exception))
+	}
 	_ = c.process.stdin.Close()
 	c.process.end(lastWordsTime)
 	return nil

@@ -99,6 +99,25 @@ func firstTime() bool { return os.Mkdir("once", 0o700) == nil }
 
 func hang() { time.Sleep(time.Hour) }
 
+const (
+	exception = "ValueError: no price\n  in record 7"
+	traceback = "Traceback (most recent call last):\n  File \"b.py\", line 3\n" + exception + "\n"
+)
+
+// raising treats its first tuple as pystorm does one that raises.
+func raising(then func()) func(*peer) {
+	return bolt(func(p *peer, t object) {
+		if !firstTime() {
+			p.do("ack", t["id"])
+			return
+		}
+		p.say(object{"command": "error", "msg": "Python ValueError raised\n" + traceback})
+		p.say(object{"command": "sync"})
+		p.do("fail", t["id"])
+		then()
+	})
+}
+
 var scripts = map[string]func(*peer){
 	"echo": bolt(func(p *peer, t object) {
 		tasks := p.emit(object{"anchors": t["id"], "tuple": t["tuple"]})
@@ -170,7 +189,35 @@ var scripts = map[string]func(*peer){
 	"floods":       bolt(func(p *peer, _ object) { p.say(object{"command": "log", "msg": strings.Repeat("x", 33<<20)}) }),
 	"too wide":     bolt(func(p *peer, _ object) { p.emit(object{"tuple": []int{1, 2}}) }),
 	"wrong stream": bolt(func(p *peer, _ object) { p.emit(object{"tuple": []int{1}, "stream": "abut"}) }),
-	"wrong id":     bolt(func(p *peer, _ object) { p.do("ack", "42") }),
+	"wrong id":     bolt(func(p *peer, t object) { p.do("fail", "42"); p.do("ack", t["id"]) }),
+	"wrong anchor": bolt(func(p *peer, t object) {
+		p.emit(object{"anchors": []any{"42", t["id"]}, "tuple": t["tuple"]})
+		p.do("ack", t["id"])
+	}),
+	"acks heartbeats": func(p *peer) {
+		for p.shake(); ; {
+			p.do("ack", p.next()["id"])
+		}
+	},
+	"raises and dies":  raising(func() { os.Exit(1) }),
+	"raises and stays": raising(func() {}),
+	"loses a thread": bolt(func(p *peer, t object) {
+		if firstTime() {
+			fmt.Fprint(os.Stderr, "Exception in thread writer:\n"+traceback)
+			return
+		}
+		p.do("ack", t["id"])
+	}),
+	"logs an exception": bolt(func(p *peer, t object) { fmt.Fprint(os.Stderr, traceback); p.do("ack", t["id"]) }),
+	"stays in next": func(p *peer) {
+		for p.shake(); p.next()["command"] != "next"; {
+			p.say(object{"command": "sync"})
+		}
+		for id := range 3 {
+			p.emit(object{"id": id, "tuple": []int{id}})
+		}
+		hang()
+	},
 	"broken JSON":  bolt(func(*peer, object) { fmt.Print("{\"command\": NaN}\nend\n") }),
 	"mute":         func(*peer) { hang() },
 	"cannot start": func(*peer) { fmt.Fprintln(os.Stderr, "No module named storm"); os.Exit(1) },

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/clustertest"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 )
@@ -20,8 +21,8 @@ type ended struct {
 	log string
 }
 
-// run runs a topology file in which <NAME> is the command of a script.
-func run(t *testing.T, source string, meanwhile ...func(*clustertest.Cluster)) ended {
+// parse reads a topology file in which <NAME> is the command of a script.
+func parse(t *testing.T, source string) *runtime.Plan {
 	t.Helper()
 	binary, err := os.Executable()
 	if err != nil {
@@ -32,7 +33,12 @@ func run(t *testing.T, source string, meanwhile ...func(*clustertest.Cluster)) e
 	if err != nil {
 		t.Fatal(err)
 	}
-	cluster := clustertest.Start(t, file.Plan, 2)
+	return file.Plan
+}
+
+func run(t *testing.T, source string, meanwhile ...func(*clustertest.Cluster)) ended {
+	t.Helper()
+	cluster := clustertest.Start(t, parse(t, source), 2)
 	for _, act := range meanwhile {
 		act(cluster)
 	}
@@ -77,7 +83,7 @@ bolts:
   about: {use: log, inputs: [{from: child, stream: about, grouping: direct}]}
   sink: {use: discard, parallelism: 2, inputs: [{from: child, grouping: all}]}
 `)
-	result.MustPass("late-acks", "overdue")
+	result.MustPass("late-acks", "overdue", "task-errors")
 	var want strings.Builder
 	var facts any
 	if err := json.Unmarshal([]byte(`{"tasks": [4, 5], "from": ["numbers", "default", 3],
@@ -99,7 +105,7 @@ bolts:
 
 func TestHealthyBolts(t *testing.T) {
 	for script, keys := range map[string]string{
-		"acks": "", "never syncs": "", "acks on ticks": "tick: 20ms", "busy": "with: {topology.subprocess.timeout.secs: 2}",
+		"acks": "", "logs an exception": "", "never syncs": "", "acks on ticks": "tick: 20ms", "busy": "with: {topology.subprocess.timeout.secs: 2}",
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
@@ -127,8 +133,8 @@ func TestChildsMisuseIsNamed(t *testing.T) {
 
 func TestChildThatDiesOrHangsIsRestarted(t *testing.T) {
 	for script, reason := range map[string]string{
-		"dies once":  `ended (exit status 3), saying: ValueError: boom`,
-		"hangs once": "was silent for 2s",
+		"dies once":  `ValueError: boom; then the child process ended (exit status 3)`,
+		"hangs once": "a tuple and the heartbeat after it went unanswered, so the child process was killed after 2s of silence",
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
@@ -147,11 +153,10 @@ func TestWhatAbortsARun(t *testing.T) {
 		"floods":       {"", "", "sent a message of over 32 MiB"},
 		"too wide":     {"", "", `2 values for stream "default", whose fields are ["a"]`},
 		"wrong stream": {"", "", `unknown stream "abut"; did you mean "about"?`},
-		"wrong id":     {"", "", `named the tuple "42", which it was never given`},
 		"broken JSON":  {"", "", "which is no multilang message"},
 		"dies once":    {"on_error: stop", "", "ValueError: boom"},
-		"mute":         {"", "with: {topology.subprocess.timeout.secs: 0.3}", "before its handshake was complete, the child process was silent"},
-		"cannot start": {"", "", "before its handshake was complete, the child process ended (exit status 1), saying: No module named storm"},
+		"mute":         {"", "with: {topology.subprocess.timeout.secs: 0.3}", "the handshake went unanswered"},
+		"cannot start": {"", "", "ended (exit status 1) before its handshake was complete; it last printed: No module named storm"},
 		"always dies":  {"max_attempts: 0", "", "12 times in a row"},
 	} {
 		t.Run(script, func(t *testing.T) {
@@ -192,6 +197,7 @@ bolts: {sink: {use: discard, with: {delay: 1ms}, inputs: [{from: child}]}}
 		clustertest.Await(t, "an ack", func() bool { return cluster.Progress().Acked > 0 })
 		cluster.Workers[0].Drain()
 	})
+	mustRecord(t, result.Recorded(contract.OpBurst, contract.AttrReason), "one next emitted past max_pending (2)")
 	if acked := result.MustPass("burst").Totals.Acked; acked%50 != 0 {
 		t.Errorf("%d messages were acked", acked)
 	}

@@ -1,27 +1,21 @@
 package multilang
 
 import (
-	"bufio"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
-
-	"github.com/rs/zerolog"
 
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 )
 
-const (
-	stderrKept = 2048
-	// lastWordsTime is how long a child has to exit once its input is closed, and
-	// to be read to the end once it has exited.
-	lastWordsTime = 500 * time.Millisecond
-)
+// lastWordsTime is how long a child has to exit once its input is closed, and
+// to be read to the end once it has exited.
+const lastWordsTime = 500 * time.Millisecond
 
 // process is a running child and its pipes.
 type process struct {
@@ -29,17 +23,16 @@ type process struct {
 	guard  *guard
 	stdin  *os.File
 	stdout *os.File
-	stderr stderrTail
 	exited chan struct{}
 }
 
-func startProcess(config Config, log *zerolog.Logger) (*process, error) {
+func startProcess(config Config, stderr io.Writer) (*process, error) {
 	program, err := config.program()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.Command(program, config.Command[1:]...), stderr: stderrTail{log: log}, exited: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Stderr, p.cmd.WaitDelay = config.Folder, &p.stderr, lastWordsTime
+	p := &process{cmd: exec.Command(program, config.Command[1:]...), exited: make(chan struct{})}
+	p.cmd.Dir, p.cmd.Stderr, p.cmd.WaitDelay = config.Folder, stderr, lastWordsTime
 	p.cmd.Env = slices.DeleteFunc(p.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, secret.Variable+"=") })
 	// Not cmd's own pipes, which Wait would close under their reader.
 	theirStdin, stdin, err := os.Pipe()
@@ -89,31 +82,4 @@ func (p *process) end(grace time.Duration) {
 		<-p.exited
 	}
 	_, _ = p.stdin.Close(), p.stdout.Close()
-}
-
-// stderrTail logs a child's standard error, and keeps the end of it.
-type stderrTail struct {
-	log *zerolog.Logger
-
-	mu   sync.Mutex
-	tail []byte
-}
-
-func (s *stderrTail) Write(data []byte) (int, error) {
-	for rest := data; len(rest) > 0; {
-		size, line, _ := bufio.ScanLines(rest, true)
-		s.log.Warn().Bytes("text", line).Msg("stderr")
-		rest = rest[size:]
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.tail = append(s.tail, data...)
-	s.tail = slices.Clone(s.tail[max(0, len(s.tail)-stderrKept):])
-	return len(data), nil
-}
-
-func (s *stderrTail) String() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return strings.TrimSpace(strings.ToValidUTF8(string(s.tail), ""))
 }

@@ -3,6 +3,7 @@ package multilang
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -107,4 +108,10 @@ func (m *message) values() ([]any, error) {
 		return nil, breachf(`emitted %q as its "tuple": %w`, excerpt(m.Tuple), err)
 	}
 	return parsed, nil
+}
+
+// exception returns what an error command reports.
+func (m *message) exception() string {
+	words := text(m.Msg)
+	return printable.Clip(cmp.Or(exceptionIn(words), strings.TrimSpace(words), "the child process reported an error"), stderrKept)
 }

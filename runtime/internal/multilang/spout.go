@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
@@ -23,6 +25,7 @@ type spout struct {
 	child
 	out    *runtime.SpoutCollector
 	active bool
+	latest atomic.Value // the name of the last command
 
 	idsMu sync.Mutex
 	// pending gives the child's own spelling of each id in flight, once for each emit.
@@ -41,13 +44,19 @@ func (s *spout) Open(task *runtime.Task) error {
 	_, out := (*engine.Task)(task).Collectors() // a child may emit before it is asked to
 	s.out = (*runtime.SpoutCollector)(out)
 	out.FinishTurns()
-	return s.open(task, s.obey)
+	return s.open(task, s)
 }
 
 // turn sends a command, and returns once the child has finished with it.
 func (s *spout) turn(name string, id json.RawMessage) error {
+	s.latest.Store(name)
 	number := s.ask(frame(command{name, id}))
 	return s.await(func() bool { return s.synced.Load() >= number })
+}
+
+func (s *spout) debt() (unanswered, call string) {
+	name, _ := s.latest.Load().(string)
+	return fmt.Sprintf("the command %q, which calls for a sync,", name), name
 }
 
 func (s *spout) Next(context.Context, *runtime.SpoutCollector) error {
