@@ -16,34 +16,40 @@ var (
 func (t *translator) component(at setting.Value, shellClass string) (part, config setting.Value) {
 	at.AllowOnly("key", componentKeys...)
 	refuseJava(at, "factory", "factoryArgs")
-	part, config = at.NewMap(), at.At("config").NewMap()
-	part.Set("parallelism", taskCount(at))
-	addConfig(config, t.config)
+	part, own := at.NewMap(), at.At("config").NewMap()
 	switch class := required(at, "className"); class {
 	case shellClass:
-		readShell(at, part, config)
-		addConfig(config, at.At("config"))
-		part.Set("with", childConf(config))
+		readShell(at, part, own)
 	case shellSpout, shellBolt:
 		at.At("className").Refuse("%s does not go here; use %s", class, shellClass)
 	default:
 		part.Set("use", at.At("className").NewText(t.standIn(at)))
 		refuseJava(at, "constructorArgs", "configMethods")
-		addConfig(config, at.At("config"))
 		part.Set("with", options(at.At("properties")))
 	}
+	addConfig(own, at.At("config"))
+	if config = t.overlay(own); part.At("command").Given() {
+		part.Set("with", childConf(config))
+	}
+	part.Set("parallelism", taskCount(at, config))
 	return part, config
 }
 
-// taskCount prefers numTasks, since every task here is an executor of its own.
-func taskCount(at setting.Value) setting.Value {
-	if tasks := at.At("numTasks"); tasks.Count(0, math.MinInt) > 0 { // -1 is Flux's "not set"
-		return tasks
+// taskCount goes by tasks and not executors, since every task here runs on its own.
+func taskCount(at, config setting.Value) setting.Value {
+	tasks := at.NewText("1")
+	switch {
+	case at.At("numTasks").Count(0, math.MinInt) > 0: // -1 is Flux's "not set"
+		tasks = at.At("numTasks")
+	case !config.At(tasksKey).Empty():
+		tasks = config.At(tasksKey)
+	case at.At("parallelism").Given():
+		tasks = at.At("parallelism")
 	}
-	if parallelism := at.At("parallelism"); parallelism.Given() {
-		return parallelism
+	if most := config.At(mostTasksKey); !most.Empty() && most.Count(1, 1) < tasks.Count(1, 1) {
+		return most
 	}
-	return at.NewText("1")
+	return tasks
 }
 
 // standIn returns the name to which an object's class is mapped.

@@ -1,6 +1,8 @@
 package flux
 
 import (
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/stormproof/stormproof/internal/setting"
@@ -8,23 +10,76 @@ import (
 
 // The settings that the engine obeys.
 const (
-	workersKey = "topology.workers"
-	timeoutKey = "topology.message.timeout.secs"
-	pendingKey = "topology.max.spout.pending"
-	tickKey    = "topology.tick.tuple.freq.secs"
+	workersKey   = "topology.workers"
+	timeoutKey   = "topology.message.timeout.secs"
+	timeoutsKey  = "topology.enable.message.timeouts"
+	pendingKey   = "topology.max.spout.pending"
+	tickKey      = "topology.tick.tuple.freq.secs"
+	tasksKey     = "topology.tasks"
+	mostTasksKey = "topology.max.task.parallelism"
+	// uniqueIDsKey is our own. Storm passes it to the component like any other.
+	uniqueIDsKey = "stormproof.unique_ids"
 )
+
+// The settings that it refuses when they would change what is delivered.
+const (
+	ackersKey          = "topology.acker.executors"
+	ackersPerWorkerKey = "topology.ras.acker.executors.per.worker"
+	overflowKey        = "topology.executor.overflow.limit"
+	serializerKey      = "topology.multilang.serializer"
+
+	jsonSerializer = "org.apache.storm.multilang.JsonSerializer"
+)
+
+// wholeTopologyKeys are those that Storm does not take from a component's config.
+var wholeTopologyKeys = []string{workersKey, timeoutKey, timeoutsKey, ackersKey, ackersPerWorkerKey, overflowKey, serializerKey}
+
+func (t *translator) refuseWhatCannotBeKept() {
+	ackers := t.config.At(ackersKey)
+	if ackers.Empty() {
+		ackers = t.config.At(ackersPerWorkerKey)
+	}
+	if !ackers.Empty() && ackers.Count(0, math.MinInt) <= 0 {
+		ackers.Refuse("without ackers Storm acks each message as it is emitted and replays none, " +
+			"and this engine always tracks a message that has an id; remove the setting, or emit without ids")
+	}
+	if limit := t.config.At(overflowKey); !limit.Empty() && limit.Count(0, math.MinInt) > 0 {
+		limit.Refuse("Storm drops tuples beyond this limit, and this engine never does; remove the setting")
+	}
+	if serializer := t.config.At(serializerKey); !serializer.Empty() && serializer.Text("") != jsonSerializer {
+		serializer.Refuse("children speak only JSON here, as with %s", jsonSerializer)
+	}
+}
 
 func (t *translator) setLimits(topology setting.Value, spoutConfigs []setting.Value) {
 	if workers := t.config.At(workersKey); !workers.Empty() {
 		topology.Set("workers", workers)
 	}
+	if enabled := t.config.At(timeoutsKey); !enabled.Empty() && !enabled.Bool(true) {
+		topology.Set("timeout", enabled.NewText("0"))
+	} else {
+		setSeconds(topology, "timeout", t.config.At(timeoutKey))
+	}
 	if len(spoutConfigs) == 0 {
 		return
 	}
-	setSeconds(topology, "timeout", agreed(spoutConfigs, timeoutKey))
 	if pending := agreed(spoutConfigs, pendingKey); !pending.Empty() {
 		topology.Set("max_pending", pending)
 	}
+}
+
+// overlay returns the topology's settings with a component's own on top.
+func (t *translator) overlay(own setting.Value) setting.Value {
+	config := own.NewMap()
+	addConfig(config, t.config)
+	for _, entry := range own.Entries() {
+		if slices.Contains(wholeTopologyKeys, entry.Key()) {
+			t.note(entry, "this has no effect, since Storm takes it only from the topology's config")
+		} else {
+			config.Set(entry.Key(), entry)
+		}
+	}
+	return config
 }
 
 // agreed returns a setting that Storm keeps for each spout, and the engine only once.

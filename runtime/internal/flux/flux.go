@@ -88,6 +88,9 @@ func (t *translator) topology(root setting.Value) setting.Value {
 		if t.Idle > 0 && spout.At("command").Given() {
 			spout.Set("end_when_idle", at.NewText(t.Idle.String()))
 		}
+		if unique := config.At(uniqueIDsKey); !unique.Empty() {
+			spout.Set("unique_ids", unique)
+		}
 		spouts.Set(at.Key(), spout)
 		configs = append(configs, config)
 	}
@@ -102,6 +105,7 @@ func (t *translator) topology(root setting.Value) setting.Value {
 		setSeconds(bolt, "tick", config.At(tickKey))
 		bolts.Set(at.Key(), bolt)
 	}
+	t.refuseWhatCannotBeKept()
 	t.setLimits(topology, configs)
 	topology.Set("spouts", spouts)
 	topology.Set("bolts", bolts)

@@ -109,6 +109,22 @@ bolts: {b: {command: [ruby, b.rb], fields: [y], streams: {side: [z]}, parallelis
 		`main.yaml:6: bolts.0: the bolt "idle" is left out`, "main.yaml:19: streams.0: a later stream", "--class my.All")
 }
 
+func TestSettingsThatChangeDelivery(t *testing.T) {
+	bundle, err := gather(t, flux.Filter{}, `name: n
+config: {topology.enable.message.timeouts: false, topology.message.timeout.secs: 7, topology.acker.executors: 2, topology.tasks: 5}
+spouts:
+  - {id: s, className: my.Spout, config: {stormproof.unique_ids: true, topology.acker.executors: 0}}
+bolts:
+  - {id: b, className: my.Bolt, numTasks: 9, config: {topology.max.task.parallelism: 3}}
+streams:
+  - {from: s, to: b, grouping: {type: ALL}}
+`)
+	must(t, err)
+	wantTranslation(t, bundle, `{name: n, timeout: "0", spouts: {s: {use: sequence, parallelism: 5, with: {}, unique_ids: true}},
+bolts: {b: {use: relay, parallelism: 3, with: {}, inputs: [{from: s, grouping: ALL}]}}}`,
+		"main.yaml:4: spouts.0.config.topology.acker.executors: this has no effect")
+}
+
 func TestIncludes(t *testing.T) {
 	bundle, err := gather(t, flux.Filter{Properties: map[string]string{"n": "4"}},
 		base+"name: main\nconfig: {topology.workers: 1}\nincludes: [{file: weak.yaml}, {file: /strong.yaml, resource: true, override: true}]",
@@ -164,6 +180,11 @@ func TestRefusalsNameWhatWasTyped(t *testing.T) {
 		{"SHUFFLE", "SHUFLE", `main.yaml:6: streams.0.grouping.type: unknown grouping "SHUFLE"`},
 		{"SHUFFLE", "FIELDS, args: [vals]", `main.yaml:6: streams.0.grouping.args.0: unknown field "vals"`},
 		{"SHUFFLE", "CUSTOM, customClass: {className: your.Own}", "main.yaml:6: streams.0.grouping.customClass.className: the Java class your.Own"},
+		{"streams:", "config: {topology.acker.executors: 0}\nstreams:", "main.yaml:5: config.topology.acker.executors: without ackers"},
+		{"streams:", "config: {topology.ras.acker.executors.per.worker: 0}\nstreams:", "per.worker: without ackers"},
+		{"streams:", "config: {topology.executor.overflow.limit: 9}\nstreams:", "overflow.limit: Storm drops tuples"},
+		{"streams:", "config: {topology.multilang.serializer: my.Msgpack}\nstreams:", "serializer: children speak only JSON"},
+		{"my.Spout", "my.Spout, config: {stormproof.unique_ids: false}", "main.yaml:2: spouts.0.config.stormproof.unique_ids: a durable spout's ids are unique"},
 		{"streams:", "topologySource: {className: x}\nstreams:", "main.yaml:5: topologySource:"},
 		{"streams:", "workerHooks: [{className: x}]\nstreams:", "main.yaml:5: workerHooks:"},
 		{"streams:", "components: [{id: x, className: a.B}]\nstreams:", "main.yaml:5: components.0.className: a.B is a Java object"},

@@ -141,6 +141,7 @@ expect: [{count: acked, equals: 3}, {latency: acks, percentile: 99, at_most: 1s}
 		{"timeout", "timout"}, {"5s", "5"}, {"5s", "soon"}, {"workers: 2", "workers: 0"}, {"stop", "halt"},
 		{"count: 3", "cuont: 3"}, {"count: 3", "count: -1"}, {"tracked: true", "tracked: 7"}, {"use: sequence, ", ""},
 		{"use: sequence", "use: lines"}, {"use: sequence", "use: sequence, durable: true"}, {"use: sequence", "use: sequence, tick: 1s"},
+		{"use: sequence", "use: sequence, unique_ids: 1.5"}, {"use: log", "use: log, unique_ids: true"},
 		{"[SELF]", "[]"}, {"[SELF]", "[SELF], use: sequence"}, {"fields: [x]", "fields: {x: y}"}, {"parallelism: 2", "parallelism: 1.5"},
 		{"use: log", "use: log, with: {copies: 2}"}, {"use: log", "use: log, end_when_idle: 1s"}, {"from: s, ", ""},
 		{"grouping: fields", "grouping: field"}, {", fields: [val]", ""}, {", use: first", ""}, {"grouping: custom", "grouping: all"},
