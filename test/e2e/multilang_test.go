@@ -33,7 +33,7 @@ expect:
   - {count: fails, component: picky}
   - {count: replays}
   - {count: crashes, equals: 1}
-  - {count: errors, equals: 0}
+  - {count: errors, %s}
   - {count: given_up, equals: 0}
 `
 
@@ -59,8 +59,12 @@ func TestRealMultilangLibraries(t *testing.T) {
 				s := newSandbox(t)
 				s.env = append(s.env, "PYTHONPATH="+modules+":"+components, "NODE_PATH="+modules, "PYTHONDONTWRITEBYTECODE=1")
 				role := func(name string) string { return strings.Replace(command, "ROLE", name, 1) }
-				file := s.write("library.yaml", fmt.Sprintf(withLibrary, role("Numbers"), role("Picky")))
-				s.worker("up", file, "--fault=kill:"+victim+"@1.5s").exits(0).says("The run finished", "6 expectations")
+				errors, shown := "equals: 0", ""
+				if library == "storm.py" { // its bolt fails a tuple by raising, and lives on
+					errors, shown = "at_least: 1", "ValueError: not yet"
+				}
+				file := s.write("library.yaml", fmt.Sprintf(withLibrary, role("Numbers"), role("Picky"), errors))
+				s.worker("up", file, "--fault=kill:"+victim+"@1.5s").exits(0).says("The run finished", "6 expectations", shown)
 			})
 		}
 	}
