@@ -104,7 +104,9 @@ func TestEachMessageIsInOneClass(t *testing.T) {
 		"drained, with all done":     {nil, drain, "0/0/0 pass"},
 		"aborted, with all done":     {nil, func(s *scene) { s.Stop(s.W1, "aborted") }, "0/0/0 inconclusive ?nothing-open ~aborted"},
 		"forgotten in a crash": {notDurable, func(s *scene) { s.W2.Fail(s.W2.Transfer(send(s, spout, "a", 1), far)); s.Kill(s.W1) },
-			"0/1/0 " + lostUnreplayed + " ~crashed"},
+			"0/1/0 fail !nothing-lost ?nothing-open ~open-messages ~crashed"},
+		"a crash of a spout that promises nothing": {notDurable, func(s *scene) { s.Kill(s.W1) }, "0/0/0 inconclusive ?nothing-open ~crashed"},
+		"a crash of a spout with unique ids":       {uniqueIDs, func(s *scene) { s.Kill(s.W1) }, "0/0/0 pass ~crashed"},
 		"an error that is no restart excuses nothing": {notDurable, func(s *scene) {
 			fail(s, send(s, spout, "a", 1))
 			s.W1.Error(spout).Set("outcome", "continued")
@@ -118,15 +120,16 @@ func TestCopiesOutsideEveryTree(t *testing.T) {
 	}
 	const lost, open = "0/1/0 fail !nothing-lost ~untracked", "0/0/1 inconclusive ?nothing-open ~untracked"
 	checkAccounts(t, map[string]reckoning{
-		"acked":                {nil, loose(func(s *scene, e *span) { deliver(s, e, far) }), "0/0/0 pass ~untracked"},
-		"unanswered":           {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far) }), "0/0/0 pass ~untracked"},
-		"failed":               {nil, loose(func(s *scene, e *span) { s.W2.Fail(s.W2.Transfer(e, far)) }), lost},
-		"dropped":              {nil, loose(func(s *scene, e *span) { s.W1.Drop(e, far, "link") }), lost + " ~dropped"},
-		"dropped, but arrived": {nil, loose(func(s *scene, e *span) { s.W1.Drop(e, far, "link"); deliver(s, e, far) }), "0/0/0 pass ~untracked ~dropped"},
-		"died with its sender": {nil, loose(func(s *scene, _ *span) { s.Kill(s.W1) }), lost + " ~crashed"},
-		"held in a crash":      {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.Kill(s.W2) }), open + " ~crashed"},
-		"held in a move":       {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.Place([]int{spout, near, far}, []int{sink}, s.W2) }), open},
-		"held in a restart":    {nil, loose(func(s *scene, e *span) { s.W2.Fail(s.W2.Transfer(e, far)).Set("outcome", "restarted") }), open},
+		"acked":                              {nil, loose(func(s *scene, e *span) { deliver(s, e, far) }), "0/0/0 pass ~untracked"},
+		"unanswered":                         {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far) }), "0/0/0 pass ~untracked"},
+		"failed":                             {nil, loose(func(s *scene, e *span) { s.W2.Fail(s.W2.Transfer(e, far)) }), lost},
+		"dropped":                            {nil, loose(func(s *scene, e *span) { s.W1.Drop(e, far, "link") }), lost + " ~dropped"},
+		"dropped, but arrived":               {nil, loose(func(s *scene, e *span) { s.W1.Drop(e, far, "link"); deliver(s, e, far) }), "0/0/0 pass ~untracked ~dropped"},
+		"died with its sender":               {nil, loose(func(s *scene, _ *span) { s.Kill(s.W1) }), "0/1/0 fail !nothing-lost ?nothing-open ~untracked ~crashed"},
+		"more may have died with its sender": {nil, loose(func(s *scene, e *span) { deliver(s, e, far); s.Kill(s.W1) }), "0/0/0 inconclusive ?nothing-open ~untracked ~crashed"},
+		"held in a crash":                    {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.Kill(s.W2) }), open + " ~crashed"},
+		"held in a move":                     {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.Place([]int{spout, near, far}, []int{sink}, s.W2) }), open},
+		"held in a restart":                  {nil, loose(func(s *scene, e *span) { s.W2.Fail(s.W2.Transfer(e, far)).Set("outcome", "restarted") }), open},
 		"unanchored and failed": {nil, func(s *scene) {
 			succeed(s, send(s, spout, "a", 1))
 			s.W2.Fail(s.W2.Transfer(s.W2.Emit(far, sink), sink))

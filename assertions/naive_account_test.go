@@ -228,7 +228,27 @@ func (n *naive) judgeAccount() {
 	}
 	messages, loose := n.classes()
 	n.dagger("nothing-lost", messages["lost"]+loose["lost"] > 0)
-	n.unknown("nothing-open", messages["open"]+loose["open"] > 0 || n.someStopped("aborted"))
+	n.unknown("nothing-open", messages["open"]+loose["open"] > 0 || n.someStopped("aborted") || n.mayHaveDiedUnrecorded())
+}
+
+func (n *naive) mayHaveDiedUnrecorded() bool {
+	tracked := n.tracked()
+	for _, component := range n.topology.Components {
+		own := where(n.each("emit"), func(emit *span) bool { return slices.Contains(component.Tasks, taskOf(emit)) })
+		loose := slices.ContainsFunc(own, func(emit *span) bool { return !tracked[emit] && len(copiesOf(emit)) > 0 })
+		for _, task := range component.Tasks {
+			stand := &span{Attributes: map[string]any{"task": task}}
+			if !loose && (component.Kind != "spout" || n.promisesUnique(stand) && !n.breaksPromise(stand)) {
+				continue
+			}
+			for process, state := range n.states {
+				if assigns := n.by(process, "assign"); state == "lost" && len(assigns) > 0 && n.hostAt(assigns[len(assigns)-1], task) == process {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // account returns done, lost and open for messages and for loose copies, and then each bolt's repeats.

@@ -87,3 +87,27 @@ func (g *Graph) fateOfLoose(c *Copy) Fate {
 	}
 	return Lost
 }
+
+// Unrecorded returns the tasks whose last emits may have died in the buffer of
+// their journal, with nobody to send them again: those of a spout that promises
+// nothing, and of any component that emits outside every tree.
+func (g *Graph) Unrecorded() (places []evidence.Place) {
+	if !g.someCrashed || g.Topology == nil {
+		return nil
+	}
+	emitsLoose := map[*evidence.Component]bool{}
+	for c := range g.Loose() {
+		emitsLoose[g.LegOf(c).Route.Component] = true
+	}
+	for _, p := range g.Processes {
+		if p.State != evidence.Lost || len(p.Assigns) == 0 {
+			continue
+		}
+		for _, task := range slices.Sorted(slices.Values(g.AssignmentAt(p.Assigns[len(p.Assigns)-1]).Tasks(p))) {
+			if c := g.Topology.Component(task); c != nil && emitsLoose[c] || c.IsSpout() && !g.HasUniqueIDs(c) {
+				places = append(places, evidence.Place{Process: p, Task: task})
+			}
+		}
+	}
+	return places
+}

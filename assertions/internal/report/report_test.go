@@ -63,7 +63,7 @@ func TestText(t *testing.T) {
 		},
 		"an excuse is not passed off as proof": {
 			play:    func(s *spantest.Scene) { s.W1.Emit(spantest.Spout, spantest.Far); s.Kill(s.W1) },
-			options: assertions.Options{Allow: []string{"nothing-lost"}},
+			options: assertions.Options{Allow: []string{"nothing-lost", "nothing-open"}},
 			want:    []string{"w1 (crashed)", "not judged: 1 more, in flight when their sender crashed"},
 		},
 		"drops without a fault": {play: drop, want: []string{"The run has 1 drop, though no injected fault is on record."}},

@@ -44,6 +44,8 @@ var nothingLost = Rule{
 			p.Idle = fmt.Sprintf("none is shown to be lost, but the fate of %s is open", plain.Number(open))
 		} else if p.Aborted() {
 			p.Idle = "none is shown to be lost, but the run was aborted"
+		} else if len(p.Unrecorded()) > 0 {
+			p.Idle = "none is shown to be lost, but a crash may have taken emits that were not yet recorded"
 		}
 	},
 }

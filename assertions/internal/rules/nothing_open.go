@@ -12,7 +12,7 @@ var nothingOpen = Rule{
 	Idle:    "no tuple was sent to any bolt",
 	Meaning: "The spans show of each message, and each untracked or unanchored copy, whether it was done or lost; and the run was not aborted.",
 	Matters: "Open work may or may not have reached the end of the topology, so the run is inconclusive. This rule never fails.",
-	Causes:  "An abort; a run that was stopped while replays were owed; ids that do not tell one message from another; a bolt that crashed or moved while it held untracked copies.",
+	Causes:  "An abort; a run that was stopped while replays were owed; ids that do not tell one message from another; a bolt that crashed or moved while it held untracked copies; a crash of a spout that is not durable.",
 	Fault:   "Nobody's if the run was cut short. If the spout's ids are unique, say so with unique_ids.",
 	check: func(p *pass) {
 		open := basis{doubt: DoubtOpen}
@@ -32,6 +32,12 @@ var nothingOpen = Rule{
 			}
 		}
 		p.countLoose(loose)
+		for _, place := range p.Unrecorded() {
+			p.report(open, func() Finding {
+				return found(spans(place.Process.Start), "%s crashed while it ran %s, whose last emits may have died unrecorded, and nothing says that they would be sent again",
+					place.Process.Name(), p.Task(place.Task))
+			})
+		}
 		if stop := p.Abort(); stop != none && p.Unknown.Count == 0 {
 			p.report(open, func() Finding {
 				return found(spans(stop), "%s aborted the run, so its spouts and bolts may have had more to do", p.Recorder(stop))

@@ -20,6 +20,10 @@ var (
 		"A bolt crashed, moved or restarted before it answered untracked copies, so it may not have finished them.",
 		"Emit with a message id and anchors, and ack every input. If such copies may be lost, give --allow nothing-lost --allow nothing-open.",
 	}
+	diedUnrecorded = Hint{
+		"A worker crashed with a task whose tuples nobody is known to send again.",
+		"Emit with a message id and anchors. If the spout's source does send unacked messages again, under the same ids, declare that (durable, or unique_ids).",
+	}
 	// ClocksDiffer is for an order that only clocks could tell.
 	ClocksDiffer = Hint{
 		"The engine records no receipts, and its workers' clocks probably differ, so whether each ack came in time cannot be told.",
@@ -52,6 +56,9 @@ func WhyOpen(g *graph.Graph) (hints []Hint) {
 		if fate == graph.Open {
 			add(heldUntracked)
 		}
+	}
+	if len(g.Unrecorded()) > 0 {
+		add(diedUnrecorded)
 	}
 	return hints
 }
