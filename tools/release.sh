@@ -20,7 +20,7 @@ for target in "${targets[@]}"; do
 	fi
 	mkdir "$stage/$name"
 	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -ldflags=-s -o "$stage/$name" ./cmd/...
-	cp -R README.md LICENSE docs examples otel-collector.yaml "$stage/$name"
+	cp -R README.md CHANGELOG.md LICENSE docs examples otel-collector.yaml "$stage/$name"
 	tar -czf "$out/$name.tar.gz" -C "$stage" "$name"
 	echo "$out/$name.tar.gz"
 done

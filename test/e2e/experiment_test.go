@@ -23,6 +23,23 @@ func TestExperimentPage(t *testing.T) {
 	replayEach(t, blocks)
 }
 
+func TestTheReadmesFirstCommandEndsWithTheAccount(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	page, err := os.ReadFile(filepath.Join(repository, "README.md"))
+	s.must(err)
+	shown := regexp.MustCompile("(?s)\ngo run ./cmd/worker ([^#]*)#.*?ends like this:\n\n```\n(.*?)```").FindStringSubmatch(string(page))
+	if shown == nil {
+		t.Fatal("the README shows no first command with its output")
+	}
+	s.must(os.Symlink(filepath.Join(repository, "examples"), s.path("examples")))
+	printed := s.worker(strings.Fields(shown[1])...).exits(0).stdout.String()
+	s.wantQuoted(printed, shown[2])
+	if last := shown[2][strings.LastIndex(shown[2], "PASS"):]; !strings.HasSuffix(printed, last) || !strings.Contains(last, "0 lost") {
+		t.Errorf("the output does not end with %q:\n%s", last, printed)
+	}
+}
+
 func replayEach(t *testing.T, blocks [][]string) {
 	for _, block := range blocks {
 		t.Run(filepath.Base(regexp.MustCompile(`\S+\.yaml`).FindString(block[1])), func(t *testing.T) {
