@@ -45,6 +45,8 @@ func eventful() []*spantest.Span {
 func TestFromAFindingToItsTreeAndAcrossReplaysAndJoins(t *testing.T) {
 	b := open(t, eventful())
 	b.sees("#verdict", "1 violation of answer-once")
+	b.sees("#verdict .claim", "4 messages done, 0 lost, 0 open. Handled more than once: 2 by middle.")
+	b.sees("#rules", "switches the limit off")
 	b.holds(`document.querySelectorAll(".marked").length === 0`)
 
 	b.click("#findings .to-tree")
@@ -62,6 +64,7 @@ func TestFromAFindingToItsTreeAndAcrossReplaysAndJoins(t *testing.T) {
 
 	b.typeIn(".attempts button", kb.Enter)
 	b.sees(".tree h3", "Message pear, attempt 2 of 2 acked")
+	b.sees(".tree", "It is a replay, because attempt 1 failed")
 
 	b.holds(`(history.back(), true)`)
 	b.sees(".tree h3", "Message pear, attempt 1 of 2")

@@ -24,7 +24,6 @@ func TestExperimentPage(t *testing.T) {
 }
 
 func TestTheReadmesFirstCommandEndsWithTheAccount(t *testing.T) {
-	t.Parallel()
 	s := newSandbox(t)
 	page, err := os.ReadFile(filepath.Join(repository, "README.md"))
 	s.must(err)
