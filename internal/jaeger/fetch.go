@@ -32,11 +32,11 @@ func Fetch(ctx context.Context, baseURL, run string, w io.Writer) error {
 			return err
 		}
 	}
-	runs, err := f.runs(ctx)
+	runs, err := f.runs(ctx, run == "")
 	switch {
 	case err != nil:
 		return err
-	case len(runs) == 0:
+	case len(runs)+len(f.written) == 0:
 		return fmt.Errorf("%s holds no run: none of its spans has the attribute %s", c, contract.AttrOp)
 	case run != "":
 		return fmt.Errorf("%s has no run %q; it has %s", c, run, listRuns(runs))
@@ -90,8 +90,9 @@ func (f *fetcher) write(trace *fastjson.Value) error {
 	return err
 }
 
-// runs finds runs by their start spans. A full store drops those first, so failing that it looks for emits.
-func (f *fetcher) runs(ctx context.Context) ([]string, error) {
+// runs finds every run that has a first span, a stop or an emit left: a full store drops the starts first.
+// With keep it writes the traces that it meets, so that those which have lost their run's id are judged too.
+func (f *fetcher) runs(ctx context.Context, keep bool) ([]string, error) {
 	found := map[string]bool{}
 	note := func(trace *fastjson.Value) error {
 		trace.GetObject("processes").Visit(func(_ []byte, process *fastjson.Value) {
@@ -101,16 +102,16 @@ func (f *fetcher) runs(ctx context.Context) ([]string, error) {
 				}
 			}
 		})
+		if keep {
+			return f.write(trace)
+		}
 		return nil
 	}
-	for _, op := range []string{contract.OpStart, contract.OpEmit} {
+	for _, tag := range [][2]string{{contract.AttrSeq, "1"}, {contract.AttrOp, contract.OpStart}, {contract.AttrOp, contract.OpStop}, {contract.AttrOp, contract.OpEmit}} {
 		for _, service := range f.services {
-			if err := f.searchAll(ctx, query{service, contract.AttrOp, op}, note); err != nil {
+			if err := f.searchAll(ctx, query{service, tag[0], tag[1]}, note); err != nil {
 				return nil, err
 			}
-		}
-		if len(found) > 0 {
-			break
 		}
 	}
 	return slices.Sorted(maps.Keys(found)), nil

@@ -107,6 +107,21 @@ func TestFetchFromASmallStoreThatLostTheStart(t *testing.T) {
 	}
 }
 
+func TestARunThatLostItsStartIsFetchedBesideAWholeOne(t *testing.T) {
+	for _, left := range []string{"emit", "stop"} {
+		s := &store{maxTraces: 30, traces: []storedTrace{
+			{"old", []storedSpan{{"bolt", left, 5000}}},
+			{"old", []storedSpan{{"bolt", "ack", 6000}}},
+			{"new", []storedSpan{{"spout", "start", 7000}}},
+		}}
+		for run, want := range map[string]int{"": 3, "old": 2} {
+			if got := fetchedSpans(t, serve(t, s), run); got != want {
+				t.Errorf("with its %s left, run %q: got %d spans, want %d", left, run, got, want)
+			}
+		}
+	}
+}
+
 func fetchedSpans(t *testing.T, address, run string) (spans int) {
 	var stream bytes.Buffer
 	if err := Fetch(t.Context(), address, run, &stream); err != nil {

@@ -4,10 +4,14 @@ package collector_test
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,6 +94,37 @@ func TestJaegerGivesTheVerdictAndCountsOfTheJournals(t *testing.T) {
 		if err := jaeger.Fetch(t.Context(), address, "no-such-run", io.Discard); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", address, err, want)
 		}
+	}
+}
+
+func TestARunThatJaegerPartlyEvictedIsInconclusive(t *testing.T) {
+	folder := t.TempDir()
+	run(t, "go", "build", "-o", folder, "./cmd/worker", "./cmd/verify")
+	s := newStack(t)
+	config, err := os.ReadFile(filepath.Join(repository, "tools/jaeger/config.yaml"))
+	must(t, err)
+	small, topology := filepath.Join(folder, "jaeger.yaml"), filepath.Join(folder, "few.yaml")
+	must(t, os.WriteFile(small, regexp.MustCompile(`max_traces: \d+`).ReplaceAll(config, []byte("max_traces: 150")), 0o644))
+	must(t, os.WriteFile(topology, []byte(strings.Replace(manyRoots, "5000", "100", 1)), 0o644))
+	s.start(t, "bin/jaeger", small)
+	for _, name := range []string{"old", "new"} {
+		run(t, filepath.Join(folder, "worker"), "up", topology, "--out", filepath.Join(folder, name), "--otlp", s.setting("JAEGER_OTLP_URL"))
+	}
+	verdicts := func(args ...string) (runs []countedRun) {
+		out, err := exec.CommandContext(t.Context(), filepath.Join(folder, "verify"), append(args, "--jaeger", "http://"+s.jaegerUI, "--format", "json")...).Output()
+		var result struct{ Runs []countedRun }
+		if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 3 || json.Unmarshal(out, &result) != nil {
+			t.Fatalf("verify %v: got %v, want status 3\n%s", args, err, out)
+		}
+		return result.Runs
+	}
+	both := verdicts()
+	slices.SortFunc(both, func(a, b countedRun) int { return strings.Compare(a.Verdict, b.Verdict) })
+	if len(both) != 2 || both[0].Verdict != "inconclusive" || both[1].Verdict != "pass" {
+		t.Fatalf("got %+v", both)
+	}
+	if alone := verdicts("--run", both[0].Run); !reflect.DeepEqual(alone, both[:1]) {
+		t.Errorf("with --run: got %+v, want %+v", alone, both[0])
 	}
 }
 
