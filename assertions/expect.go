@@ -23,9 +23,11 @@ func ParseExpectations(name string, text []byte) (*Expectations, error) {
 	return (*Expectations)(list), nil
 }
 
-func judgeExpectations(run *Run, g *graph.Graph, expectations *Expectations) {
+// judgeExpectations returns why the first that makes no sense for this run is refused. It is unknown in the run.
+func judgeExpectations(run *Run, g *graph.Graph, expectations *Expectations) (refusal error) {
 	for _, claim := range (*expect.List)(expectations).Claims() {
 		outcome := measure.Judge(g, claim)
+		refusal = cmp.Or(refusal, outcome.Refusal)
 		judged := Expectation{Name: cmp.Or(claim.Name, claim.String()), Claim: claim.String(), Found: outcome.Found, Verdict: Fail}
 		if outcome.Unknown {
 			judged.Verdict = Unknown
@@ -34,4 +36,5 @@ func judgeExpectations(run *Run, g *graph.Graph, expectations *Expectations) {
 		}
 		run.Expectations, run.Verdict = append(run.Expectations, judged), report.Worse(run.Verdict, judged.Verdict)
 	}
+	return refusal
 }

@@ -3,8 +3,11 @@
 package expect
 
 import (
+	"errors"
 	"slices"
 	"time"
+
+	"github.com/stormproof/stormproof/internal/setting"
 )
 
 // The kinds of claim, each named by its key.
@@ -30,6 +33,7 @@ const (
 	Acks      = "acks"
 	Fails     = "fails"
 	Drops     = "drops"
+	Repeats   = "repeats"
 	Errors    = "errors"
 	Tasks     = "tasks"
 	Workers   = "workers"
@@ -49,6 +53,7 @@ const (
 	OfEmit            // also by stream and values
 	OfSpoutEmit       // the same, of spouts only
 	OfCopy            // also by sender and transport, of bolts only
+	OfBolt            // can be selected by component alone
 )
 
 // ScopeOf returns the scope of one of the things.
@@ -60,6 +65,8 @@ func ScopeOf(thing string) Scope {
 		return OfWorker
 	case Errors, Tasks:
 		return OfTask
+	case Repeats:
+		return OfBolt
 	case Emits:
 		return OfEmit
 	case Transfers, Acks, Fails, Drops:
@@ -99,6 +106,13 @@ type Claim struct {
 	// A latency's Percentile is at most Within.
 	Percentile float64
 	Within     time.Duration
+
+	at setting.Value
+}
+
+// Refusal words a mistake under one of the claim's keys, with its file and line.
+func (c Claim) Refusal(key, problem string) error {
+	return errors.New(c.at.At(key).Remark("%s", problem))
 }
 
 // Selection narrows a claim. A zero field selects all.

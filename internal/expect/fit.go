@@ -27,14 +27,24 @@ type Stream struct {
 func (c Claim) Covers(component Component) bool {
 	scope := ScopeOf(c.Thing)
 	return (c.Component == "" || c.Component == component.Name) && (c.Task == 0 || slices.Contains(component.Tasks, c.Task)) &&
-		(scope != OfSpoutEmit || component.Spout) && (scope != OfCopy || !component.Spout)
+		(scope != OfSpoutEmit || component.Spout) && (scope != OfCopy && scope != OfBolt || !component.Spout)
 }
 
 // Misfit says why a claim selects nothing that the topology could ever do, and
 // under which key. A bound of "at most" on it would pass without meaning anything.
 func (c Claim) Misfit(topology []Component) (key, problem string) {
+	_, key, problem = c.fit(topology)
+	return key, problem
+}
+
+// Streams returns those whose tuples the claim can be about.
+func (c Claim) Streams(topology []Component) []Stream {
+	streams, _, _ := c.fit(topology)
+	return streams
+}
+
+func (c Claim) fit(topology []Component) (streams []Stream, key, problem string) {
 	var names []string
-	var streams []Stream
 	covered := false
 	for _, component := range topology {
 		if names = append(names, component.Name); !c.Covers(component) {
@@ -48,26 +58,26 @@ func (c Claim) Misfit(topology []Component) (key, problem string) {
 	}
 	switch {
 	case c.Component != "" && !slices.Contains(names, c.Component):
-		return "component", suggest.Unknown("component", c.Component, names)
+		return nil, "component", suggest.Unknown("component", c.Component, names)
 	case !covered && c.Task != 0:
-		return "task", fmt.Sprintf("no task %d that is selected can have %s", c.Task, c.Thing)
+		return nil, "task", fmt.Sprintf("no task %d that is selected can have %s", c.Task, c.Thing)
 	case !covered && c.Component != "":
-		return "component", fmt.Sprintf("%q is the wrong kind of component to have %s", c.Component, c.Thing)
+		return nil, "component", fmt.Sprintf("%q is the wrong kind of component to have %s", c.Component, c.Thing)
 	}
 	if streams, problem = narrow(streams, "sender", c.From, func(s Stream) []string { return []string{s.From} }); problem != "" {
-		return "from", problem
+		return nil, "from", problem
 	}
 	if streams, problem = narrow(streams, "stream", c.Stream, func(s Stream) []string { return []string{s.Name} }); problem != "" {
-		return "stream", problem
+		return nil, "stream", problem
 	}
 	fields := func(s Stream) []string { return s.Fields }
 	for _, match := range c.Where {
 		if streams, problem = narrow(streams, "field", match.Field, fields); problem != "" {
-			return "where", problem
+			return nil, "where", problem
 		}
 	}
-	_, problem = narrow(streams, "field", c.Field, fields)
-	return "field", problem
+	streams, problem = narrow(streams, "field", c.Field, fields)
+	return streams, "field", problem
 }
 
 // narrow keeps the streams that have a name, or all if it is empty.

@@ -18,7 +18,7 @@ var (
 	things = map[string][]string{
 		Count: {
 			Messages, Roots, Replays, Acked, Failed, TimedOut, Abandoned, GivenUp, Pending,
-			Emits, Transfers, Acks, Fails, Drops, Errors, Tasks, Workers, Crashes, Aborts, Faults,
+			Emits, Transfers, Acks, Fails, Drops, Repeats, Errors, Tasks, Workers, Crashes, Aborts, Faults,
 		},
 		Values:  {Emits, Transfers, Acks, Fails, Acked, GivenUp},
 		Latency: {Acked, Acks},
@@ -29,8 +29,10 @@ var (
 		Latency: {"percentile", "at_most"},
 	}
 	selectorKeys = []string{"worker", "component", "task", "stream", "where", "from", "transport"}
-	// selectorCount is how many of selectorKeys a scope takes.
-	selectorCount = map[Scope]int{OfRun: 0, OfWorker: 1, OfTask: 3, OfEmit: 5, OfSpoutEmit: 5, OfCopy: 7}
+	selectorsOf  = map[Scope][]string{
+		OfWorker: selectorKeys[:1], OfBolt: selectorKeys[1:2], OfTask: selectorKeys[:3],
+		OfEmit: selectorKeys[:5], OfSpoutEmit: selectorKeys[:5], OfCopy: selectorKeys,
+	}
 )
 
 // Parse reads a file that is a list of claims, or has one under [Key] as a
@@ -71,9 +73,9 @@ func readClaim(at setting.Value) (c Claim) {
 		at.Refuse("an expectation needs exactly one of %s", setting.Quoted(kinds))
 		return c
 	}
-	c.Name, c.Kind = at.At("name").Text(""), given[0]
+	c.Name, c.Kind, c.at = at.At("name").Text(""), given[0], at
 	c.Thing = readWord(at.At(c.Kind), "thing", things[c.Kind])
-	selectors := selectorKeys[:selectorCount[ScopeOf(c.Thing)]]
+	selectors := selectorsOf[ScopeOf(c.Thing)]
 	for _, entry := range at.Entries() {
 		if key := entry.Key(); key != c.Kind && key != "name" && !slices.Contains(slices.Concat(selectors, boundKeys[c.Kind]), key) {
 			entry.Refuse("%q does not go with %s: %s", key, c.Kind, c.Thing)

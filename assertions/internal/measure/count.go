@@ -21,6 +21,9 @@ func (j *judge) count() Outcome {
 			counts[group]++
 		}
 	}
+	if j.claim.Thing == expect.Repeats {
+		j.addRepeats(counts)
+	}
 	groups := slices.Sorted(maps.Keys(counts))
 	if len(groups) == 0 {
 		return Outcome{Found: "there is no such " + j.claim.Per}
@@ -28,7 +31,8 @@ func (j *judge) count() Outcome {
 	byCount := func(a, b string) int { return counts[a] - counts[b] }
 	fewest, most := slices.MinFunc(groups, byCount), slices.MaxFunc(groups, byCount)
 	least, greatest, c := counts[fewest], counts[most], j.claim
-	if greatest == 0 && c.AtLeast == nil && c.AtMost == nil {
+	slack := j.slack()
+	if greatest+slack.more == 0 && c.AtLeast == nil && c.AtMost == nil {
 		return Outcome{Found: "there is none to spread"}
 	}
 	outcome := Outcome{
@@ -41,7 +45,18 @@ func (j *judge) count() Outcome {
 	} else if c.Per != "" {
 		outcome.Found += " each, over " + plain.Count(len(groups), c.Per)
 	}
+	if !slack.decides(c, least, greatest) {
+		return Outcome{Unknown: true, Found: outcome.Found + " on record, but " + slack.why}
+	}
 	return outcome
+}
+
+func (j *judge) addRepeats(counts map[string]int) {
+	for number, repeats := range j.Repeats() {
+		if bolt := j.topology[number]; j.claim.Covers(bolt) && len(bolt.Tasks) > 0 {
+			counts[j.groupOf("", bolt.Tasks[0])] += repeats.Surely
+		}
+	}
 }
 
 func (j *judge) groupOf(worker string, task int64) string {

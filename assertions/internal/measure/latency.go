@@ -24,6 +24,10 @@ func (j *judge) latency() Outcome {
 		if from == evidence.NoTime || to == evidence.NoTime {
 			return Outcome{Unknown: true, Found: "a time is absent, or was adjusted by Jaeger"}
 		}
+		// Jaeger's microseconds can make it a little negative.
+		if to-from < -int64(time.Millisecond) {
+			return Outcome{Unknown: true, Found: "the clock of " + e.process.Name() + " went back"}
+		}
 		times = append(times, time.Duration(max(to-from, 0)))
 	}
 	if len(times) == 0 {

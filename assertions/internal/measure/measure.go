@@ -18,14 +18,18 @@ type Outcome struct {
 	// Unknown is set when they cannot decide it.
 	Unknown bool
 	Found   string
+	// Refusal, if set, says with its place why the claim makes no sense for this run. It is then Unknown.
+	Refusal error
 }
 
 type judge struct {
 	*graph.Graph
 	claim    expect.Claim
 	topology []expect.Component
-	// unrecorded counts the emits whose values were needed and are not there.
-	unrecorded int
+	// streams are those whose tuples the claim can be about.
+	streams []expect.Stream
+	// unrecorded counts the emits whose values were needed and are not there, and opaque those whose values are stand-ins.
+	unrecorded, opaque int
 }
 
 // Judge judges one claim.
@@ -40,6 +44,10 @@ func Judge(g *graph.Graph, claim expect.Claim) Outcome {
 	if workers := j.workers(); claim.Worker != "" && !slices.Contains(workers, claim.Worker) {
 		return Outcome{Found: suggest.Unknown("worker", claim.Worker, workers)}
 	}
+	j.streams = claim.Streams(j.topology)
+	if key, problem := j.mistyped(); problem != "" {
+		return Outcome{Unknown: true, Found: problem, Refusal: claim.Refusal(key, problem)}
+	}
 	var outcome Outcome
 	switch claim.Kind {
 	case expect.Count:
@@ -50,7 +58,10 @@ func Judge(g *graph.Graph, claim expect.Claim) Outcome {
 		outcome = j.latency()
 	}
 	if j.unrecorded > 0 {
-		return Outcome{Unknown: true, Found: "the values of " + plain.Count(j.unrecorded, "tuple") + " were not recorded; set record_values"}
+		return Outcome{Unknown: true, Found: "the values of " + plain.Count(j.unrecorded, "tuple") + " were not recorded, or were cut; set record_values"}
+	}
+	if j.opaque > 0 {
+		return Outcome{Unknown: true, Found: "the recorder could not see all the values of " + plain.Count(j.opaque, "tuple")}
 	}
 	return outcome
 }

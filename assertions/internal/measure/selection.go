@@ -41,6 +41,7 @@ func (j *judge) selected() iter.Seq[event] {
 
 func (j *judge) each(visit func(event)) {
 	switch thing := j.claim.Thing; {
+	case thing == expect.Repeats: // a figure of each bolt, and no event
 	case expect.ScopeOf(thing) == expect.OfWorker || thing == expect.Tasks:
 		j.eachOfProcesses(visit)
 	case ops[thing] != evidence.Skipped:
@@ -142,6 +143,17 @@ func (j *judge) stayedLocal(e event) bool {
 // valueOf returns a field of an emit, or all its values if field is empty. It is
 // not found if the stream has no such field, or the values were not recorded.
 func (j *judge) valueOf(emit int32, field string) (value string, found bool) {
+	value, hasField := j.recordedValue(emit, field)
+	if hasField && j.Shape(emit).Opaque {
+		j.opaque++
+	} else if hasField && value == "" {
+		j.unrecorded++
+	}
+	return value, value != ""
+}
+
+// recordedValue is "" where the spans do not show it.
+func (j *judge) recordedValue(emit int32, field string) (value string, hasField bool) {
 	position := -1
 	if shape := j.Shape(emit); field != "" {
 		if component := j.Topology.Component(shape.Task); component != nil {
@@ -153,9 +165,8 @@ func (j *judge) valueOf(emit int32, field string) (value string, found bool) {
 	}
 	var values []json.RawMessage
 	text := j.ValuesOf(emit)
-	if json.Unmarshal(text, &values) != nil || position >= len(values) {
-		j.unrecorded++
-		return "", false
+	if j.Shape(emit).Opaque || json.Unmarshal(text, &values) != nil || position >= len(values) {
+		return "", true
 	}
 	if position >= 0 {
 		text = values[position]

@@ -15,6 +15,9 @@ import (
 const examplesShown = 5
 
 func (j *judge) values() Outcome {
+	if slack := j.slack(); slack.fewer+slack.more > 0 {
+		return Outcome{Unknown: true, Found: slack.why}
+	}
 	seen, total := map[string]int{}, 0
 	for e := range j.selected() {
 		if e.emit == graph.None {
