@@ -23,7 +23,8 @@ func TestNoLoss(t *testing.T) {
 			s.Kill(s.W1)
 		}},
 		{name: "without drops", want: "pass ~untracked ~dropped", play: lacking("drops", loseOneOfTwo)},
-		{name: "without routing", want: "fail !no-loss ~untracked", play: lacking("routing", lose)},
+		{name: "without routing", want: "fail !no-loss ~untracked", play: lacking("routing", func(s *scene) { s.W1.Start.Set("peers", []string{s.W2.ID}); lose(s) })},
+		{name: "without routing or peers, a journal may be missing", want: "inconclusive ?no-loss ~untracked", play: lacking("routing", lose)},
 		{name: "without routing, anyone may be the host", want: "inconclusive ?no-loss ~untracked ~crashed", play: lacking("routing", withCrash(loseOneOfTwo))},
 	})
 }
@@ -80,8 +81,8 @@ func TestNoStray(t *testing.T) {
 			s.W2.Ack(transfer).Set("seq", s.W2.Seq-1)
 			transfer.Set("seq", s.W2.Seq)
 		})},
-		{name: "a settle of an untracked emit", want: broken, play: sent(func(s *scene, emit, _ *span) { s.W1.Settle(emit, "acked") })},
-		{name: "a give_up of an untracked emit", want: broken + " ~given-up", play: sent(func(s *scene, emit, _ *span) { s.W1.GiveUp(emit) })},
+		{name: "a settle of an emit that has lost its id", want: "inconclusive ?no-stray", play: sent(func(s *scene, emit, _ *span) { s.W1.Settle(emit, "acked") })},
+		{name: "a give_up of an emit that has lost its id", want: "inconclusive ?no-stray ~given-up", play: sent(func(s *scene, emit, _ *span) { s.W1.GiveUp(emit) })},
 		{name: "an anchor of another task", want: broken, play: sent(func(s *scene, _, transfer *span) {
 			s.W2.Transfer(s.W1.Emit(near, sink).Anchor(transfer), sink)
 		})},

@@ -23,6 +23,7 @@ func TestEvidence(t *testing.T) {
 		{name: "whole", want: "pass", play: func(*scene) {}},
 		{name: "a gap", want: "inconclusive", play: gap},
 		{name: "no start", want: "inconclusive", play: func(s *scene) { s.Remove(s.W2.Start) }},
+		{name: "a start that is not span 1", want: "inconclusive", play: func(s *scene) { s.W2.Start.Set("seq", s.W2.Seq+1); s.W2.Record("later", nil).Set("seq", 1) }},
 		{name: "no stop", want: "inconclusive", play: silent},
 		{name: "vouched for by name", want: "pass ~crashed", play: silent, options: vouch("w2")},
 		{name: "vouched for by id", want: "pass ~crashed", play: silent, options: vouch("w2-1")},
@@ -82,7 +83,7 @@ func TestEvidence(t *testing.T) {
 			s.W1.Start.Set("contract", 2).Set("colour", "red")
 			s.W1.Record("checkpoint", nil).Set("task", "any")
 		}},
-		{name: "foreign spans", want: "pass", play: func(s *scene) { twin(s, s.W1.Start).Set("op", nil) }},
+		{name: "foreign spans", want: "pass", play: func(s *scene) { twin(s, s.W1.Start).Set("op", nil).Set("seq", nil) }},
 	})
 }
 

@@ -128,9 +128,9 @@ func TestAnInconclusiveVerdictNamesItsLikelyCause(t *testing.T) {
 	}
 	without := func(s *scene, t tree) { s.Remove(t.root, t.transfer, t.ack, t.settle) }
 	for want, play := range map[string]func(*scene){
-		"a sampler":        func(s *scene) { without(s, goodTree(s, "1", far)); s.End() },
-		"batching":         func(s *scene) { s.Remove(goodTree(s, "1", far).transfer); s.End() },
-		"search in Jaeger": func(s *scene) { n := len(s.Spans); goodTree(s, "1", far); goodTree(s, "2", far); s.Spans = s.Spans[n:] },
+		"a sampler":      func(s *scene) { without(s, goodTree(s, "1", far)); s.End() },
+		"batching":       func(s *scene) { s.Remove(goodTree(s, "1", far).transfer); s.End() },
+		"Jaeger evicted": func(s *scene) { n := len(s.Spans); goodTree(s, "1", far); goodTree(s, "2", far); s.Spans = s.Spans[n:] },
 		"a single trace": func(s *scene) {
 			t := goodTree(s, "1", far)
 			keep(s, func(span *span) bool { return span.Trace == t.root.Trace })

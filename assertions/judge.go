@@ -26,7 +26,10 @@ func judge(g *graph.Graph, opts Options) Run {
 	})
 	run.Verdict, run.Warnings = Pass, []Warning{}
 	run.Missing = append([]string{}, g.Missing...)
-	if run.Totals.Transfers == 0 {
+	if g.SharedID != "" {
+		run.Missing = append(run.Missing, g.SharedID)
+	}
+	if run.Totals.Transfers == 0 && g.Complete() {
 		run.Missing = append(run.Missing, "No copy was handed to any bolt, so there is nothing to prove.")
 	}
 	var doubts []string
@@ -46,7 +49,6 @@ func judge(g *graph.Graph, opts Options) Run {
 	if len(run.Missing) > 0 {
 		run.Verdict = report.Worse(run.Verdict, Inconclusive)
 	}
-	judgeExpectations(&run, g, opts.Expect)
 	return run
 }
 

@@ -13,7 +13,7 @@ import (
 // recursion. It shares no code with the real one. It knows one run,
 // in which no different spans share a number or their ids.
 type naive struct {
-	// all has each span once, by process and number, and sound those that are not malformed.
+	// all has each span once, by process and number, and sound those that are neither malformed nor set aside.
 	all, sound []*span
 	topology   naiveTopology
 	states     map[string]string
@@ -74,40 +74,33 @@ func newNaive(spans []*span) *naive {
 	slices.SortFunc(n.all, func(a, b *span) int {
 		return cmp.Or(cmp.Compare(a.Process, b.Process), attr[int](a, "seq")-attr[int](b, "seq"))
 	})
-	n.sound = where(n.all, isWellFormed)
-	n.sound = where(n.sound, func(s *span) bool {
-		return !isOp(s, "settle") || has(s, "receipt") || n.lacks("receipts") || !slices.Contains([]string{"acked", "timed_out"}, attr[string](s, "outcome"))
-	})
+	n.sound = where(where(n.all, isWellFormed), hasRequired)
 	if err := json.Unmarshal([]byte(attr[string](first(n.each("start")), "topology")), &n.topology); err != nil {
 		panic(err)
 	}
-	n.sound = where(n.sound, func(s *span) bool {
-		return !isOp(s, "transfer") || has(s, "key") || !slices.Contains([]string{"fields", "partial_key"}, n.groupingOf(n.copyOf(s)))
-	})
+	n.setAsideWanting()
 	n.weigh()
 	return n
 }
 
 var sixteenDigits = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
+// isWellFormed judges the attributes that are there.
 func isWellFormed(s *span) bool {
-	oneOf := func(name string, words ...string) bool { return slices.Contains(words, attr[string](s, name)) }
-	isHex := func(name string) bool { return sixteenDigits.MatchString(attr[string](s, name)) }
+	oneOf := func(name string, words ...string) bool {
+		return !has(s, name) || slices.Contains(words, attr[string](s, name))
+	}
+	isHex := func(name string) bool { return !has(s, name) || sixteenDigits.MatchString(attr[string](s, name)) }
 	switch attr[string](s, "op") {
 	case "emit":
 		targets := slices.Sorted(slices.Values(attr[[]int](s, "targets")))
-		return has(s, "task") && has(s, "stream") && has(s, "targets") && isHex("digest") && len(slices.Compact(targets)) == len(targets) &&
-			(!has(s, "anchors") || len(anchorIDs(s)) <= attr[int](s, "anchors"))
+		return isHex("digest") && len(slices.Compact(targets)) == len(targets) && len(anchorIDs(s)) <= attr[int](s, "anchors")
 	case "transfer":
-		return has(s, "task") && oneOf("transport", "local", "tcp") && isHex("digest")
-	case "ack":
-		return has(s, "task")
-	case "fail", "give_up", "error", "stray_answer", "stray_anchor", "burst":
-		return has(s, "task") && has(s, "reason")
+		return oneOf("transport", "local", "tcp") && isHex("digest")
 	case "drop":
-		return has(s, "task") && oneOf("reason", "moved", "link", "stopped")
+		return oneOf("reason", "moved", "link", "stopped")
 	case "settle":
-		return has(s, "task") && (oneOf("outcome", "failed", "abandoned") || oneOf("outcome", "acked", "timed_out") && (!has(s, "receipt") || isHex("receipt")))
+		return oneOf("outcome", "failed", "abandoned") || oneOf("outcome", "acked", "timed_out") && isHex("receipt")
 	}
 	return true
 }
@@ -208,7 +201,7 @@ func (n *naive) weigh() {
 		incomplete = incomplete || n.states[process] == "incomplete"
 		sawEnd = sawEnd || n.endedCleanly(process) || n.stopReason(process) == "aborted"
 	}
-	n.complete = sawEnd && !incomplete && len(unassigned) == 0
+	n.complete = sawEnd && !incomplete && len(unassigned) == 0 && !n.missesAJournal()
 }
 
 func (n *naive) stateOf(process string) string {

@@ -6,7 +6,7 @@ import (
 )
 
 func (n *naive) judge() {
-	n.present("well-formed", len(n.sound) < len(n.all))
+	n.present("well-formed", len(where(n.all, isWellFormed)) < len(n.all))
 	for _, s := range n.sound {
 		stop := first(n.by(s.Process, "stop"))
 		n.present("well-formed", stop != nil && before(stop, s))

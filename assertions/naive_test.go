@@ -2,7 +2,6 @@ package assertions_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -10,8 +9,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/assertions/internal/rules"
@@ -201,19 +198,7 @@ func mutatedRun(random *rand.Rand) []*span {
 // verifyAsJournal goes by way of protobuf, where spans that are alike take a shorter path.
 func verifyAsJournal(t *testing.T, spans []*span) *assertions.Result {
 	t.Helper()
-	var journal []byte
-	for line := range bytes.Lines(spantest.JSON(spans)) {
-		traces, err := new(ptrace.JSONUnmarshaler).UnmarshalTraces(line)
-		if err != nil {
-			t.Fatal(err)
-		}
-		record, err := new(ptrace.ProtoMarshaler).MarshalTraces(traces)
-		if err != nil {
-			t.Fatal(err)
-		}
-		journal = append(binary.BigEndian.AppendUint32(journal, uint32(len(record))), record...)
-	}
-	result, err := assertions.Verify([]string{"-"}, options{Stdin: bytes.NewReader(journal)})
+	result, err := assertions.Verify([]string{"-"}, options{Stdin: bytes.NewReader(asJournal(t, spans))})
 	if err != nil {
 		t.Fatal(err)
 	}

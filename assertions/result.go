@@ -2,8 +2,8 @@ package assertions
 
 import "github.com/stormproof/stormproof/assertions/internal/report"
 
-// Result is the judgement of an export. Apart from Notes, it depends only on
-// the spans and the options, not on their files or their order.
+// Result is the judgement of an export. Apart from Notes and what it says of files that are
+// blank or rotated, it depends only on the spans and the options, not on their order.
 type Result struct {
 	// Account sums up what became of the work in all the runs.
 	Account Account `json:"account"`

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -24,8 +25,8 @@ import (
 // folder to search through, or "-" for standard input.
 //
 // A run that breaks a rule is no error, but a Result. An error means that
-// nothing was judged: an option is wrong, a file is unreadable or damaged, or
-// there is no span of the contract.
+// nothing was judged: an option or an expectation is wrong, a file is unreadable
+// or damaged, or there is no span of the contract.
 func Verify(paths []string, opts Options) (*Result, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
@@ -34,43 +35,52 @@ func Verify(paths []string, opts Options) (*Result, error) {
 		return nil, errors.New("no file or folder to verify")
 	}
 	var collector evidence.Collector
-	notes, err := export.ReadBatches(paths, cmp.Or[io.Reader](opts.Stdin, os.Stdin), &collector, opts.Progress)
+	input, err := export.ReadBatches(paths, cmp.Or[io.Reader](opts.Stdin, os.Stdin), &collector, opts.Progress)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := collector.Runs()
+	runs, err := collector.Runs(input)
 	if err != nil {
 		return nil, err
 	}
 	if len(runs) == 0 {
-		return nil, nothingToJudge(paths, &collector.Foreign, notes)
+		return nil, nothingToJudge(paths, &collector.Foreign, input.Notes)
 	}
 	if runs, err = only(opts.Run, runs); err != nil {
 		return nil, err
 	}
 	result := &Result{Verdict: Pass}
+	var refusals []error
 	for _, run := range runs {
-		judged := judge(graph.Build(run, opts.Crashed), opts)
+		g := graph.Build(run, opts.Crashed)
+		judged := judge(g, opts)
+		refusals = append(refusals, judgeExpectations(&judged, g, opts.Expect))
 		result.Runs = append(result.Runs, judged)
 		result.Verdict = report.Worse(result.Verdict, judged.Verdict)
 	}
+	if !slices.Contains(refusals, nil) {
+		return nil, refusals[0]
+	}
 	result.Account = report.Total(result.Runs)
-	result.Notes = append(notes, unmatchedNames(opts.Crashed, result.Runs)...)
+	result.Notes = append(input.Notes, unmatchedNames(opts.Crashed, result.Runs)...)
 	return result, nil
 }
 
-// only returns the run with this id, or all if it is empty.
+// only returns the runs with this id, or all if it is empty. If none has it, the one that has lost its name may be meant.
 func only(id string, runs []*evidence.Run) ([]*evidence.Run, error) {
 	if id == "" {
 		return runs, nil
 	}
-	var ids []string
+	byID := map[string][]*evidence.Run{}
 	for _, run := range runs {
-		if ids = append(ids, run.ID); run.ID == id {
-			return []*evidence.Run{run}, nil
+		byID[run.ID] = append(byID[run.ID], run)
+	}
+	for _, name := range []string{id, ""} {
+		if byID[name] != nil {
+			return byID[name], nil
 		}
 	}
-	return nil, errors.New("--run: " + suggest.Unknown("run", id, ids))
+	return nil, errors.New("--run: " + suggest.Unknown("run", id, slices.Sorted(maps.Keys(byID))))
 }
 
 func nothingToJudge(paths []string, foreign *export.Tally, notes []string) error {

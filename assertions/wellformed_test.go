@@ -28,27 +28,20 @@ func everyOp() *scene {
 	return s
 }
 
-func TestEachAttributeIsRequiredAndTyped(t *testing.T) {
-	optional := map[string]bool{"op": true, "joined": true, "lacks": true, "message_id": true, "anchors": true}
+func TestEachAttributeIsTyped(t *testing.T) {
 	if result := verify(t, everyOp().Spans, options{}); result.Verdict != "pass" {
 		t.Fatal(asText(t, result))
 	}
 	for i, original := range everyOp().Spans {
 		for name, value := range original.Attributes {
-			wrong := []any{7}
+			var wrong any = 7
 			if _, isInt := value.(int); isInt {
-				wrong = []any{"7"}
+				wrong = "7"
 			}
-			if !optional[name] {
-				wrong = append(wrong, nil)
-			}
-			for _, value := range wrong {
-				s := everyOp()
-				s.Spans[i].Set(name, value)
-				got := gist(verify(t, s.Spans, options{}))
-				if !strings.HasPrefix(got, "fail !well-formed") || strings.Count(got, "!") > 1 {
-					t.Errorf("%s with %s = %v: got %q, want well-formed alone to fail", original.Attributes["op"], name, value, got)
-				}
+			s := everyOp()
+			s.Spans[i].Set(name, wrong)
+			if got := gist(verify(t, s.Spans, options{})); !strings.HasPrefix(got, "fail !well-formed") || strings.Count(got, "!") > 1 {
+				t.Errorf("%s with %s = %v: got %q, want well-formed alone to fail", original.Attributes["op"], name, wrong, got)
 			}
 		}
 	}
@@ -62,7 +55,7 @@ func TestWrongValuesAreMalformed(t *testing.T) {
 	}{
 		{"ack", "seq", 0},
 		{"start", "contract", 0},
-		{"start", "topology", "{"},
+		{"start", "topology", "{]"},
 		{"start", "topology", "[]"},
 		{"start", "topology", `{"components": [null]}`},
 		{"start", "topology", topology(groupedBy("random")...)},
@@ -76,7 +69,7 @@ func TestWrongValuesAreMalformed(t *testing.T) {
 		{"assign", "assignment", `{"w1-0": ["1"]}`},
 		{"assign", "assignment", "null"},
 		{"emit", "digest", "ABCDEF0123456789"},
-		{"emit", "digest", "abc"},
+		{"emit", "digest", "xyz"},
 		{"emit", "targets", []int{4, 4}},
 		{"emit", "targets", []string{"4"}},
 		{"emit", "anchors", -1},
@@ -103,12 +96,15 @@ func TestWrongValuesAreMalformed(t *testing.T) {
 func TestWellFormed(t *testing.T) {
 	noReceipt := func(s *scene) { goodTree(s, "1", far).settle.Set("receipt", nil) }
 	check(t, []story{
-		{name: "no process", want: "fail !well-formed", play: func(s *scene) { s.W1.Record("later", nil).Process = "" }},
-		{name: "no run", want: "fail !well-formed ?fan-out ?grouping ?max-pending ?at-least-once",
+		{name: "no process", want: "inconclusive", play: func(s *scene) { s.W1.Record("later", nil).Process = "" }},
+		{name: "no run", want: "inconclusive ?fan-out ?grouping ?max-pending ?at-least-once",
 			play: func(s *scene) { s.W1.Record("later", nil).Run = "" }},
 		{name: "after the stop", want: "fail !well-formed", play: func(s *scene) { s.Stop(s.W1, "finished"); s.W1.Record("later", nil) }},
 		{name: "two topologies", want: "fail !well-formed", play: func(s *scene) {
-			s.W2.Start.Set("topology", strings.Replace(s.Topology, "1000", "2000", 1))
+			s.W2.Start.Set("topology", strings.Replace(s.Topology, "shuffle", "none", 1))
+		}},
+		{name: "one topology with other limits", want: "pass", play: func(s *scene) {
+			s.W2.Start.Set("topology", strings.Replace(s.Topology, `1000, "max_pending": 0`, `2000, "max_pending": 5`, 1))
 		}},
 		{name: "one topology, spelled twice", want: "pass", play: func(s *scene) {
 			s.W2.Start.Set("topology", strings.Replace(s.Topology, `"name": "scene", "timeout_ms": 1000`, `"timeout_ms":1e3,"name":"\u0073cene"`, 1))
@@ -129,11 +125,11 @@ func TestWellFormed(t *testing.T) {
 		{name: "a key that is not UTF-8", want: "pass", topology: groupedBy("fields"), play: func(s *scene) {
 			goodTree(s, "1", far).transfer.Set("key", []byte{0xff})
 		}},
-		{name: "no receipt", want: "fail !well-formed ?settle-once ?at-least-once", play: noReceipt},
+		{name: "no receipt", want: "inconclusive ?settle-once ?at-least-once", play: noReceipt},
 		{name: "no receipt, as declared", want: "pass", play: lacking("receipts", noReceipt)},
-		{name: "no receipt and no start", want: "inconclusive ?well-formed ?fan-out ?grouping ?sound-ack ?max-pending ?at-least-once",
+		{name: "no receipt and no start", want: "inconclusive ?fan-out ?grouping ?sound-ack ?max-pending ?at-least-once",
 			play: func(s *scene) { noReceipt(s); s.Remove(s.W1.Start, s.W2.Start) }},
 		{name: "allowing it leaves the gap", want: "inconclusive ?settle-once ?at-least-once ~well-formed",
-			play: noReceipt, options: options{Allow: []string{"well-formed"}}},
+			play: func(s *scene) { goodTree(s, "1", far).settle.Set("receipt", 7) }, options: options{Allow: []string{"well-formed"}}},
 	})
 }

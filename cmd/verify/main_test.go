@@ -24,7 +24,7 @@ func TestCommand(t *testing.T) {
 		s.W1.Start.Set("lacks", []string{"receipts"})
 		s.Spans[6].End += time.Millisecond
 	})
-	foreign := bytes.ReplaceAll(good, []byte("tuple.op"), []byte("other.op"))
+	foreign := bytes.ReplaceAll(good, []byte("tuple."), []byte("other."))
 	torn := append(bytes.Clone(good), good[:50]...)
 	for _, c := range []struct {
 		args           string
@@ -51,8 +51,8 @@ func TestCommand(t *testing.T) {
 		{"--help", nil, 0, "Examples:", ""},
 		{"--version", nil, 0, "verify ", ""},
 		{"", nil, 2, "", "see verify --help"},
-		{"-", nil, 2, "", "standard input: it is empty"},
-		{"-", good[:50], 2, "", "no spans found (standard input: skipped a torn"},
+		{"-", nil, 3, "standard input is empty", ""},
+		{"-", good[:50], 3, "standard input ends within its first record", ""},
 		{"-", foreign, 2, "", "but none with the attribute tuple.op"},
 		{"no-such-file", nil, 2, "", "no-such-file: "},
 		{"--format jsno -", good, 2, "", `did you mean "json"?`},

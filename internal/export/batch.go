@@ -1,6 +1,9 @@
 package export
 
-import "io"
+import (
+	"io"
+	"slices"
+)
 
 // Batch gathers some spans, apart from all others. Several batches may be filled
 // at once, but they are committed one at a time and in the order of the files.
@@ -21,10 +24,10 @@ type Sink interface {
 // looseSpans is the size of a batch of the spans that no job took.
 const looseSpans = 1024
 
-// ReadBatches is a Read on every core. Now and then it gives progress, if that
-// is not nil, the number of bytes read so far.
-func ReadBatches(paths []string, stdin io.Reader, sink Sink, progress func(read int64)) (notes []string, err error) {
-	r := &reader{progress: progress, crew: newCrew(sink), loose: sink.NewBatch()}
+// ReadBatches is a Read on every core, for which a blank file is no error. Now and
+// then it gives progress, if that is not nil, the number of bytes read so far.
+func ReadBatches(paths []string, stdin io.Reader, sink Sink, progress func(read int64)) (*Input, error) {
+	r := &reader{input: &Input{}, progress: progress, crew: newCrew(sink), loose: sink.NewBatch()}
 	r.layouts.varies = sink.Varies
 	count := 0
 	r.visit = func(span *Span) {
@@ -34,5 +37,8 @@ func ReadBatches(paths []string, stdin io.Reader, sink Sink, progress func(read 
 		}
 	}
 	defer r.loose.Commit()
-	return r.paths(paths, stdin)
+	notes, err := r.paths(paths, stdin)
+	in := r.input
+	in.Notes, in.Blanks = notes, slices.DeleteFunc(in.Blanks, func(b Blank) bool { return !in.matters(b) })
+	return in, err
 }

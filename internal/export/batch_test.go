@@ -19,6 +19,7 @@ import (
 type lineSink struct {
 	lines             []string
 	patterned, broken int
+	blank             bool
 }
 
 type lineBatch struct {
@@ -100,8 +101,9 @@ func (s sample) batchForms(t *testing.T) map[string][][]byte {
 
 func readInBatches(data []byte) (sink *lineSink, notes []string, err error) {
 	sink = &lineSink{}
-	notes, err = ReadBatches([]string{"-"}, bytes.NewReader(data), sink, nil)
-	return sink, notes, err
+	in, err := ReadBatches([]string{"-"}, bytes.NewReader(data), sink, nil)
+	sink.blank = len(in.Blanks) > 0
+	return sink, in.Notes, err
 }
 
 func TestBatchesAgreeWithPdata(t *testing.T) {
@@ -236,6 +238,9 @@ func TestBatchesMeetDamageAsReadDoes(t *testing.T) {
 			data = data[:len(data)-g.IntN(2)*g.IntN(len(data)/2)]
 			want, wantNotes, wantErr := readAll(data)
 			got, notes, err := readInBatches(data)
+			if got.blank && wantErr != nil {
+				continue // zeros are damage only to Read
+			}
 			if fmt.Sprint(notes, err) != fmt.Sprint(wantNotes, wantErr) || err == nil && !slices.Equal(got.lines, want) {
 				t.Fatalf("%s, round %d: got %d spans, %q, %v; want %d, %q, %v", form, round, len(got.lines), notes, err, len(want), wantNotes, wantErr)
 			}

@@ -15,7 +15,7 @@ type Detail struct {
 	// Links belong to the span's first links, in order. There may be fewer.
 	Links []LinkDetail
 
-	DroppedAttributes, DroppedEvents, DroppedLinks uint32
+	DroppedEvents, DroppedLinks uint32
 }
 
 // Scope names the library that recorded a span.

@@ -20,13 +20,13 @@ func (s *scratch) restoreTypes() {
 		}
 		switch string(a.Key) {
 		case contract.AttrSeq, contract.AttrContract, contract.AttrEpoch, contract.AttrTask,
-			contract.AttrAnchors, contract.AttrLastSeq, contract.AttrAttempt:
+			contract.AttrAnchors, contract.AttrLastSeq, contract.AttrAttempt, contract.AttrOpaque:
 			if n, err := strconv.ParseInt(string(a.Text), 10, 64); err == nil {
 				a.Value = Value{Kind: Int, Number: n}
 			}
 		case contract.AttrTargets:
 			s.restoreInts(&a.Value)
-		case contract.AttrLacks:
+		case contract.AttrLacks, contract.AttrPeers:
 			s.restoreStrings(&a.Value)
 		}
 	}
@@ -76,6 +76,9 @@ func (s *scratch) addTag(key []byte, value Value) {
 		s.detail.StatusCode = enumNumber(value.Text, statusCodes)
 	case "otel.status_description":
 		s.detail.StatusMessage = value.Text
+	case "otel.dropped_attributes_count":
+		n, _ := strconv.ParseUint(string(value.Text), 10, 32) // Zipkin has it as text
+		s.span.DroppedAttributes = uint32(n) + uint32(value.Number)
 	case "w3c.tracestate":
 		s.detail.TraceState = value.Text
 	case "error":

@@ -65,7 +65,8 @@ func layerOf(head []byte) *layer {
 // unwrap reads source, which lies within depth layers.
 func (r *reader) unwrap(depth int, source io.Reader) error {
 	in := &r.windows[depth]
-	in.reset(source)
+	r.file.layers[depth].source = source
+	in.reset(&r.file.layers[depth])
 	head := in.peek(headSize)
 	var err error
 	if wrapping := layerOf(head); wrapping == nil {

@@ -65,6 +65,8 @@ func newLayout(data []byte, varies func([]byte) bool) *layout {
 			s.attribute(attribute, content, varies)
 			attribute++
 			continue
+		case 10<<3 | varint: // a pattern keeps its count of dropped attributes
+			continue
 		}
 		s.free(content, f.tag&7 == varint)
 	}

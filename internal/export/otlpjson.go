@@ -43,6 +43,7 @@ func (d *jsonDecoder) otlpSpan(v *fastjson.Value) {
 	span.Parent = d.spanID(member(v, "parentSpanId", "parent_span_id"), "parentSpanId")
 	span.End = d.integer(member(v, "endTimeUnixNano", "end_time_unix_nano"), "endTimeUnixNano")
 	d.attributes(v, &span.Attributes)
+	span.DroppedAttributes = d.droppedAttributes(v)
 	for _, link := range d.objects(v.Get("links"), "links") {
 		span.Links = append(span.Links, d.ref(link))
 	}

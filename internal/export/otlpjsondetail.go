@@ -22,17 +22,16 @@ func (d *jsonDecoder) otlpScope(group, scopeSpans *fastjson.Value) {
 
 func (d *jsonDecoder) otlpDetail(v *fastjson.Value) {
 	d.detail = Detail{
-		Scope:             &d.scope,
-		Name:              v.GetStringBytes("name"),
-		TraceState:        member(v, "traceState", "trace_state").GetStringBytes(),
-		Kind:              d.enum(v.Get("kind"), spanKinds),
-		StatusCode:        d.enum(v.Get("status", "code"), statusCodes),
-		StatusMessage:     v.GetStringBytes("status", "message"),
-		Flags:             d.small(v.Get("flags")),
-		Start:             int64(d.count(member(v, "startTimeUnixNano", "start_time_unix_nano"), 64)),
-		DroppedAttributes: d.droppedAttributes(v),
-		DroppedEvents:     d.small(member(v, "droppedEventsCount", "dropped_events_count")),
-		DroppedLinks:      d.small(member(v, "droppedLinksCount", "dropped_links_count")),
+		Scope:         &d.scope,
+		Name:          v.GetStringBytes("name"),
+		TraceState:    member(v, "traceState", "trace_state").GetStringBytes(),
+		Kind:          d.enum(v.Get("kind"), spanKinds),
+		StatusCode:    d.enum(v.Get("status", "code"), statusCodes),
+		StatusMessage: v.GetStringBytes("status", "message"),
+		Flags:         d.small(v.Get("flags")),
+		Start:         int64(d.count(member(v, "startTimeUnixNano", "start_time_unix_nano"), 64)),
+		DroppedEvents: d.small(member(v, "droppedEventsCount", "dropped_events_count")),
+		DroppedLinks:  d.small(member(v, "droppedLinksCount", "dropped_links_count")),
 	}
 	for _, e := range v.GetArray("events") {
 		event := extend(&d.detail.Events)

@@ -126,8 +126,13 @@ func (l *lineScanner) span() {
 			for more := l.array(); more; more = l.more(']') {
 				l.link(extend(&span.Links))
 			}
-		case "name", "kind", "startTimeUnixNano", "flags", "status", "traceState", "events",
-			"droppedAttributesCount", "droppedEventsCount", "droppedLinksCount":
+		case "droppedAttributesCount":
+			l.once(&keys, 64)
+			n := l.integer()
+			if span.DroppedAttributes = uint32(n); int64(span.DroppedAttributes) != n {
+				l.fail()
+			}
+		case "name", "kind", "startTimeUnixNano", "flags", "status", "traceState", "events", "droppedEventsCount", "droppedLinksCount":
 			l.skip(0)
 		default:
 			l.fail()

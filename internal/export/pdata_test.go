@@ -18,7 +18,7 @@ import (
 // write each span as one line of text.
 
 func spanLine(s *Span) string {
-	return fmt.Sprintf("%s %x %016x %016x %d %x %s", attributesText(s.Resource.Attributes), s.Trace, s.ID, s.Parent, s.End, s.Links, attributesText(s.Attributes))
+	return fmt.Sprintf("%s %x %016x %016x %d %x %s %d", attributesText(s.Resource.Attributes), s.Trace, s.ID, s.Parent, s.End, s.Links, attributesText(s.Attributes), s.DroppedAttributes)
 }
 
 func attributesText(list []Attribute) string {
@@ -45,7 +45,7 @@ func pdataLines(traces ptrace.Traces) (lines []string) {
 				span := Span{
 					Resource: &Resource{Attributes: pdataAttributes(group.Resource().Attributes())},
 					Ref:      Ref{s.TraceID(), number(s.SpanID())}, Parent: number(s.ParentSpanID()),
-					End: int64(s.EndTimestamp()), Attributes: pdataAttributes(s.Attributes()),
+					End: int64(s.EndTimestamp()), Attributes: pdataAttributes(s.Attributes()), DroppedAttributes: s.DroppedAttributesCount(),
 				}
 				for _, link := range s.Links().All() {
 					span.Links = append(span.Links, Ref{link.TraceID(), number(link.SpanID())})
@@ -165,6 +165,7 @@ func (g generator) fillSpan(s ptrace.Span) {
 	s.SetName(g.text())
 	s.SetKind(ptrace.SpanKind(g.IntN(6)))
 	s.SetFlags(g.Uint32())
+	s.SetDroppedAttributesCount(s.Flags() % 3)
 	s.SetStartTimestamp(pcommon.Timestamp(g.Uint64()))
 	s.SetEndTimestamp(pcommon.Timestamp(g.Uint64() >> g.IntN(65)))
 	s.Status().SetMessage(g.text())

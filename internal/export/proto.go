@@ -102,6 +102,8 @@ func (s *scratch) parseProtoSpan(data []byte) *Span {
 		case 9<<3 | delimited:
 			a := extend(&span.Attributes)
 			f.require(s.hasRoom(len(span.Attributes)) && s.protoKeyValue(f.data, &a.Key, &a.Value, 0))
+		case 10<<3 | varint:
+			span.DroppedAttributes = uint32(f.number)
 		case 13<<3 | delimited:
 			f.require(s.hasRoom(len(span.Links)) && protoLink(f.data, extend(&span.Links)))
 		}

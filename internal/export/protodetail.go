@@ -33,8 +33,6 @@ func (s *scratch) protoDetail(span []byte) bool {
 			detail.Kind = uint32(f.number)
 		case 7<<3 | fixed64:
 			detail.Start = int64(f.number)
-		case 10<<3 | varint:
-			detail.DroppedAttributes = uint32(f.number)
 		case 11<<3 | delimited:
 			f.require(s.hasRoom(len(detail.Events)) && s.protoEvent(f.data, extend(&detail.Events)))
 		case 12<<3 | varint:

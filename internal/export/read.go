@@ -45,6 +45,10 @@ type reader struct {
 	notes  []string
 	halt   error
 	file   fileState
+	// input, if set, lists the files, and takes the blank ones in place of an error.
+	input *Input
+	// searching is set within a folder, where a file need not be a trace.
+	searching bool
 	// progress, if set, hears of bytesRead.
 	progress  func(int64)
 	bytesRead int64
@@ -57,6 +61,7 @@ type reader struct {
 type fileState struct {
 	size, unpacked int64
 	hasTraces      bool
+	layers         [1 + maxLayers]zeros
 	// unhurriedUntil is the offset up to which the general reader goes on alone.
 	unhurriedUntil int64
 	// otherSignal and passedOver name documents among the file's JSON that hold no spans.
@@ -80,6 +85,8 @@ func (r *reader) paths(paths []string, stdin io.Reader) (notes []string, err err
 }
 
 func (r *reader) folder(root string) error {
+	r.searching = true
+	defer func() { r.searching = false }()
 	// The final separator makes WalkDir enter a root that is a symbolic link.
 	return filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -126,6 +133,7 @@ func (r *reader) stream(name string, source io.Reader) error {
 		}
 		return n, err
 	}))
+	problem := r.file.blankness(name, err)
 	if is[torn](err) {
 		r.notes, err = append(r.notes, named(name, err).Error()), nil
 	}
@@ -134,6 +142,16 @@ func (r *reader) stream(name string, source io.Reader) error {
 	}
 	if r.file.passedOver != "" {
 		r.notes = append(r.notes, fmt.Sprintf("%s: passed over a record: %v", name, r.file.passedOver))
+	}
+	if r.input == nil {
+		return err
+	}
+	if r.file.hasTraces {
+		r.input.Files = append(r.input.Files, name)
+	}
+	if problem != "" {
+		r.input.Blanks = append(r.input.Blanks, Blank{name, problem, !r.searching || r.file.hasTraces || is[damage](err)})
+		return nil
 	}
 	return err
 }

@@ -13,6 +13,8 @@ type Span struct {
 	End        int64
 	Links      []Ref
 	Attributes []Attribute
+	// DroppedAttributes counts those that a limit removed on the way.
+	DroppedAttributes uint32
 	// Detail is nil, except from ReadDetailed.
 	Detail *Detail
 	// Pattern is nil, except for some spans from ReadBatches.

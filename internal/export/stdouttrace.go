@@ -17,6 +17,7 @@ func (d *jsonDecoder) stdoutSpan(v *fastjson.Value) {
 	span.Parent = d.stdoutRef(v.Get("Parent")).ID
 	span.End = d.stdoutTime(v.Get("EndTime"))
 	d.stdoutAttributes(v.Get("Attributes"), &span.Attributes)
+	span.DroppedAttributes = d.small(v.Get("DroppedAttributes"))
 	for _, link := range d.objects(v.Get("Links"), "Links") {
 		span.Links = append(span.Links, d.stdoutRef(link.Get("SpanContext")))
 	}
@@ -75,17 +76,16 @@ func (d *jsonDecoder) stdoutDetail(v *fastjson.Value) {
 	d.scope = Scope{Name: scope.GetStringBytes("Name"), Version: scope.GetStringBytes("Version"), SchemaURL: scope.GetStringBytes("SchemaURL")}
 	d.stdoutAttributes(scope.Get("Attributes"), &d.scope.Attributes)
 	d.detail = Detail{
-		Scope:             &d.scope,
-		Name:              v.GetStringBytes("Name"),
-		TraceState:        v.GetStringBytes("SpanContext", "TraceState"),
-		Kind:              d.enum(v.Get("SpanKind"), spanKinds),
-		StatusCode:        enumNumber(v.GetStringBytes("Status", "Code"), statusCodes),
-		StatusMessage:     v.GetStringBytes("Status", "Description"),
-		Flags:             stdoutFlags(v),
-		Start:             d.stdoutTime(v.Get("StartTime")),
-		DroppedAttributes: d.small(v.Get("DroppedAttributes")),
-		DroppedEvents:     d.small(v.Get("DroppedEvents")),
-		DroppedLinks:      d.small(v.Get("DroppedLinks")),
+		Scope:         &d.scope,
+		Name:          v.GetStringBytes("Name"),
+		TraceState:    v.GetStringBytes("SpanContext", "TraceState"),
+		Kind:          d.enum(v.Get("SpanKind"), spanKinds),
+		StatusCode:    enumNumber(v.GetStringBytes("Status", "Code"), statusCodes),
+		StatusMessage: v.GetStringBytes("Status", "Description"),
+		Flags:         stdoutFlags(v),
+		Start:         d.stdoutTime(v.Get("StartTime")),
+		DroppedEvents: d.small(v.Get("DroppedEvents")),
+		DroppedLinks:  d.small(v.Get("DroppedLinks")),
 	}
 	for _, e := range v.GetArray("Events") {
 		event := extend(&d.detail.Events)

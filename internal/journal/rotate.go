@@ -45,6 +45,18 @@ func aroundStamp(path string) (prefix, suffix string) {
 	return strings.TrimSuffix(path, extension) + "-", reason + extension
 }
 
+// LivePath returns the path that a rotated file had while it was written, and any other path as it is.
+func LivePath(path string) string {
+	extension := filepath.Ext(path)
+	// Older Collectors give no reason.
+	stem := strings.TrimSuffix(strings.TrimSuffix(path, extension), reason)
+	at := max(0, len(stem)-len("-"+stampLayout))
+	if _, err := time.Parse("-"+stampLayout, stem[at:]); err != nil {
+		return path
+	}
+	return stem[:at] + extension
+}
+
 // rotatedAfter returns the stamps of a journal's rotated files that are later than after, in order.
 func rotatedAfter(path string, after Stamp) (stamps []Stamp, err error) {
 	dir, err := os.Open(filepath.Dir(path))

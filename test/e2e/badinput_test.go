@@ -134,7 +134,7 @@ func TestVerifyWithoutTraces(t *testing.T) {
 	s := newSandbox(t)
 	empty, prose := s.write("empty.otlp", ""), s.write("notes.txt", "Two bolts, one stream.\n")
 	s.keepsFiles()
-	s.verify(empty).refuses("empty.otlp: it is empty")
+	s.verify(empty).exits(3).says("empty.otlp is empty")
 	s.verify(prose).refuses("notes.txt: ", "not")
-	s.verify(".").refuses("no spans found")
+	s.verify(".").exits(3).says("empty.otlp is empty")
 }

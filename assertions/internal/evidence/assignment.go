@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/stormproof/stormproof/internal/contract"
 )
 
 // Assignment gives tasks to processes. A nil Assignment gives none.
@@ -46,9 +48,9 @@ func parseAssignment(text []byte) (*Assignment, error) {
 }
 
 // bind finds the processes that the assignment names, present or not.
-func (a *Assignment) bind(run *Run) {
+func (a *Assignment) bind(run *Run, by *Process) {
 	for id, tasks := range a.tasks {
-		host := run.mention(id, "an assignment")
+		host := run.mention(by, id, contract.AttrAssignment)
 		for _, task := range tasks {
 			a.hosts[task] = host
 		}

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/bits"
 
@@ -41,6 +42,7 @@ const (
 	attrPeers
 	attrOpaque
 	attrCause
+	attrAttempt
 	attrCount
 )
 
@@ -50,6 +52,7 @@ var attrNames = [attrCount]string{
 	contract.AttrStream, contract.AttrTargets, contract.AttrDigest, contract.AttrMessageID, contract.AttrAnchors,
 	contract.AttrTransport, contract.AttrKey, contract.AttrReason, contract.AttrOutcome, contract.AttrReceipt,
 	contract.AttrProcess, contract.AttrLastSeq, contract.AttrValues, contract.AttrPeers, contract.AttrOpaque, contract.AttrCause,
+	contract.AttrAttempt,
 }
 
 const (
@@ -69,7 +72,7 @@ var attrsByLetter = func() (table [256][]attr) {
 	return table
 }()
 
-// attributes reads one span's attributes by type, and keeps the first flaw.
+// attributes reads one span's attributes by type, and keeps the first flaw and the first want.
 type attributes struct {
 	values [attrCount]*export.Attribute
 	// present and kept have a bit for each attr. An attribute that is not kept goes into the hash.
@@ -77,6 +80,7 @@ type attributes struct {
 	others        uint64
 	timeAdjusted  bool
 	flaw          string
+	want          Want
 }
 
 // unknown is the attr of a tuple.* attribute that the verifier does not read, and foreign that of any other.
@@ -99,8 +103,8 @@ func varies(key []byte) bool {
 	switch attrOf(key) {
 	case attrSeq, attrDigest, attrReceipt, attrMessageID, attrKey, attrValues:
 		return true
-	case unknown: // these two have few values, which are then hashed once
-		return string(key) != contract.AttrComponent && string(key) != contract.AttrAttempt
+	case unknown: // this one has few values, which are then hashed once
+		return string(key) != contract.AttrComponent
 	case foreign:
 		return string(key) != jaegerWarnings
 	}
@@ -108,7 +112,7 @@ func varies(key []byte) bool {
 }
 
 func (a *attributes) load(list []export.Attribute) {
-	a.present, a.kept, a.others, a.timeAdjusted, a.flaw = 0, 0, 0, false, ""
+	a.present, a.kept, a.others, a.timeAdjusted, a.flaw, a.want = 0, 0, 0, false, "", Want{}
 	for i := range list {
 		switch name := attrOf(list[i].Key); name {
 		case foreign:
@@ -139,17 +143,34 @@ func (a *attributes) fault(format string, args ...any) {
 	}
 }
 
-// accept keeps an attribute if ok, and else records that it is not what it should be.
-func (a *attributes) accept(name attr, ok bool, want string) bool {
-	switch {
+func (a *attributes) miss(loss Loss, attribute string) {
+	a.want = cmp.Or(a.want, Want{loss, attribute})
+}
+
+// accept keeps an attribute if ok, and else records that it is gone, or not what it should be.
+func (a *attributes) accept(name attr, ok bool, should string) bool {
+	switch v := a.value(name); {
 	case ok:
 		a.kept |= 1 << name
-	case a.has(name):
-		a.fault("has a %s that is not %s", attrNames[name], want)
+	case v.Kind == export.Empty:
+		a.miss(Removed, attrNames[name])
+	case v.Kind == export.String && beginsJSON(v.Text): // Jaeger and Zipkin keep arrays and ints as text
+		a.miss(Cut, attrNames[name])
 	default:
-		a.fault("has no %s", attrNames[name])
+		a.fault("has a %s that is not %s", attrNames[name], should)
 	}
 	return ok
+}
+
+// refuse records that a text is wrong, unless it is cut or its absence is on record.
+func (a *attributes) refuse(name attr, isCut bool, format string, args ...any) {
+	switch {
+	case a.kept&(1<<name) == 0:
+	case isCut:
+		a.miss(Cut, attrNames[name])
+	default:
+		a.fault(format, args...)
+	}
 }
 
 var noValue export.Value
@@ -181,7 +202,7 @@ func (a *attributes) integer(name attr) int64 {
 func (a *attributes) atLeast(name attr, least int64) int64 {
 	n := a.integer(name)
 	if n < least {
-		a.fault("has a %s of %d, which is below %d", attrNames[name], n, least)
+		a.refuse(name, false, "has a %s of %d, which is below %d", attrNames[name], n, least)
 		return 0
 	}
 	return n
@@ -190,7 +211,10 @@ func (a *attributes) atLeast(name attr, least int64) int64 {
 func (a *attributes) hex(name attr) uint64 {
 	v := a.value(name)
 	n, ok := parseHex(v.Text)
-	a.accept(name, v.Kind == export.String && ok, "16 lower-case hex digits")
+	if a.accept(name, v.Kind == export.String, "a string") && !ok {
+		a.refuse(name, beginsHex(v.Text), "has a %s that is not 16 lower-case hex digits", attrNames[name])
+		a.kept &^= 1 << name
+	}
 	return n
 }
 
@@ -201,17 +225,17 @@ func (a *attributes) word(name attr, listed []Word) Word {
 			return word
 		}
 	}
-	a.fault("has the %s %.40q, which is not one of %v", attrNames[name], text, listed)
+	a.refuse(name, beginsOneOf(text, listed), "has the %s %.40q, which is not one of %v", attrNames[name], text, listed)
 	return ""
 }
 
-func (a *attributes) array(name attr, of export.Kind, want string) []export.Value {
+func (a *attributes) array(name attr, of export.Kind, should string) []export.Value {
 	v := a.value(name)
 	ok := v.Kind == export.Array
 	for i := range v.Items {
 		ok = ok && v.Items[i].Kind == of
 	}
-	if !a.accept(name, ok, want) {
+	if !a.accept(name, ok, should) {
 		return nil
 	}
 	return v.Items

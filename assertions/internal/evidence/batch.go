@@ -54,7 +54,7 @@ func (b *batch) Add(in *export.Span) {
 			return
 		}
 	}
-	if b.load(in.Attributes); !b.has(attrOp) {
+	if b.load(in.Attributes); !b.has(attrOp) && !b.has(attrSeq) {
 		b.addForeign(in.Resource.Service())
 		return
 	}

@@ -73,16 +73,16 @@ func (c *Collector) takePile(s *source, p *pile) {
 }
 
 // Runs ends the collecting, and returns the runs in the order of their ids.
-func (c *Collector) Runs() ([]*Run, error) {
+func (c *Collector) Runs(in *export.Input) ([]*Run, error) {
 	if c.size >= math.MaxInt32 {
 		return nil, errors.New("the export has over two billion spans, links and copies, which is more than verify can hold")
 	}
 	var runs []*Run
 	for _, id := range slices.Sorted(maps.Keys(c.runs)) {
 		c.runs[id].arrange()
-		runs = append(runs, c.runs[id])
+		runs = append(runs, c.runs[id].apart()...)
 	}
-	return runs, nil
+	return addFiles(runs, in), nil
 }
 
 func (c *Collector) run(id string) *Run {

@@ -30,14 +30,14 @@ type decoder struct {
 
 // draft is a Shape that still points into the reader's memory.
 type draft struct {
-	op                  Op
-	name, stream        []byte
-	task, anchors       int64
-	hasTask, hasReceipt bool
-	opaque              bool
-	word                Word
-	targets             []export.Value
-	links               int32
+	op                                  Op
+	name, stream                        []byte
+	task, anchors                       int64
+	hasTask, hasReceipt                 bool
+	opaque, hasAttempt, uncountedParent bool
+	word                                Word
+	targets                             []export.Value
+	links                               int32
 	// These are where the span's value, text and tuple.values came from, or nil.
 	hex, text, values *export.Value
 }
@@ -50,19 +50,44 @@ func (d *decoder) decode(in *export.Span) {
 		d.span.end = NoTime
 	}
 	if d.source.runID == "" {
-		d.fault("has no resource attribute %s", contract.AttrRun)
+		d.miss(Removed, contract.AttrRun)
 	}
 	if d.source.processID == "" {
-		d.fault("has no resource attribute %s", contract.AttrInstance)
+		d.miss(Removed, contract.AttrInstance)
 	}
 	d.draft = draft{name: d.text(attrOp)}
-	d.draft.op = parseOp(d.draft.name)
+	if d.draft.op = parseOp(d.draft.name); d.draft.op == Later && beginsOneOf(d.draft.name, opNames[Start:]) {
+		d.miss(Cut, contract.AttrOp)
+	}
 	d.span.seq = d.atLeast(attrSeq, 1)
 	linkHash := d.readLinks(in)
 	d.readOp()
+	if in.DroppedAttributes > 0 {
+		d.missDropped()
+	}
 	d.span.shape = d.shape()
 	d.span.rest = uint32(d.hashOfRest() + linkHash)
 	pile.spans = append(pile.spans, d.span)
+}
+
+// optional has the attributes whose absence changes what a span of the op says.
+var optional = map[Op][]attr{
+	Start: {attrLacks, attrPeers}, Assign: {attrPeers}, Stop: {attrPeers}, Emit: {attrOpaque},
+}
+
+// missDropped is for a span that has lost some attribute, and does not say which.
+func (d *decoder) missDropped() {
+	if d.want.Loss == Removed {
+		d.want.Loss = Dropped
+	}
+	if d.draft.op == Emit && !d.has(attrMessageID) && !d.has(attrAnchors) {
+		d.miss(Dropped, contract.AttrMessageID+" or "+contract.AttrAnchors)
+	}
+	for _, name := range optional[d.draft.op] {
+		if !d.has(name) {
+			d.miss(Dropped, attrNames[name])
+		}
+	}
 }
 
 // readOp reads the attributes that the contract's table gives the op. Those of
@@ -83,7 +108,8 @@ func (d *decoder) readOp() {
 	case Fail, Error:
 		d.readTask()
 		d.keepText(attrReason)
-		if slices.Contains(aftermaths, Word(d.value(attrOutcome).Text)) {
+		// Version 1 has no such attribute, so any other value is an unknown one's.
+		if v := d.value(attrOutcome); v.Kind == export.String && (slices.Contains(aftermaths, Word(v.Text)) || beginsOneOf(v.Text, aftermaths)) {
 			d.draft.word = d.word(attrOutcome, aftermaths)
 		}
 	case GiveUp, StrayAnswer, StrayAnchor, Burst:
@@ -141,12 +167,14 @@ func (d *decoder) readEmit() {
 		d.source.pile.addValues(values.Text)
 		d.draft.values = values
 	}
+	d.draft.hasAttempt = d.has(attrAttempt)
 	if !d.has(attrAnchors) {
+		d.draft.uncountedParent = d.span.parentID != 0
 		return
 	}
 	d.draft.anchors, d.draft.links = d.atLeast(attrAnchors, 0), int32(len(d.links))
 	if named := anchorsNamed(d.span.parentID, d.draft.links); named > d.draft.anchors {
-		d.fault("has %d parents and links, but its %s is %d", named, contract.AttrAnchors, d.draft.anchors)
+		d.refuse(attrAnchors, false, "has %d parents and links, but its %s is %d", named, contract.AttrAnchors, d.draft.anchors)
 	}
 	pile := d.source.pile
 	d.span.firstLink = int32(len(pile.links))

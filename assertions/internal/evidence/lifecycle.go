@@ -3,14 +3,11 @@ package evidence
 import (
 	"fmt"
 	"slices"
-
-	"github.com/stormproof/stormproof/internal/contract"
 )
 
 // readLifecycles reads the spans that are about processes and not tuples.
 func (r *Run) readLifecycles() {
 	var firstStart *Process
-	var withoutReceipt []int32
 	// Up to here the spans are of a process that has stopped.
 	var stoppedUntil int32
 	for i := range r.Len() {
@@ -23,11 +20,6 @@ func (r *Run) readLifecycles() {
 		if p.Stop != None && op != Skipped && r.Before(p.Stop, i) {
 			r.Flaws = append(r.Flaws, Flaw{i, "comes after the stop of its process"})
 		}
-		if op != Skipped {
-			for _, peer := range shape.peers {
-				r.mention(peer, "another process")
-			}
-		}
 		switch op {
 		case Start:
 			r.readStart(i, shape.start)
@@ -38,18 +30,10 @@ func (r *Run) readLifecycles() {
 			}
 		case Assign:
 			p.Assigns = append(p.Assigns, i)
-			shape.assignment.bind(r)
 		case Emit:
 			if shape.Anchors > 0 && anchorsNamed(r.ParentID(i), shape.links) < shape.Anchors {
 				p.cutEmits++
 			}
-		case Settle:
-			if !shape.HasReceipt && shape.Word.NeedsReceipt() && !r.Lacking(LacksReceipts) {
-				withoutReceipt = append(withoutReceipt, i)
-			}
-		case Reap:
-			dead := r.mention(r.TextOf(i), "a reap")
-			dead.reaped, dead.reapedAt = true, max(dead.reapedAt, int64(r.Value(i)))
 		case Stop:
 			if p.Stop == None {
 				p.Stop, p.Ended, stoppedUntil = i, shape.Word, p.first+int32(p.Spans)
@@ -58,20 +42,11 @@ func (r *Run) readLifecycles() {
 	}
 	slices.Sort(r.Lacks)
 	r.Lacks = slices.Compact(r.Lacks)
-	// Only a start can say whether the engine has receipts.
-	if r.Topology != nil && !r.Lacking(LacksReceipts) {
-		for _, i := range withoutReceipt {
-			r.Reject(i, fmt.Sprintf("has no %s, and no start lists %q in %s", contract.AttrReceipt, LacksReceipts, contract.AttrLacks))
-		}
-	}
 }
 
 func (r *Run) readStart(i int32, start *startInfo) {
 	if p := r.Shape(i).Process; p.Start == None {
 		p.Start, p.Worker, p.Version, p.Topology = i, start.worker, start.version, start.topology
-	}
-	if start.joined != "" {
-		r.mention(start.joined, "a worker that joined through it")
 	}
 	r.Lacks = append(r.Lacks, start.lacks...)
 	// Version 1 had no word for it, and its one engine without receipts is Storm.

@@ -48,13 +48,19 @@ type Process struct {
 	absent int64
 	gaps   []gap
 
-	malformed, sharedSeqs, cutEmits int
-	sharesIDs                       bool
+	malformed, setAside, sharedSeqs, cutEmits int
+	sharesIDs, startedTwice                   bool
+	// firstSpans has the ids of its starts that are span 1.
+	firstSpans []uint64
+	files      journalFiles
 	// reapedAt is the highest last number that a reap gives, if reaped.
 	reaped       bool
 	reapedAt     int64
-	namedBy      string
 	sharesWorker bool
+	// namedIn is the first attribute that names it, and beginningOf a process whose id begins with its own.
+	namedIn                 string
+	beginningOf, unitedWith *Process
+	listsPeers              bool
 }
 
 type gap struct{ first, last int64 }
@@ -63,6 +69,9 @@ const gapsShown = 4
 
 // EndedCleanly reports whether the process stopped with nothing in flight.
 func (p *Process) EndedCleanly() bool { return p.Ended == Finished || p.Ended == Drained }
+
+// SawEnd reports whether the run ended with the process's stop.
+func (p *Process) SawEnd() bool { return p.EndedCleanly() || p.Ended == Aborted }
 
 // Name returns what people know the process by: the worker's name if no other
 // process has it, and else one that holds the process's id.
@@ -94,13 +103,6 @@ func (r *Run) process(id string) *Process {
 		p = &Process{ID: id, Start: None, Stop: None, shapes: map[string]int32{}}
 		r.processes[p.ID] = p
 	}
-	return p
-}
-
-// mention returns the process that a span names, which may have no span itself.
-func (r *Run) mention(id, by string) *Process {
-	p := r.process(id)
-	p.namedBy = cmp.Or(p.namedBy, by)
 	return p
 }
 

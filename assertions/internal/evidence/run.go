@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/flat"
+	"github.com/stormproof/stormproof/internal/export"
 )
 
 // The values of tuple.lacks.
@@ -36,7 +37,16 @@ type Run struct {
 	LeavesLast []int32
 	// Missing says why the evidence is not complete. Weigh sets it.
 	Missing []string
+	// SharedID, if set, is a sentence which says that other runs have this one's id.
+	SharedID string
+	// MayBeRotated is set when the input has rotated files that are no one process's.
+	MayBeRotated bool
+	// JournalUnseen is set when there are signs of a process that nobody names.
+	JournalUnseen bool
 
+	// wants counts the spans that were set aside.
+	wants     map[Want]int
+	blanks    []export.Blank
 	processes map[string]*Process
 	spans     columns
 	ops       []Op
@@ -55,7 +65,7 @@ type Run struct {
 // Flaw is a span that is not well formed.
 type Flaw struct {
 	Span int32
-	// Problem completes a sentence about the span, as in "has no tuple.task".
+	// Problem completes a sentence about the span, as in "is its own ancestor".
 	Problem string
 }
 
@@ -182,15 +192,17 @@ func (r *Run) arrange() {
 	r.readOps()
 	r.resolveIDs()
 	r.walkAncestry()
+	r.readNames()
 	r.readLifecycles()
 	r.listProcesses()
+	r.setAsideImplied()
 }
 
-// readOps gives each span the op of its shape, or rejects it for its shape's flaw.
+// readOps gives each span the op of its shape, unless that has a flaw or a want.
 func (r *Run) readOps() {
 	opOfShape := make([]Op, len(r.Shapes))
 	for i, shape := range r.Shapes {
-		if shape.Flaw == "" {
+		if shape.Flaw == "" && shape.want.Loss == 0 {
 			opOfShape[i] = shape.Op
 		}
 	}
@@ -198,8 +210,32 @@ func (r *Run) readOps() {
 	for first, chunk := range r.spans.shape.Chunks() {
 		for k, shape := range chunk {
 			i := first + int32(k)
-			if r.ops[i] = opOfShape[shape]; r.ops[i] == Skipped {
+			switch r.ops[i] = opOfShape[shape]; {
+			case r.ops[i] != Skipped:
+			case r.Shapes[shape].Flaw != "":
 				r.Reject(i, r.Shapes[shape].Flaw)
+			default:
+				r.setAside(i, r.Shapes[shape].want)
+			}
+		}
+	}
+}
+
+// spansLike yields the spans that are not skipped and whose shape passes a test. If no shape does, it reads no span.
+func (r *Run) spansLike(like func(*Shape) bool) iter.Seq[int32] {
+	wanted := make([]bool, len(r.Shapes))
+	for n, shape := range r.Shapes {
+		wanted[n] = like(shape)
+	}
+	return func(yield func(int32) bool) {
+		if !slices.Contains(wanted, true) {
+			return
+		}
+		for first, chunk := range r.spans.shape.Chunks() {
+			for k, shape := range chunk {
+				if i := first + int32(k); wanted[shape] && r.ops[i] != Skipped && !yield(i) {
+					return
+				}
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package evidence
 import (
 	"encoding/binary"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/internal/export"
@@ -43,13 +44,14 @@ func (d *decoder) appendKey(key []byte) []byte {
 	key = appendText(key, s.name)
 	key = appendText(key, s.word)
 	key = appendText(key, d.flaw)
-	key = binary.AppendVarint(key, s.task)
+	key = appendText(append(key, byte(d.want.Loss)), d.want.Attribute)
+	key = binary.AppendVarint(appendFlag(key, s.text != nil), s.task)
 	switch s.op {
 	case Emit:
 		key = appendText(key, s.stream)
 		key = binary.AppendVarint(key, s.anchors)
 		key = binary.AppendVarint(key, int64(s.links))
-		key = appendFlag(key, s.opaque)
+		key = appendFlag(appendFlag(appendFlag(key, s.opaque), s.hasAttempt), s.uncountedParent)
 		for i := range s.targets {
 			key = binary.AppendVarint(key, s.targets[i].Number)
 		}
@@ -77,7 +79,7 @@ func (d *decoder) newShape() *Shape {
 	shape := &Shape{
 		Op: s.op, Name: string(s.name), Place: None, Task: s.task, Word: s.word,
 		Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt, Opaque: s.opaque,
-		key: string(d.key),
+		hasText: s.text != nil, hasAttempt: s.hasAttempt, uncountedParent: s.uncountedParent, hasPeers: d.has(attrPeers), key: string(d.key),
 	}
 	switch s.op {
 	case Start:
@@ -102,21 +104,28 @@ func (d *decoder) newShape() *Shape {
 		}
 		shape.Targets = slices.Compact(shape.Targets)
 	}
-	shape.Flaw = d.flaw
+	shape.Flaw, shape.want = d.flaw, d.want
 	return shape
 }
 
 func (d *decoder) readStart() *startInfo {
 	// A later version only adds to this one.
 	start := &startInfo{version: d.atLeast(attrContract, 1), worker: string(d.text(attrWorker))}
+	text := d.text(attrTopology)
 	var err error
-	if start.topology, err = parseTopology(d.text(attrTopology)); err != nil {
-		d.fault("has a wrong %s: %v", contract.AttrTopology, err)
+	if start.topology, err = parseTopology(text); err != nil {
+		d.refuse(attrTopology, beginsJSON(text), "has a wrong %s: %v", contract.AttrTopology, err)
 	}
+	start.topologyLength = utf8.RuneCount(text)
 	if d.has(attrJoined) {
 		start.joined = string(d.text(attrJoined))
 	}
 	start.lacks = d.strings(attrLacks)
+	for _, lack := range start.lacks {
+		if beginsOneOf([]byte(lack), []string{LacksReceipts, LacksDrops, LacksRouting, LacksTimers}) {
+			d.miss(Cut, contract.AttrLacks)
+		}
+	}
 	return start
 }
 
@@ -132,9 +141,10 @@ func (d *decoder) strings(name attr) (list []string) {
 
 func (d *decoder) readAssign() *Assignment {
 	d.integer(attrEpoch)
-	assignment, err := parseAssignment(d.text(attrAssignment))
+	text := d.text(attrAssignment)
+	assignment, err := parseAssignment(text)
 	if err != nil {
-		d.fault("has a wrong %s: %v", contract.AttrAssignment, err)
+		d.refuse(attrAssignment, beginsJSON(text), "has a wrong %s: %v", contract.AttrAssignment, err)
 	}
 	return assignment
 }

@@ -18,7 +18,7 @@ const NoTime = math.MaxInt64
 type Op uint8
 
 // The ops. Rules pass over Skipped, which replaces the op of a span that is
-// malformed or whose ids another span has too, and over Later, an op from a
+// malformed, set aside, or has the ids of another, and over Later, an op from a
 // later contract.
 const (
 	Skipped Op = iota
@@ -41,40 +41,18 @@ const (
 	Burst
 )
 
+var opNames = []string{
+	Start: contract.OpStart, Assign: contract.OpAssign, Emit: contract.OpEmit, Transfer: contract.OpTransfer,
+	Ack: contract.OpAck, Fail: contract.OpFail, Drop: contract.OpDrop, Settle: contract.OpSettle, GiveUp: contract.OpGiveUp,
+	Error: contract.OpError, Reap: contract.OpReap, Stop: contract.OpStop, Fault: contract.OpFault,
+	StrayAnswer: contract.OpStrayAnswer, StrayAnchor: contract.OpStrayAnchor, Burst: contract.OpBurst,
+}
+
 func parseOp(name []byte) Op {
-	switch string(name) {
-	case contract.OpStart:
-		return Start
-	case contract.OpAssign:
-		return Assign
-	case contract.OpEmit:
-		return Emit
-	case contract.OpTransfer:
-		return Transfer
-	case contract.OpAck:
-		return Ack
-	case contract.OpFail:
-		return Fail
-	case contract.OpDrop:
-		return Drop
-	case contract.OpSettle:
-		return Settle
-	case contract.OpGiveUp:
-		return GiveUp
-	case contract.OpError:
-		return Error
-	case contract.OpReap:
-		return Reap
-	case contract.OpStop:
-		return Stop
-	case contract.OpFault:
-		return Fault
-	case contract.OpStrayAnswer:
-		return StrayAnswer
-	case contract.OpStrayAnchor:
-		return StrayAnchor
-	case contract.OpBurst:
-		return Burst
+	for op := Start; int(op) < len(opNames); op++ {
+		if string(name) == opNames[op] {
+			return op
+		}
 	}
 	return Later
 }
@@ -128,8 +106,9 @@ type Shape struct {
 	Task  int64
 	// Word is a transport, an outcome, or the reason of a drop or a stop.
 	Word Word
-	// Flaw says what is missing or wrong, as in "has no tuple.task".
+	// Flaw says what is wrong, as in "has a tuple.task that is not an int".
 	Flaw string
+	want Want
 	// RepeatsTarget is set when Flaw is that of a tuple sent twice to one task, which the span only reports.
 	RepeatsTarget bool
 
@@ -145,6 +124,8 @@ type Shape struct {
 	Opaque bool
 
 	HasReceipt bool
+	// hasText is set for a message id or a key, and uncountedParent for an emit with a parent and no tuple.anchors.
+	hasText, hasAttempt, hasPeers, uncountedParent bool
 	// Victim is the process that a fault was aimed at, if it names one.
 	Victim     string
 	peers      []string
@@ -159,6 +140,7 @@ type startInfo struct {
 	version        int64
 	worker, joined string
 	topology       *Topology
+	topologyLength int
 	lacks          []string
 }
 

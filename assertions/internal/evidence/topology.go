@@ -31,7 +31,7 @@ type Topology struct {
 
 	byTask      map[int64]*Component
 	subscribers map[streamID][]*Subscription
-	// canonical is the same for texts that parse to the same JSON.
+	// canonical is the same for texts that parse to the same JSON, but for the limits, which a rebalance may change.
 	canonical string
 }
 
@@ -112,12 +112,16 @@ func parseTopology(text []byte) (*Topology, error) {
 	if err := json.Unmarshal(text, &parsed); err != nil {
 		return nil, fmt.Errorf("it is not JSON (%w)", err)
 	}
+	if object, ok := parsed.(map[string]any); ok {
+		delete(object, "timeout_ms")
+		delete(object, "max_pending")
+	}
 	canonical, err := json.Marshal(parsed)
 	if err != nil {
 		return nil, err
 	}
 	t := &Topology{canonical: string(canonical), byTask: map[int64]*Component{}, subscribers: map[streamID][]*Subscription{}}
-	if err := json.Unmarshal(canonical, t); err != nil {
+	if err := json.Unmarshal(text, t); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 			return nil, fmt.Errorf("%s has the wrong type", wrong.Field)
 		}

@@ -17,28 +17,41 @@ func (r *Run) Complete() bool { return len(r.Missing) == 0 }
 // It comes after the last Reject. The user vouches for the crash of the workers
 // or processes in crashed.
 func (r *Run) Weigh(crashed []string) {
-	sawEnd := false
+	r.missBlankFiles()
+	for _, want := range r.Wants() {
+		r.Missing = append(r.Missing, want.sentence(r.wants[want]))
+	}
 	for _, p := range r.Processes {
 		vouched := slices.Contains(crashed, p.ID) || p.Worker != "" && slices.Contains(crashed, p.Worker)
-		switch wants := p.wants(vouched); {
+		switch wants := r.wantsOf(p, vouched); {
 		case len(wants) > 0:
 			p.State = Incomplete
 			r.Missing = append(r.Missing, p.label()+": "+strings.Join(wants, "; ")+".")
+		case p.setAside > 0:
+			p.State = Incomplete
 		case p.Stop != None:
 			p.State = Whole
 		default:
 			p.State = Lost
 		}
-		sawEnd = sawEnd || p.EndedCleanly() || p.Ended == Aborted
+	}
+	if len(r.wants) > 0 || r.Len() == 0 {
+		return // the rest would only follow from that
 	}
 	if r.Topology == nil {
 		r.Missing = append(r.Missing, "No start span is present, so the topology is not known.")
 	} else if tasks := r.unassignedTasks(); len(tasks) > 0 {
 		r.Missing = append(r.Missing, fmt.Sprintf("No assignment says which worker ran %s %s.", plain.Plural(len(tasks), "task"), plain.List(tasks)))
 	}
-	if !sawEnd {
+	if !slices.ContainsFunc(r.Processes, (*Process).SawEnd) {
 		r.Missing = append(r.Missing, "No process saw the run end (by stopping finished, drained or aborted): the run is still going, or the spans of whoever ended it are missing.")
 	}
+}
+
+// MissJournal records, before Weigh, a sign of a process that nobody names.
+func (r *Run) MissJournal(sign string) {
+	r.JournalUnseen = true
+	r.Missing = append(r.Missing, sign+". This engine's workers do not name each other, so a worker's whole journal may be missing.")
 }
 
 func (p *Process) label() string {
@@ -48,24 +61,41 @@ func (p *Process) label() string {
 	return fmt.Sprintf("%s (process %s)", p.Worker, p.ID)
 }
 
-// wants lists what keeps the process from being whole or lost.
-func (p *Process) wants(vouched bool) (wants []string) {
-	if p.Spans == 0 {
-		return []string{"it is named by " + p.namedBy + ", but none of its spans is here"}
-	}
+// wantsOf lists what keeps a process from being whole or lost, apart from spans that were set aside.
+func (r *Run) wantsOf(p *Process, vouched bool) (wants []string) {
 	add := func(applies bool, format string, args ...any) {
 		if applies {
 			wants = append(wants, fmt.Sprintf(format, args...))
 		}
 	}
-	add(p.Start == None, "its start is missing")
-	add(p.absent > 0, "its numbering shows %s missing (%s)", plain.Count(p.absent, "span"), p.gapList())
+	// A blank file takes nothing from a process that is whole without it.
+	if p.Stop == None || p.absent > 0 {
+		for _, blank := range p.files.blanks {
+			add(true, "its file %s %s", blank.Path, blank.Problem)
+		}
+	}
+	if p.Spans == 0 {
+		return append(wants, "it is named in "+p.namedIn+", but none of its spans is here")
+	}
+	if p.startedTwice {
+		return append(wants, "it starts more than once, so its id is that of several processes")
+	}
 	add(p.malformed > 0, "%s had to be skipped as malformed", plain.Count(p.malformed, "span"))
+	// Those that were set aside may be the very spans that seem missing.
+	if p.setAside > 0 {
+		return wants
+	}
+	add(p.Start == None, "its start is missing")
+	if p.Start != None && r.Seq(p.Start) != 1 {
+		add(true, "its start is span %d, where it should be span 1", r.Seq(p.Start))
+	}
+	add(p.absent > 0, "its numbering shows %s missing (%s)", plain.Count(p.absent, "span"), p.gapList())
 	add(p.sharedSeqs > 0, "different spans share a number, %s", plain.Count(p.sharedSeqs, "time"))
 	add(p.sharesIDs, "different spans share a trace id and a span id")
 	add(p.cutEmits > 0, "%s lost links, having fewer than %s says (an SDK keeps 128 by default)", plain.Count(p.cutEmits, "emit"), contract.AttrAnchors)
 	if p.Stop == None {
 		add(p.reaped && p.reapedAt != p.lastSeq, "its spans end at number %d, but its journal ended at %d when it was found dead", p.lastSeq, p.reapedAt)
+		add(p.files.rotated && !p.files.live && !p.reaped && len(p.files.blanks) == 0, "its journal has rotated files, but not the last one, %s.otlp", p.ID)
 		const unseen = "it has no stop, so more may have followed its span %d"
 		// Vouching helps only where nothing else is wrong.
 		add(!p.reaped && !vouched && len(wants) > 0, unseen, p.lastSeq)

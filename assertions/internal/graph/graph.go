@@ -96,7 +96,7 @@ func Build(run *evidence.Run, crashed []string) *Graph {
 	g.numberAttempts()
 	g.findLookAlikes()
 	g.finished = g.someEnded(evidence.Finished) && !g.Aborted()
-	// Only now is it known which transfers needed a key.
+	g.missJournals()
 	run.Weigh(crashed)
 	g.someCrashed = slices.ContainsFunc(g.Processes, func(p *evidence.Process) bool { return p.State == evidence.Lost })
 	return g

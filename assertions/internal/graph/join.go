@@ -1,13 +1,11 @@
 package graph
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/parallel"
-	"github.com/stormproof/stormproof/internal/contract"
 )
 
 // absentCopy names an absent emit's copy, or that of an absent transfer.
@@ -23,9 +21,7 @@ func (g *Graph) addDeliveries() {
 	parallel.Ranges(g.Len(), func(from, to int32) {
 		for i := from; i < to; i++ {
 			if g.Op(i) == evidence.Transfer {
-				if g.node[i] = g.findCopy(i); g.node[i] != None && g.lacksKey(i) {
-					g.node[i] = None
-				}
+				g.node[i] = g.findCopy(i)
 			}
 		}
 	})
@@ -34,8 +30,7 @@ func (g *Graph) addDeliveries() {
 		if op != evidence.Transfer && op != evidence.Drop {
 			continue
 		}
-		plain := op == evidence.Transfer && g.node[i] != None
-		if !plain {
+		if op == evidence.Drop || g.node[i] == None {
 			if g.node[i] = g.findCopy(i); g.node[i] == None {
 				g.node[i] = g.standInCopy(absentCopy{evidence.Emit, g.ParentRef(i), g.Shape(i).Task})
 			}
@@ -43,8 +38,6 @@ func (g *Graph) addDeliveries() {
 		switch c := g.CopyAt(i); {
 		case op == evidence.Drop:
 			c.Dropped = true
-		case !plain && g.lacksKey(i):
-			g.Reject(i, fmt.Sprintf("has no %s, which a %s grouping needs", contract.AttrKey, g.LegOf(c).Subscription.Grouping))
 		case c.Transfer == None:
 			c.Transfer = i
 		}
@@ -59,14 +52,6 @@ func (g *Graph) findCopy(span int32) int32 {
 		}
 	}
 	return None
-}
-
-func (g *Graph) lacksKey(transfer int32) bool {
-	if g.TextNumber(transfer) != None {
-		return false
-	}
-	leg := g.LegOf(g.CopyAt(transfer))
-	return leg != nil && leg.Subscription.IsKeyed()
 }
 
 // addAnswers joins acks and fails to their copies.

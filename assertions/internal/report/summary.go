@@ -16,7 +16,7 @@ func Summarise(g *graph.Graph, jaegerUI string) Run {
 	n := narrator{rules.Teller{Graph: g}, clocks, jaegerUI}
 	run := Run{
 		Account: account(g), Aborted: g.Aborted(), ID: g.ID, Spans: int(g.Len()), Totals: totals(g), Tasks: tasks(g, clocks.ByPlace()),
-		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Expectations: []Expectation{}, narrator: n,
+		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Processes: []Process{}, Expectations: []Expectation{}, narrator: n,
 		Spouts: spouts(clocks), Setbacks: n.setbacks(),
 	}
 	if g.Topology != nil {

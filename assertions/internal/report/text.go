@@ -70,6 +70,10 @@ func (p *page) run(run Run) {
 }
 
 func (p *page) overview(run Run) {
+	if run.Spans == 0 {
+		p.line("%s: none of its spans is here.", title(run))
+		return
+	}
 	var names []string
 	for _, process := range run.Processes {
 		name := process.Name

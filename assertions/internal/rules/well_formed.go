@@ -1,17 +1,12 @@
 package rules
 
-import (
-	"github.com/stormproof/stormproof/assertions/internal/evidence"
-	"github.com/stormproof/stormproof/internal/contract"
-)
-
 var wellFormed = Rule{
 	ID: "well-formed", Unit: "span",
 	Text:    "each has the attributes that the proof needs",
 	Idle:    "there is no span",
-	Meaning: "Every span has the attributes that a proof needs, none follows its worker's stop or descends from itself, and no emit names a task twice.",
+	Meaning: "Every attribute has the right type and a possible value, no span follows its worker's stop or descends from itself, and no emit names a task twice.",
 	Matters: "A span that cannot be read is skipped, so nothing can be proved of the run.",
-	Causes:  "A recorder that leaves an attribute out or gives it the wrong type; a limit on attributes in the SDK or the Collector; workers with different topologies.",
+	Causes:  "A recorder that gives an attribute the wrong type or value; a Collector that rewrites attributes; workers with different topologies.",
 	Fault:   "The recorder's, or that of whatever changed its spans. A task named twice is the engine's.",
 	check: func(p *pass) {
 		p.Checked = int(p.Len())
@@ -26,16 +21,6 @@ var wellFormed = Rule{
 				}
 				return finding.by(Recorder)
 			})
-		}
-		if p.Topology != nil {
-			return
-		}
-		for i, shape := range p.Each(evidence.Settle) {
-			if shape.Word.NeedsReceipt() && !shape.HasReceipt {
-				p.report(dagger, func() Finding {
-					return found(spans(i), "%s has no %s, and no start says whether the engine records any", p.Named(i), contract.AttrReceipt)
-				})
-			}
 		}
 	},
 }

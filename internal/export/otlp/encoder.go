@@ -60,7 +60,7 @@ func (e encoder) span(out []byte, s *export.Span) []byte {
 	out = e.number(out, field{6, "kind"}, d.Kind)
 	out = e.time(out, field{7, "startTimeUnixNano"}, d.Start)
 	out = e.time(out, field{8, "endTimeUnixNano"}, s.End)
-	out = e.attributes(out, 9, s.Attributes, d.DroppedAttributes)
+	out = e.attributes(out, 9, s.Attributes, s.DroppedAttributes)
 	out = e.repeated(out, field{11, "events"}, len(d.Events), func(out []byte, i int) []byte {
 		out = e.time(out, field{1, "timeUnixNano"}, d.Events[i].Time)
 		out = e.text(out, field{2, "name"}, d.Events[i].Name)

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,19 +25,28 @@ func (h Hint) about(processes []*evidence.Process) Hint {
 }
 
 // Hints guesses, from the pattern of what is missing, how it was lost.
-func Hints(g *graph.Graph) (hints []Hint) {
+func Hints(g *graph.Graph) []Hint {
+	hints := whyWanting(g)
+	for _, sign := range []struct {
+		seen bool
+		hint Hint
+	}{{g.HasBlankFiles(), filesBlank}, {g.SharedID != "", idShared}, {g.JournalUnseen && allSeen(g), journalLeftOut}} {
+		if sign.seen {
+			hints = append(hints, sign.hint)
+		}
+	}
 	gapCause, hasGaps := whyGaps(g)
 	if hasGaps {
 		hints = append(hints, gapCause)
 	}
-	sawEnd := slices.ContainsFunc(g.Processes, func(p *evidence.Process) bool { return p.EndedCleanly() || p.Ended == evidence.Aborted })
+	sawEnd := slices.ContainsFunc(g.Processes, (*evidence.Process).SawEnd)
 	affected := map[Hint][]*evidence.Process{}
 	for _, p := range g.Processes {
 		if hint, ok := whyIncomplete(g, p, hasGaps, sawEnd); ok {
 			affected[hint] = append(affected[hint], p)
 		}
 	}
-	for _, hint := range []Hint{fileMissing, fileCut, fileCutOrCrash, crashUnseen, stillGoing, linksCut, idsClash} {
+	for _, hint := range []Hint{journalBlank, rotatedDeleted, fileMissing, fileCut, fileCutOrCrash, crashUnseen, stillGoing, linksCut, idsClash} {
 		if len(affected[hint]) > 0 {
 			hints = append(hints, hint.about(affected[hint]))
 		}
@@ -45,6 +55,7 @@ func Hints(g *graph.Graph) (hints []Hint) {
 	case len(hints) > 0, len(g.Flaws) > 0:
 	case !sawEnd:
 		hints = append(hints, endUnseen)
+	case !allSeen(g):
 	case !g.Complete():
 		hints = append(hints, neverAssigned)
 	case g.Count(evidence.Transfer) == 0:
@@ -53,10 +64,38 @@ func Hints(g *graph.Graph) (hints []Hint) {
 	return hints
 }
 
+// allSeen reports whether no process that is known could have the missing spans.
+func allSeen(g *graph.Graph) bool {
+	return !slices.ContainsFunc(g.Processes, func(p *evidence.Process) bool { return p.State == evidence.Incomplete })
+}
+
+// whyWanting has a hint for each way in which attributes were lost, which names them.
+func whyWanting(g *graph.Graph) (hints []Hint) {
+	lost := map[evidence.Loss][]string{}
+	for _, want := range g.Wants() {
+		lost[want.Loss] = append(lost[want.Loss], want.Attribute)
+	}
+	for _, p := range g.Processes {
+		if name := p.Symptoms().NameCutIn; name != "" && !slices.Contains(lost[evidence.Cut], name) {
+			lost[evidence.Cut] = append(lost[evidence.Cut], name)
+		}
+	}
+	for _, loss := range slices.Sorted(maps.Keys(lost)) {
+		hint := attributesLost[loss]
+		hints = append(hints, Hint{strings.ReplaceAll(hint.Cause, "WHAT", plain.List(lost[loss])), hint.Remedy})
+	}
+	return hints
+}
+
 // whyIncomplete leaves to the cause of the gaps, if there are any, whatever that could have taken too.
 func whyIncomplete(g *graph.Graph, p *evidence.Process, hasGaps, sawEnd bool) (_ Hint, found bool) {
 	switch s := p.Symptoms(); {
 	case p.State != evidence.Incomplete:
+	case s.Blank:
+		return journalBlank, true
+	case s.Rotated:
+		return rotatedDeleted, true
+	case len(g.Wants()) > 0, s.NameCutIn != "":
 	case s.Clashes:
 		return idsClash, true
 	case s.CutLinks:
@@ -90,17 +129,28 @@ const fewestInTree = 4
 // whyGaps tells losses of whole traces from losses of single spans.
 func whyGaps(g *graph.Graph) (_ Hint, found bool) {
 	var absent int64
+	scattered, unended := false, false
 	for _, p := range g.Processes {
-		absent += p.Symptoms().Absent
+		if s := p.Symptoms(); !s.Blank && !s.Rotated {
+			absent += s.Absent
+			scattered = scattered || s.Absent > 0 && !s.Stretches
+			unended = unended || p.State == evidence.Incomplete && p.Stop == none
+		}
 	}
 	switch {
+	case len(g.Wants()) > 0: // a span without its number or its resource leaves a gap
+		return Hint{}, false
+	case g.MayBeRotated && !scattered && (absent > 0 || unended):
+		return sharedRotatedDeleted, true
 	case absent == 0:
 		return Hint{}, false
 	case g.Traces() == 1:
 		return oneTrace, true
+	case g.Topology == nil && !slices.Contains(jaegerLimits, g.Traces()): // the starts are the oldest spans
+		return oldestGone, true
 	case absent < fewestInTree || hasTornTrace(g):
 		return batcherDrops, true
-	case g.Topology == nil || slices.Contains(jaegerLimits, g.Traces()): // a search loses the starts first
+	case slices.Contains(jaegerLimits, g.Traces()):
 		return searchLimit, true
 	}
 	return sampled, true

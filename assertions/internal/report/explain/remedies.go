@@ -1,6 +1,51 @@
 package explain
 
+import "github.com/stormproof/stormproof/assertions/internal/evidence"
+
+var attributesLost = map[evidence.Loss]Hint{
+	evidence.Removed: {
+		"Probably a processor in the Collector (attributes, redaction, transform) removed WHAT. The recorder may also have left it out.",
+		"Let every tuple.* attribute and service.instance.id through, or verify the workers' own journals.",
+	},
+	evidence.Cut: {
+		"Probably a limit on the length of values, in the SDK, the Collector or the trace store, cut WHAT short.",
+		"Lift the limit (OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, truncate_all), or verify the workers' own journals.",
+	},
+	evidence.Dropped: {
+		"Spans say in droppedAttributesCount that a limit on the number of attributes took some, which may include WHAT.",
+		"Raise the limit (OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT), or verify the workers' own journals.",
+	},
+}
+
 var (
+	filesBlank = Hint{
+		"A file that is empty or zeroed was probably not yet on disk when its machine stopped, or was copied badly, or its writer never got a span.",
+		"Copy it again or repeat its run. If it is no evidence, remove it.",
+	}
+	journalBlank = Hint{
+		"The journal of WHO is empty or zeroed, in whole or in part, so it was probably not yet on disk when its machine stopped, or was copied badly.",
+		"Copy it again, or repeat the run.",
+	}
+	rotatedDeleted = Hint{
+		"One file of the rotated journal of WHO was probably deleted, or not given.",
+		"Give verify every file of the journal, by naming their folder, and keep them all until the run is judged.",
+	}
+	sharedRotatedDeleted = Hint{
+		"A stretch of spans is missing, so one file of the rotated set was probably deleted, or not given. If it is the last stretch, the run may still be going.",
+		"Give verify every file of the set. The Collector's file exporter deletes the oldest beyond max_backups and max_days.",
+	}
+	oldestGone = Hint{
+		"The oldest spans are missing, the starts among them. Probably Jaeger evicted them or a search in it reached its limit, or the oldest rotated file was deleted.",
+		"Verify the workers' own journals, or give Jaeger room for the whole run (max_traces) and fetch it with verify --jaeger URL.",
+	}
+	idShared = Hint{
+		"Probably several runs were given one id. A pipeline may also have removed tuple.peers, by which processes name each other.",
+		"Verify each run's files on their own, and give each run an id of its own.",
+	}
+	journalLeftOut = Hint{
+		"The journal of a worker that died or was moved was probably left out.",
+		"Gather the journals of every machine that ever ran a worker.",
+	}
 	sampled = Hint{
 		"Whole traces are missing all through the run, so a sampler probably kept only some.",
 		"Record every span (OTEL_TRACES_SAMPLER=always_on, and no sampling in the Collector), or verify the workers' own journals.",
