@@ -66,7 +66,11 @@ func TestStormsTimeoutsAndLimits(t *testing.T) {
 			replay(s, root)
 		}
 	}
+	withTimeout := func(ms string, play func(*scene)) func(*scene) {
+		return func(s *scene) { s.W1.Start.Set("topology", strings.Replace(s.Topology, "1000", ms, 1)); play(s) }
+	}
 	check(t, []story{
+		{name: "by its own process's timeout", want: "pass", play: withTimeout("500", after(900*time.Millisecond))},
 		{name: "early", want: "fail !sound-fail", play: after(900 * time.Millisecond)},
 		{name: "early, with coarse timers", want: "pass", play: lacking("timers", after(900*time.Millisecond))},
 		{name: "late, with coarse timers", want: "pass", play: lacking("timers", after(2100*time.Millisecond))},

@@ -68,7 +68,7 @@ function verdictBanner(run) {
       el("p.claim", {}, account.text),
       el("p", {}, verdictSentence(run)),
       caveats.map((text) => note(text)),
-      note("Run ", el("bdi", {}, clip(run.run, 120)), `, from ${count(run.spans, "span")}${attempts(run.totals)}`)),
+      note("Run ", el("bdi", {}, clip(run.run || "without a name", 120)), `, from ${count(run.spans, "span")}${attempts(run.totals)}`)),
     el("dl.figures", {}, figures.map(([name, n]) => el("div", {}, el("dt", {}, name), el("dd", {}, number(n))))));
 }
 
