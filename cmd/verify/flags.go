@@ -22,22 +22,24 @@ var formats = map[string]func(*assertions.Result, io.Writer) error{
 
 // call is what the command line asks for.
 type call struct {
-	paths                []string
-	format               string
-	expect, html, jaeger string
-	version              bool
-	options              assertions.Options
+	paths        []string
+	format       string
+	expect       []string
+	html, jaeger string
+	version      bool
+	options      assertions.Options
 }
 
 func (c *call) flags() *pflag.FlagSet {
 	flags := newFlags()
 	flags.StringVar(&c.format, "format", "text", "write the result as `text|json|junit`")
 	flags.BoolVar(&c.options.Strict, "strict", false, "fail on any warning")
+	flags.BoolVar(&c.options.ExcuseFaults, "excuse-faults", false, "spare from --strict the crashes and drops of injected faults, as worker up does")
 	flags.StringSliceVar(&c.options.Deny, "deny", nil, "fail on the warning `ID` (repeatable)")
 	flags.StringSliceVar(&c.options.Allow, "allow", nil, "only warn of the rule `ID`, or spare that warning from --strict (repeatable)")
 	flags.StringArrayVar(&c.options.Crashed, "crashed", nil, "vouch that the worker or process `NAME` crashed (repeatable)")
 	flags.DurationVar(&c.options.MaxSkew, "max-skew", 0, "vouch that clocks differ by up to `D`, in an engine without receipts")
-	flags.StringVar(&c.expect, "expect", "", "also judge the expectations in `FILE`")
+	flags.StringArrayVar(&c.expect, "expect", nil, "also judge the expectations in `FILE` (repeatable)")
 	flags.StringVar(&c.html, "html", "", "also write a report page to `FILE`")
 	flags.StringVar(&c.jaeger, "jaeger", "", "fetch the spans from the Jaeger at `URL`")
 	flags.StringVar(&c.options.Run, "run", "", "judge only the run `ID`")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/console"
+	"github.com/stormproof/stormproof/internal/expect"
 	"github.com/stormproof/stormproof/internal/jaeger"
 	"github.com/stormproof/stormproof/internal/pagefile"
 	"github.com/stormproof/stormproof/internal/setting"
@@ -56,15 +57,23 @@ func verify(args []string, std streams) (status int, err error) {
 	return result.Verdict.ExitCode(), err
 }
 
-func readExpectations(path string) (*assertions.Expectations, error) {
-	if path == "" {
-		return nil, nil
+func readExpectations(paths []string) (*assertions.Expectations, error) {
+	var all *expect.List
+	for _, path := range paths {
+		if path == "" {
+			return nil, errors.New("--expect must not be empty")
+		}
+		source, err := setting.Read(path, "file of expectations")
+		if err != nil {
+			return nil, err
+		}
+		more, err := expect.Parse(path, source)
+		if err != nil {
+			return nil, err
+		}
+		all = expect.Join(all, more)
 	}
-	source, err := setting.Read(path, "file of expectations")
-	if err != nil {
-		return nil, err
-	}
-	return assertions.ParseExpectations(path, source)
+	return (*assertions.Expectations)(all), nil
 }
 
 // judge gives the verifier what it fetches from Jaeger in place of standard input.

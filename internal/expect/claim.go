@@ -76,7 +76,14 @@ func ScopeOf(thing string) Scope {
 }
 
 // List is claims in their author's order.
-type List struct{ claims []Claim }
+type List struct {
+	claims []Claim
+	// At is where it was read from, unless it was joined.
+	At setting.Value
+}
+
+// Join returns the claims of both lists, either of which may be nil.
+func Join(a, b *List) *List { return &List{claims: slices.Concat(a.Claims(), b.Claims())} }
 
 // Claims returns the claims of a list, which may be nil.
 func (l *List) Claims() []Claim {

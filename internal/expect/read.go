@@ -58,7 +58,7 @@ func Parse(path string, source []byte) (*List, error) {
 
 // Read reads a list of claims, and records any mistake in its document.
 func Read(at setting.Value) *List {
-	list := &List{}
+	list := &List{At: at}
 	for _, item := range at.List() {
 		list.claims = append(list.claims, readClaim(item))
 	}

@@ -105,6 +105,7 @@ func (c *command) runTethered(path string, config engine.Config, signals <-chan 
 	if err != nil {
 		return 0, err
 	}
+	config.RecordValues = tether.RecordValues
 	config.Launched, config.Key, config.Network = true, tether.Key, tether.Network
 	w, err := c.start(file, config, signals)
 	if err != nil {

@@ -146,12 +146,12 @@ func TestOutageUsesUpNoAttempt(t *testing.T) {
 func TestQuorumThatCannotBeMetAgainAborts(t *testing.T) {
 	s := newSandbox(t)
 	file, _ := s.loaded(600, "quorum: 0", "quorum: 3")
-	s.worker("up", file, "--out", out, "--fault=kill:w2@100ms").exits(1).says("the quorum of 3 cannot be met again with 2 workers", "INCONCLUSIVE")
+	s.worker("up", file, "--out", out, "--fault=kill:w2@100ms").exits(3).says("the quorum of 3 cannot be met again with 2 workers", "INCONCLUSIVE")
 }
 
 func TestDeathOfEveryWorkerAborts(t *testing.T) {
 	s := newSandbox(t)
-	s.worker("up", s.endless(), "--out", out, "--fault=kill:w1@300ms", "--fault=kill:w2@300ms").exits(1).says("every worker died")
+	s.worker("up", s.endless(), "--out", out, "--fault=kill:w1@300ms", "--fault=kill:w2@300ms").exits(3).says("every worker died")
 }
 
 func TestCtrlCEndsTheFaults(t *testing.T) {

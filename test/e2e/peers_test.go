@@ -47,6 +47,7 @@ func TestAnyJournalThatIsLeftOutIsMissed(t *testing.T) {
 		s := newSandbox(t)
 		up := s.worker("up", s.endless(), "--workers=3", "--out", out, "--fault=kill:w3@0s", "--fault=restart:w2@100ms", "--no-verify")
 		s.await("the second w2", func() bool { return len(s.events("w2", "started")) == 2 })
+		s.awaitTuples("w2")
 		up.drain(0)
 		s.wantEveryJournalMissed(journals, 5)
 	})

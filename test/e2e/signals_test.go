@@ -57,7 +57,7 @@ func TestSecondCtrlCAborts(t *testing.T) {
 	s.await("a tuple", func() bool { return len(s.logged("tuple")) > 0 })
 	up.ctrlC()
 	up.says("Press Ctrl-C again").ctrlC()
-	up.exits(1).says("The run was aborted", "the launcher was interrupted a second time")
+	up.exits(3).says("The run was aborted", "the launcher was interrupted a second time")
 	s.wantStops("aborted", "aborted")
 	if !s.proved().Aborted {
 		t.Error("verify does not see that the run was aborted")
@@ -70,7 +70,7 @@ func TestFirstCtrlCAfterDurationDoesNotAbort(t *testing.T) {
 	s.await("the drain", func() bool { return len(s.logged("draining")) > 0 })
 	up.ctrlC()
 	up.says("Press Ctrl-C again").ctrlC()
-	up.exits(1).says("the launcher was interrupted a second time")
+	up.exits(3).says("the launcher was interrupted a second time")
 }
 
 func TestTerminatedWorkersLeaveAndTheLastEndsTheRun(t *testing.T) {

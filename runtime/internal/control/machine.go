@@ -73,7 +73,8 @@ type Member struct {
 
 // Config is a Machine's fixed facts.
 type Config struct {
-	Self string
+	// Self is the process, and Name its worker.
+	Self, Name string
 	// Components lists each component's task ids.
 	Components [][]int
 	Quorum     int
@@ -243,9 +244,9 @@ func (m *Machine) abortDrain() {
 	if m.suspended {
 		obstacle = "there was still no quorum"
 	}
-	cause := fmt.Sprintf("%s %s after the run was asked to end", obstacle, m.DrainTime)
+	cause := fmt.Sprintf("%s %s after the run was asked to end, so %s aborted it", obstacle, m.DrainTime, m.Name)
 	if stuck := m.worker.Stuck(); stuck != "" {
-		cause += ": " + stuck
+		cause += "; " + stuck
 	}
 	m.Abort(cause)
 }

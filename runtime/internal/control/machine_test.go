@@ -34,7 +34,7 @@ func newWorld(t *testing.T, quorum int, names ...string) *world {
 	w := &world{t: t, now: time.Unix(1, 0), nodes: map[string]*node{}, names: names, deliver: func(_, _ string) bool { return true }}
 	for _, name := range names {
 		n := &node{world: w, onFreeze: func() {}}
-		n.Machine = New(Config{Self: name, Components: [][]int{{1, 2, 3}}, Quorum: quorum, DrainTime: time.Minute}, fake{n})
+		n.Machine = New(Config{Self: name, Name: name, Components: [][]int{{1, 2, 3}}, Quorum: quorum, DrainTime: time.Minute}, fake{n})
 		w.nodes[name] = n
 	}
 	return w
@@ -324,7 +324,7 @@ func TestOverdueDrainIsAbortedByTheWorkerThatKnowsWhy(t *testing.T) {
 	w.nodes["a"].Drain(w.now)
 	w.pass(2 * time.Minute)
 	for name, n := range w.nodes {
-		if want := (End{tracing.Aborted, "work was still in flight 1m0s after the run was asked to end: feed was stuck"}); *n.end != want {
+		if want := (End{tracing.Aborted, "work was still in flight 1m0s after the run was asked to end, so b aborted it; feed was stuck"}); *n.end != want {
 			t.Errorf("%s ended %+v", name, *n.end)
 		}
 	}

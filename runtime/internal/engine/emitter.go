@@ -142,7 +142,7 @@ func (e *emitter) route(out *outgoing, trees int) (edges uint64, err error) {
 func (e *emitter) record(out *outgoing, event tracing.Emit) tracing.Span {
 	event.Task, event.Stream, event.Targets = e.task.ID(), out.stream.Name, e.targets
 	event.Digest = xxhash.Sum64(out.payload)
-	if e.task.worker.layout.RecordValues {
+	if e.task.worker.config.RecordValues {
 		e.text = values.AppendJSON(e.text[:0], out.payload)
 		event.Values = e.text
 	}

@@ -49,6 +49,8 @@ type Config struct {
 	Recorder  string
 	Storage   tracing.Storage
 	OTLP      *ship.Endpoint
+	// RecordValues records values even if the plan does not ask for it.
+	RecordValues bool
 	// OwnsProgram makes the worker the global TracerProvider, unless there is one.
 	OwnsProgram bool
 	// Variant is whatever beyond the plan all workers must agree on.
@@ -80,6 +82,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	if err := config.Storage.Check(); err != nil {
 		return nil, err
 	}
+	config.RecordValues = config.RecordValues || plan.layout.RecordValues
 	w := newWorker(plan, config)
 	wrap, err := linkWrapper(config)
 	if err != nil {
@@ -106,7 +109,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	self := w.group.Self()
 	w.mesh = link.NewMesh(link.Identity{Process: self.ID, Run: self.Run, Topology: self.Topology}, listener, wrap, receiver{w})
 	steering := control.Config{
-		Self: self.ID, Quorum: w.layout.Quorum,
+		Self: self.ID, Name: config.Name, Quorum: w.layout.Quorum,
 		DrainTime: cmp.Or(config.DrainTime, max(time.Minute, 2*w.layout.Timeout)),
 	}
 	for _, component := range w.layout.Components {

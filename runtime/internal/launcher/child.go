@@ -81,7 +81,7 @@ func (l *launch) spawn(name string, seeds []string) error {
 	}
 	l.children = append(l.children, c)
 	l.evidence.follow(process)
-	c.send(order{Briefing: &Briefing{Topology: l.Source, Key: l.Key, Faulty: len(l.Faults) > 0}})
+	c.send(order{Briefing: &Briefing{Topology: l.Source, RecordValues: l.RecordValues, Key: l.Key, Faulty: len(l.Faults) > 0}})
 	if l.draining && l.assigned {
 		c.send(order{Drain: true})
 	}

@@ -35,6 +35,8 @@ type Config struct {
 	Source  []byte
 	Layout  *layout.Layout
 	Workers int
+	// RecordValues has workers record values even if the topology does not ask for it.
+	RecordValues bool
 	// Out is the run's folder. Empty is a new one.
 	Out rundir.Dir
 	// Duration is the time from the first assignment to the drain. 0 is never.

@@ -25,8 +25,9 @@ const (
 // Briefing is a launcher's first word. It holds files as the launcher read them,
 // since they may have changed or have been pipes.
 type Briefing struct {
-	Topology []byte
-	Key      secret.Key
+	Topology     []byte
+	RecordValues bool
+	Key          secret.Key
 	// Faulty is true if faults of the network may follow.
 	Faulty bool
 }

@@ -2,12 +2,23 @@ package topofile
 
 import (
 	"github.com/stormproof/stormproof/internal/expect"
-	"github.com/stormproof/stormproof/internal/setting"
+	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
+// AddExpectations adds those of another file, which must fit the topology.
+func (f *File) AddExpectations(path string, source []byte) error {
+	more, err := expect.Parse(path, source)
+	if err != nil {
+		return err
+	}
+	checkFit(more, (*engine.Plan)(f.Plan).Layout())
+	f.Expect = expect.Join(f.Expect, more)
+	return more.At.Err()
+}
+
 // checkFit refuses an expectation that names what the topology does not have.
-func checkFit(at setting.Value, list *expect.List, l *layout.Layout) {
+func checkFit(list *expect.List, l *layout.Layout) {
 	components := make([]expect.Component, len(l.Components))
 	for i, c := range l.Components {
 		described := &components[i]
@@ -27,7 +38,7 @@ func checkFit(at setting.Value, list *expect.List, l *layout.Layout) {
 	}
 	for i, claim := range list.Claims() {
 		if key, problem := claim.Misfit(components); problem != "" {
-			at.List()[i].At(key).Refuse("%s", problem)
+			list.At.List()[i].At(key).Refuse("%s", problem)
 		}
 	}
 }

@@ -40,6 +40,8 @@ var mistakes = [][2]string{
 	{oneSpout + "<<: 5\n", `3: <<.0: expected a map`},
 
 	{oneSpout + "timout: 5s\n", `3: unknown key "timout"; did you mean "timeout"?`},
+	{oneSpout + "allow:\n- untracked\n- nothing-lsot\n", `5: allow.1: "nothing-lsot": no such rule or warning; did you mean "nothing-lost"?`},
+	{spout("use: sequence", "unique_ids: false"), `4: spouts.s.unique_ids: a durable spout's ids are unique`},
 	{oneSpout + "zzz: 1\n", `3: unknown key "zzz"; use one of "name", "workers", `},
 	{oneSpout + "name: a\nname: b\n", `4: repeated key "name"; it is also on line 3`},
 	{oneSpout + "workers: 0\n", `3: workers: "0" is too small; the least is 1`},

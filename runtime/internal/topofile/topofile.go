@@ -30,6 +30,8 @@ type File struct {
 	Variant string
 	// Expect is the file's own claims about its runs.
 	Expect *expect.List
+	// Allow lists the rules that only warn, and the warnings that --strict spares.
+	Allow []string
 	// Notes tell of things in the file that have no effect.
 	Notes []string
 }
@@ -73,6 +75,7 @@ func (r reader) read(root setting.Value) (*File, error) {
 	expectations := expect.Read(root.At(expect.Key))
 	topology.RecordValues = topology.RecordValues || expectations.NeedValues()
 	workers := root.At("workers").Count(DefaultWorkers, 1)
+	allow := readAllow(root.At("allow"))
 	parts := r.readParts(root)
 	if err := root.Err(); err != nil {
 		return nil, err
@@ -98,12 +101,12 @@ func (r reader) read(root setting.Value) (*File, error) {
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
-	if checkFit(root.At(expect.Key), expectations, (*engine.Plan)(plan).Layout()); root.Err() != nil {
+	if checkFit(expectations, (*engine.Plan)(plan).Layout()); root.Err() != nil {
 		return nil, root.Err()
 	}
 	variant := map[string][2]string{}
 	for _, p := range parts {
 		variant[p.at.Key()] = [2]string{p.definition.Name, p.at.At("with").Canonical()}
 	}
-	return &File{Plan: plan, Workers: workers, Expect: expectations, Variant: fmt.Sprintf("%q", variant)}, nil
+	return &File{Plan: plan, Workers: workers, Expect: expectations, Allow: allow, Variant: fmt.Sprintf("%q", variant)}, nil
 }

@@ -11,7 +11,7 @@ import (
 
 var (
 	topologyKeys = []string{
-		"name", "workers", "timeout", "max_pending", "max_attempts", "on_error", "quorum", "record_values", "spouts", "bolts", "expect",
+		"name", "workers", "timeout", "max_pending", "max_attempts", "on_error", "quorum", "record_values", "spouts", "bolts", "expect", "allow",
 	}
 	inputKeys = []string{"from", "stream", "grouping", "fields", "use"}
 
