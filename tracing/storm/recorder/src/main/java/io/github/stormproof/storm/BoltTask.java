@@ -52,7 +52,7 @@ final class BoltTask extends Task implements IOutputCollector {
             cannotRecord("it received a tuple whose emit is left out");
         } else {
             Fields key = keys.get(List.of(source, stream));
-            transfer = spans.transfer(emit, stamped.getSourceTask(), stamp.process() == worker.tag, worker.digests.of(values),
+            transfer = spans.transfer(emit, stamped.getSourceTask(), stamp.process() == worker.tag, worker.digests.of(values).hash(),
                     key == null ? null : keyText(context.getComponentOutputFields(source, stream).select(key, values), emit));
         }
         Copy copy = new Copy(stamped, transfer);
@@ -150,8 +150,9 @@ final class BoltTask extends Task implements IOutputCollector {
     }
 
     @Override
-    boolean giveUpWork() {
-        return unanswered.any(System.nanoTime());
+    String abandonWork() {
+        int held = unanswered.count(System.nanoTime());
+        return held == 0 ? null : "had not answered " + held + (held == 1 ? " tuple" : " tuples");
     }
 
     @Override

@@ -32,6 +32,14 @@ final class Digests {
 
     private enum Kind { NULL, TEXT, INTEGER, LONG, DOUBLE, BYTES, PRINTED, LIST, SET, MAP, OBJECT, OPAQUE }
 
+    /** The hash of a tuple's values, and how many of them it leaves out, in whole or in part. */
+    record Digest(long hash, int opaque) {}
+
+    /** Where a walk notes a class that it could not see inside. */
+    private static final class Unseen {
+        private Class<?> type;
+    }
+
     /** The containers around a value, to stop at a cycle. */
     private record Enclosing(Object value, Enclosing outer) {}
 
@@ -49,16 +57,29 @@ final class Digests {
         kryo = SerializationFactory.getKryo(conf);
     }
 
-    long of(List<Object> values) {
-        return hash(values, null, false);
+    Digest of(List<Object> values) {
+        long hash = seed(Kind.LIST);
+        int opaque = 0;
+        Unseen unseen = new Unseen();
+        for (Object value : values) {
+            unseen.type = null;
+            hash = mix(hash, hash(value, null, unseen));
+            opaque += unseen.type == null ? 0 : 1;
+        }
+        return new Digest(hash, opaque);
     }
 
-    /** Unlike {@link #of}, throws {@link OpaqueKey} at a value that it cannot see inside. */
+    /** Throws {@link OpaqueKey} at a value that it cannot see inside. */
     long ofKey(Object value) {
-        return hash(value, null, true);
+        Unseen unseen = new Unseen();
+        long hash = hash(value, null, unseen);
+        if (unseen.type != null) {
+            throw new OpaqueKey(unseen.type);
+        }
+        return hash;
     }
 
-    private long hash(Object value, Enclosing outer, boolean key) {
+    private long hash(Object value, Enclosing outer, Unseen unseen) {
         if (value == null) {
             return seed(Kind.NULL);
         } else if (value instanceof String text) {
@@ -85,11 +106,11 @@ final class Digests {
                 return seed(Kind.OPAQUE);
             }
         }
-        return container(value, new Enclosing(value, outer), key);
+        return container(value, new Enclosing(value, outer), unseen);
     }
 
     /** Returns null unless the value has a text that says all about it. */
-    private static String printed(Object value) {
+    static String printed(Object value) {
         if (value instanceof Enum<?> constant) {
             return constant.name();
         }
@@ -103,14 +124,14 @@ final class Digests {
         return whole ? value.toString() : null;
     }
 
-    private long container(Object value, Enclosing self, boolean key) {
+    private long container(Object value, Enclosing self, Unseen unseen) {
         if (value instanceof List<?> list) {
-            return ordered(seed(Kind.LIST), list, self, key);
+            return ordered(seed(Kind.LIST), list, self, unseen);
         } else if (value instanceof Collection<?> set) {
-            return mix(seed(Kind.SET), set.stream().mapToLong(item -> hash(item, self, key)).sum());
+            return mix(seed(Kind.SET), set.stream().mapToLong(item -> hash(item, self, unseen)).sum());
         } else if (value instanceof Map<?, ?> map) {
             return mix(seed(Kind.MAP), map.entrySet().stream()
-                    .mapToLong(e -> mix(mix(0, hash(e.getKey(), self, key)), hash(e.getValue(), self, key))).sum());
+                    .mapToLong(e -> mix(mix(0, hash(e.getKey(), self, unseen)), hash(e.getValue(), self, unseen))).sum());
         }
         List<Object> parts = new ArrayList<>();
         if (value.getClass().isArray()) {
@@ -120,20 +141,18 @@ final class Digests {
         } else {
             Optional<List<Field>> fields = sentFields.computeIfAbsent(value.getClass(), this::findSentFields);
             if (fields.isEmpty()) {
-                if (key) {
-                    throw new OpaqueKey(value.getClass());
-                }
+                unseen.type = value.getClass();
                 return seed(Kind.OPAQUE);
             }
             fields.get().forEach(field -> parts.add(read(field, value)));
         }
-        return ordered(text(seed(Kind.OBJECT), value.getClass().getName()), parts, self, key);
+        return ordered(text(seed(Kind.OBJECT), value.getClass().getName()), parts, self, unseen);
     }
 
-    private long ordered(long seed, List<?> items, Enclosing self, boolean key) {
+    private long ordered(long seed, List<?> items, Enclosing self, Unseen unseen) {
         long hash = seed;
         for (Object item : items) {
-            hash = mix(hash, hash(item, self, key));
+            hash = mix(hash, hash(item, self, unseen));
         }
         return hash;
     }
@@ -161,7 +180,7 @@ final class Digests {
         return Optional.empty();
     }
 
-    private static Object read(Field field, Object owner) {
+    static Object read(Field field, Object owner) {
         try {
             return field.get(owner);
         } catch (IllegalAccessException e) {

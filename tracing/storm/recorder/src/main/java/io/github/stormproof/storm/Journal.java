@@ -13,8 +13,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -37,7 +35,6 @@ final class Journal {
     private final String process;
     private final Consumer<IOException> fatal;
     private final SplittableRandom ids = new SplittableRandom(new SecureRandom().nextLong());
-    private final long clockOffset = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) - System.nanoTime();
     private final Map<String, Proto> resources = new HashMap<>();
 
     private final Proto frame = new Proto();
@@ -70,7 +67,7 @@ final class Journal {
 
     /** Appends a span, which lasts from its parent's end if sinceParent. Without a parent it starts a trace. */
     synchronized Span add(String serviceName, SpanFields fields, Span parent, boolean sinceParent) {
-        long now = clockOffset + System.nanoTime();
+        long now = Clock.now(); // under the lock, so that times are in the order of the numbers
         Span span = parent == null
                 ? new Span(nextId(), nextId(), nextId(), now)
                 : new Span(parent.traceHigh(), parent.traceLow(), nextId(), now);

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.storm.Config;
 import org.apache.storm.shade.net.minidev.json.JSONValue;
@@ -18,14 +19,23 @@ record Plan(Map<String, Component> components) implements Serializable {
     record Input(String from, String stream, String grouping, List<String> fields) implements Serializable {}
 
     /** Returns tuple.topology. It has no max_pending, because a spout can exceed Storm's. */
-    String describe(GeneralTopologyContext context) {
+    String describe(GeneralTopologyContext context, Set<String> uniqueIds) {
         List<Object> described = new ArrayList<>();
-        components.forEach((id, component) -> described.add(new TreeMap<>(Map.of(
-                "id", id,
-                "kind", component.kind,
-                "tasks", context.getComponentTasks(id),
-                "streams", component.streams,
-                "inputs", component.inputs.stream().map(Plan::describe).toList()))));
+        components.forEach((id, component) -> {
+            Map<String, Object> entry = new TreeMap<>(Map.of(
+                    "id", id,
+                    "kind", component.kind,
+                    "tasks", context.getComponentTasks(id),
+                    "streams", component.streams,
+                    "inputs", component.inputs.stream().map(Plan::describe).toList()));
+            if ("spout".equals(component.kind)) {
+                entry.put("own_replay", true);
+            }
+            if (uniqueIds.contains(id)) {
+                entry.put("unique_ids", true);
+            }
+            described.add(entry);
+        });
         boolean timed = ObjectReader.getBoolean(context.getConf().get(Config.TOPOLOGY_ENABLE_MESSAGE_TIMEOUTS), true);
         return JSONValue.toJSONString(new TreeMap<>(Map.of(
                 "name", name(context),

@@ -6,8 +6,8 @@ import org.apache.storm.shade.net.minidev.json.JSONValue;
 
 /** The spans of a process's own life. They form one trace, under its start. */
 final class ProcessSpans {
-    private static final int CONTRACT = 1;
-    private static final List<String> LACKS = List.of("receipts", "drops", "routing");
+    private static final int CONTRACT = 2;
+    private static final List<String> LACKS = List.of("receipts", "drops", "routing", "timers");
 
     private final Journal journal;
     private final String service;
@@ -23,9 +23,9 @@ final class ProcessSpans {
                 .text("tuple.worker", worker).text("tuple.topology", topology).texts("tuple.lacks", LACKS));
     }
 
-    void assign(String process, List<Integer> tasks) {
+    void assign(String process, List<Integer> tasks, List<String> peers) {
         add(new SpanFields().of("assign", "assign").number("tuple.epoch", 1)
-                .text("tuple.assignment", JSONValue.toJSONString(Map.of(process, tasks))));
+                .text("tuple.assignment", JSONValue.toJSONString(Map.of(process, tasks))).texts("tuple.peers", peers));
     }
 
     void reap(String process, long lastNumber) {
@@ -33,8 +33,10 @@ final class ProcessSpans {
         journal.flush();
     }
 
-    void stop(String reason) {
-        add(new SpanFields().of("stop", "stop " + reason).text("tuple.reason", reason));
+    /** The cause may be null. */
+    void stop(String reason, String cause, List<String> peers) {
+        add(new SpanFields().of("stop", "stop " + reason).text("tuple.reason", reason).text("tuple.cause", cause)
+                .texts("tuple.peers", peers));
     }
 
     private Span add(SpanFields fields) {

@@ -44,7 +44,9 @@ final class RecordedSpout implements ISpout, ICredentialsListener {
 
     @Override
     public void nextTuple() {
-        task.run(spout::nextTuple);
+        if (!task.closed) { // or it would take messages from its source for nothing
+            task.run(spout::nextTuple);
+        }
     }
 
     @Override

@@ -1,7 +1,11 @@
 package io.github.stormproof.storm;
 
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.storm.generated.StormTopology;
+import org.apache.storm.task.TopologyContext;
 
 /**
  * Makes a topology record every emit, transfer and ack, for {@code verify} to judge.
@@ -19,12 +23,12 @@ public final class Recording {
 
     /** Each worker writes a journal into {@code dir/traces/} on its own machine. */
     public static Recording to(Path dir) {
-        return new Recording(new Settings(dir.toAbsolutePath().resolve("traces").toString(), false, true));
+        return new Recording(new Settings(dir.toAbsolutePath().resolve("traces").toString(), false, true, Set.of()));
     }
 
     /** Puts each tuple's values in its emit span. */
     public Recording withValues() {
-        return new Recording(new Settings(settings.folder(), true, settings.reaping()));
+        return new Recording(new Settings(settings.folder(), true, settings.reaping(), settings.uniqueIds()));
     }
 
     /**
@@ -32,13 +36,35 @@ public final class Recording {
      * worker that is only cut off can lose its lock.
      */
     public Recording withoutReaping() {
-        return new Recording(new Settings(settings.folder(), settings.values(), false));
+        return new Recording(new Settings(settings.folder(), settings.values(), false, settings.uniqueIds()));
+    }
+
+    /**
+     * Promises that, in each of these spouts, one id is one message, in whichever task or worker it is emitted. A
+     * message that another task or a restarted worker sends again can then be shown to be done.
+     */
+    public Recording withUniqueIds(String... spouts) {
+        Set<String> all = new TreeSet<>(settings.uniqueIds());
+        all.addAll(List.of(spouts));
+        return new Recording(new Settings(settings.folder(), settings.values(), settings.reaping(), all));
+    }
+
+    /**
+     * Lets a spout say that it will not replay a message that has failed, which is then lost. It does nothing in a
+     * topology that is not recorded.
+     *
+     * @param context the one that the spout was opened with
+     */
+    public static void giveUp(TopologyContext context, Object messageId, String reason) {
+        if (context.getTaskData(SpoutTask.KEY) instanceof SpoutTask task) {
+            task.giveUp(messageId, reason);
+        }
     }
 
     /**
      * Returns the topology to submit, and leaves the given one as it is.
      *
-     * @throws IllegalArgumentException if a component cannot be recorded faithfully
+     * @throws IllegalArgumentException if a component cannot be recorded faithfully, or a spout is unknown
      */
     public StormTopology wrap(StormTopology topology) {
         return Rewriter.rewrite(topology, settings);

@@ -29,6 +29,11 @@ final class Rewriter {
         if (topology.get_state_spouts_size() > 0) {
             throw refusal(topology.get_state_spouts().keySet().iterator().next(), "it is a state spout", null);
         }
+        for (String id : settings.uniqueIds()) {
+            if (!topology.get_spouts().containsKey(id)) {
+                throw refusal(id, "withUniqueIds names it, but the spouts are " + new TreeMap<>(topology.get_spouts()).keySet(), null);
+            }
+        }
         Map<String, Plan.Component> components = new TreeMap<>();
         new TreeMap<>(topology.get_spouts()).forEach((id, spout) -> {
             check(id, spout.get_spout_object(), ISpout.class);

@@ -1,6 +1,7 @@
 package io.github.stormproof.storm;
 
 import java.io.Serializable;
+import java.util.Set;
 
 /** The user's choices, which travel to the workers inside the topology. */
-record Settings(String folder, boolean values, boolean reaping) implements Serializable {}
+record Settings(String folder, boolean values, boolean reaping, Set<String> uniqueIds) implements Serializable {}

@@ -7,29 +7,36 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.storm.spout.ISpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Records a spout task's emits and their outcomes. */
 final class SpoutTask extends Task implements ISpoutOutputCollector {
     /** The emit is null if it could not be recorded. */
     private record Root(Object messageId, String name, Span emit) {}
 
+    static final String KEY = SpoutTask.class.getName();
+    private static final Logger LOG = LoggerFactory.getLogger(SpoutTask.class);
     private static final int FAILURES_KEPT = 100_000;
 
     private final ISpoutOutputCollector storm;
     /** Storm gets these numbers for message ids, because two attempts at one message can be pending at once. */
     private final Map<Long, Root> pending = new HashMap<>();
-    /** The names of messages that failed. A replay's id may be equal and yet print otherwise, as Kafka's does. */
-    private final Map<Object, String> failed = new LinkedHashMap<>() {
+    /** The last roots of messages that failed. A replay's id may be equal and yet hold more, such as Kafka's count of fails. */
+    private final Map<Object, Root> failed = new LinkedHashMap<>() {
         @Override
-        protected boolean removeEldestEntry(Map.Entry<Object, String> eldest) {
+        protected boolean removeEldestEntry(Map.Entry<Object, Root> eldest) {
             return size() > FAILURES_KEPT;
         }
     };
+    private final MessageIds ids;
     private long lastNumber;
 
     SpoutTask(TopologyContext context, ISpoutOutputCollector storm) {
         super(context, storm);
         this.storm = storm;
+        ids = new MessageIds(worker.process + "-" + context.getThisTaskId(), worker.digests);
+        context.setTaskData(KEY, this);
     }
 
     @Override
@@ -62,8 +69,9 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
     }
 
     private String nameOf(Object messageId) {
-        String name = failed.isEmpty() ? null : failed.remove(messageId);
-        return name == null ? Texts.messageId(messageId) : name;
+        Root last = failed.isEmpty() ? null : failed.remove(messageId);
+        // An array is equal to itself even if it has been filled anew.
+        return last == null || messageId.getClass().isArray() ? ids.name(messageId) : last.name;
     }
 
     /** Records a root's outcome. Returns the spout's own id for it, or null if the spout is not to hear. */
@@ -76,7 +84,7 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
             return null;
         }
         if (outcome != Outcome.ACKED) {
-            failed.put(root.messageId, root.name);
+            failed.put(root.messageId, root);
         }
         if (outcome == Outcome.UNKNOWN) {
             cannotRecord("this version of Storm does not show whether a tree failed or timed out");
@@ -87,16 +95,26 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
         return root.messageId;
     }
 
+    synchronized void giveUp(Object messageId, String reason) {
+        Root last = failed.remove(messageId);
+        if (last == null) {
+            LOG.warn("stormproof records no give-up of {}, which is not a failed message that awaits its replay", messageId);
+        } else if (last.emit != null && !closed) {
+            spans.giveUp(last.emit, reason == null || reason.isEmpty() ? "the spout gave it up" : reason);
+            worker.journal.flush();
+        }
+    }
+
     @Override
-    boolean giveUpWork() {
-        boolean any = !pending.isEmpty();
+    String abandonWork() {
+        int roots = pending.size();
         for (Root root : pending.values()) {
             if (root.emit != null) {
                 spans.settle(root.emit, Outcome.ABANDONED);
             }
         }
         pending.clear();
-        return any;
+        return roots == 0 ? null : "had " + roots + (roots == 1 ? " message" : " messages") + " pending";
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.github.stormproof.storm;
 
+import java.io.InterruptedIOException;
+import java.net.SocketTimeoutException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -27,8 +29,9 @@ abstract class Task implements IErrorReporter {
     final Worker worker;
     final TaskSpans spans;
     private final IErrorReporter errors;
-    boolean closed;
+    volatile boolean closed;
     private boolean interrupted;
+    private boolean cleaningUp;
     private boolean spoiled;
     private Throwable childDeath;
 
@@ -103,7 +106,7 @@ abstract class Task implements IErrorReporter {
             spoiled = true;
             LOG.error("stormproof cannot record all that task {} does: {}", context.getThisTaskId(), reason);
             worker.journal.skipNumber();
-            spans.error("the record is incomplete, because " + reason);
+            spans.error("the record is incomplete, because " + reason, false);
             worker.journal.flush();
         }
     }
@@ -119,12 +122,20 @@ abstract class Task implements IErrorReporter {
     }
 
     private synchronized void threw(Throwable thrown) {
-        if (Utils.exceptionCauseIsInstanceOf(InterruptedException.class, thrown)) {
+        if (Utils.exceptionCauseIsInstanceOf(InterruptedException.class, thrown)
+                || Utils.exceptionCauseIsInstanceOf(InterruptedIOException.class, thrown)
+                && !Utils.exceptionCauseIsInstanceOf(SocketTimeoutException.class, thrown)) {
             interrupted = true; // which is how Storm stops an executor
         } else if (thrown.getStackTrace().length > 0 && SHELLS.contains(thrown.getStackTrace()[0].getClassName())) {
             childDeath = thrown;
-        } else if (!closed) {
-            spans.error(thrown.toString());
+        } else {
+            recordError(thrown, !cleaningUp);
+        }
+    }
+
+    private void recordError(Throwable error, boolean fatal) {
+        if (!closed) {
+            spans.error(Texts.error(error), fatal);
             worker.journal.flush();
         }
     }
@@ -140,17 +151,22 @@ abstract class Task implements IErrorReporter {
         if (StackWalker.getInstance().walk(frames ->
                 frames.anyMatch(frame -> SHELLS.contains(frame.getClassName()) && "die".equals(frame.getMethodName())))) {
             childDeath = error;
+        } else {
+            recordError(error, false);
         }
     }
 
     /** It waits until the worker stops, because the kill of a topology ends every child too. */
     synchronized void recordChildDeath() {
         if (childDeath != null) {
-            spans.error("its child process died: " + childDeath);
+            spans.error("its child process died: " + Texts.error(childDeath), true);
         }
     }
 
     void closeAfter(Runnable cleanup) {
+        synchronized (this) {
+            cleaningUp = true;
+        }
         try {
             run(cleanup);
         } finally {
@@ -158,11 +174,19 @@ abstract class Task implements IErrorReporter {
         }
     }
 
-    /** Ends the task's recording, and says whether it had work in flight. */
-    synchronized boolean close() {
+    /** Ends the task's recording. Returns the work that it had in flight, in words, or null. */
+    synchronized String close() {
+        if (closed) {
+            return null;
+        }
         closed = true;
-        return giveUpWork() || interrupted;
+        String work = abandonWork();
+        if (work == null && interrupted) {
+            work = "was interrupted at work";
+        }
+        return work == null ? null : context.getThisComponentId() + " [" + context.getThisTaskId() + "] " + work;
     }
 
-    abstract boolean giveUpWork();
+    /** Returns what the task had not finished, as the end of a sentence about it, or null. */
+    abstract String abandonWork();
 }

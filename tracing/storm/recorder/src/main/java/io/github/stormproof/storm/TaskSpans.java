@@ -18,10 +18,13 @@ final class TaskSpans {
     }
 
     /** The message id and the values may be null. */
-    Span emit(String stream, int[] targets, long digest, List<Span> anchors, String messageId, String values) {
+    Span emit(String stream, int[] targets, Digests.Digest digest, List<Span> anchors, String messageId, String values) {
         fields.of("emit", "emit " + stream + label, SpanFields.PRODUCER, false).text("tuple.stream", stream)
-                .numbers("tuple.targets", targets).hex("tuple.digest", digest)
+                .numbers("tuple.targets", targets).hex("tuple.digest", digest.hash())
                 .text("tuple.message_id", messageId).text("tuple.values", values);
+        if (digest.opaque() > 0) {
+            fields.number("tuple.opaque", digest.opaque());
+        }
         if (anchors.isEmpty()) {
             return add(null, false);
         }
@@ -56,8 +59,15 @@ final class TaskSpans {
         add(root, true);
     }
 
-    void error(String reason) {
-        fields.of("error", "error" + label).failed().text("tuple.reason", reason);
+    void giveUp(Span root, String reason) {
+        fields.of("give_up", "give up" + label).failed().text("tuple.reason", reason);
+        add(root, false);
+    }
+
+    /** A fatal error ends the worker, and Storm starts the task afresh in another. */
+    void error(String reason, boolean fatal) {
+        fields.of("error", "error" + label).failed().text("tuple.reason", reason)
+                .text("tuple.outcome", fatal ? "restarted" : "continued");
         add(null, false);
     }
 

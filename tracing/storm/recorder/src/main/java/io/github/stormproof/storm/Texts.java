@@ -6,14 +6,16 @@ import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.storm.shade.net.minidev.json.JSONStyle;
 import org.apache.storm.shade.net.minidev.json.JSONValue;
 
-/** Writes keys, message ids and values as attributes. */
+/** Writes keys, errors and values as attributes. */
 final class Texts {
-    private static final int LONGEST_KEY = 128;
+    private static final int LONGEST = 128;
     private static final int DEEPEST = 64;
 
     private Texts() {}
@@ -32,13 +34,17 @@ final class Texts {
                 parts.add("#" + HexFormat.of().toHexDigits(digests.ofKey(value)));
             }
         }
-        String key = parts.toString();
-        return key.length() <= LONGEST_KEY ? key
-                : key.substring(0, LONGEST_KEY) + "…#" + HexFormat.of().toHexDigits(digests.ofKey(key));
+        return shortened(parts.toString(), digests);
+    }
+
+    /** Cuts a long text, and keeps it apart from others by its hash. */
+    static String shortened(String text, Digests digests) {
+        return text.length() <= LONGEST ? text
+                : text.substring(0, LONGEST) + "…#" + HexFormat.of().toHexDigits(digests.ofKey(text));
     }
 
     /** Escapes half a surrogate pair too, which UTF-8 would turn into a question mark. */
-    private static String quote(String text) {
+    static String quote(String text) {
         StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
         for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
             int c = text.codePointAt(i);
@@ -53,9 +59,12 @@ final class Texts {
         return quoted.append('"').toString();
     }
 
-    static String messageId(Object id) {
-        String text = id instanceof byte[] bytes ? "0x" + HexFormat.of().formatHex(bytes) : String.valueOf(id.toString());
-        return text.isEmpty() ? "\"\"" : text;
+    /** Returns an exception's type and message, and those of its causes that it does not repeat already. */
+    static String error(Throwable error) {
+        StringBuilder text = new StringBuilder(String.valueOf(error));
+        Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(DEEPEST).map(Throwable::toString)
+                .filter(cause -> text.indexOf(cause) < 0).forEach(cause -> text.append("; caused by ").append(cause));
+        return text.toString();
     }
 
     /** Returns a JSON array. What JSON has no form for becomes a string. */

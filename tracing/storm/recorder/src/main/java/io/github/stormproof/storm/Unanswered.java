@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Tells whether a task holds a copy that is unanswered and younger than the timeout. It counts copies by their
+ * Counts a task's copies that are unanswered and younger than the timeout. It groups copies by their
  * time of arrival, so a bolt that never answers costs no memory.
  */
 final class Unanswered {
@@ -37,9 +37,9 @@ final class Unanswered {
         return buckets.getLast();
     }
 
-    boolean any(long now) {
+    int count(long now) {
         expire(now);
-        return !buckets.isEmpty();
+        return buckets.stream().mapToInt(bucket -> bucket.copies).sum();
     }
 
     private void expire(long now) {

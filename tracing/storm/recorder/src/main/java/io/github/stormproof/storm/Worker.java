@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.apache.storm.Config;
 import org.apache.storm.task.WorkerTopologyContext;
+import org.apache.storm.utils.ObjectReader;
 import org.apache.storm.utils.Utils;
 
 /** One process of the contract: one start of a Storm worker. */
@@ -28,25 +30,27 @@ final class Worker {
     final Journal journal;
     /** The process id, as a number. */
     final long tag = new SecureRandom().nextLong();
+    final String process = HexFormat.of().toHexDigits(tag);
 
-    private final WorkerTopologyContext context;
     private final ProcessSpans spans;
     private final Reaper reaper;
-    private final ScheduledExecutorService chores;
+    private final Roster roster;
+    private final ScheduledExecutorService chores = Executors.newScheduledThreadPool(2, Roster::daemon);
     /** A Storm worker exits when its tasks change, so these never do. */
     private final BitSet local = new BitSet();
     private final List<Task> tasks = new ArrayList<>();
+    private final List<String> inFlight = new ArrayList<>();
+    /** How long the stop may wait for ZooKeeper, in nanoseconds since the first task was closed. */
+    private final long patience;
+    private long firstClose;
     private int closed;
-    private boolean inFlight;
     private boolean stopped;
 
     Worker(Settings settings, Plan plan, WorkerTopologyContext context) {
         this.settings = settings;
         this.plan = plan;
-        this.context = context;
         digests = new Digests(context.getConf());
         context.getThisWorkerTasks().stream().filter(task -> !Utils.isSystemId(context.getComponentId(task))).forEach(local::set);
-        String process = HexFormat.of().toHexDigits(tag);
         Path folder = Path.of(settings.folder());
         try {
             Files.createDirectories(folder);
@@ -56,15 +60,29 @@ final class Worker {
             throw new UncheckedIOException("stormproof cannot record spans in " + folder + ": " + e, e);
         }
         spans = new ProcessSpans(journal, Plan.name(context));
-        spans.start(name(context), plan.describe(context));
-        spans.assign(process, local.stream().boxed().toList());
-        journal.flush();
+        spans.start(name(context), plan.describe(context, settings.uniqueIds()));
+        journal.flush(); // whoever is enrolled has a journal
+        // The other half of the time that Storm allows is for the rest of the worker's shutdown.
+        patience = TimeUnit.SECONDS.toNanos(ObjectReader.getInt(context.getConf().get(Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS), 3)) / 2;
+        roster = new Roster(context.getConf(), context.getStormId(), process);
+    }
 
-        chores = Executors.newScheduledThreadPool(2, chore -> {
-            Thread thread = new Thread(chore, "stormproof");
-            thread.setDaemon(true);
-            return thread;
-        });
+    /** Returns once tasks may run. A worker that comes after the topology's kill stops at once: nobody would miss it. */
+    synchronized void join() {
+        Roster.View view;
+        try {
+            view = roster.enrol();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            stop();
+            throw new IllegalStateException("stormproof was interrupted as it waited for ZooKeeper", e);
+        }
+        spans.assign(process, local.stream().boxed().toList(), view.peers());
+        journal.flush();
+        if (view.killed()) {
+            stop();
+            return;
+        }
         chores.scheduleWithFixedDelay(journal::flush, FLUSH_MILLIS, FLUSH_MILLIS, TimeUnit.MILLISECONDS);
         if (settings.reaping()) {
             chores.scheduleWithFixedDelay(() -> reaper.sweep(spans::reap), 0, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
@@ -105,10 +123,20 @@ final class Worker {
     /** The last task stops the recording, because Storm may halt the worker before it runs its hooks. */
     synchronized void remove(Task task) {
         if (!stopped) {
-            inFlight |= task.close();
-            if (++closed == local.cardinality()) {
+            close(task);
+            if (closed == local.cardinality()) {
                 stop();
             }
+        }
+    }
+
+    private void close(Task task) {
+        if (closed++ == 0) {
+            firstClose = System.nanoTime();
+        }
+        String work = task.close();
+        if (work != null) {
+            inFlight.add(work);
         }
     }
 
@@ -117,20 +145,23 @@ final class Worker {
             return;
         }
         stopped = true;
-        for (Task task : tasks) {
-            inFlight |= task.close();
-        }
+        tasks.forEach(this::close);
         journal.flush();
         chores.shutdown();
         if (settings.reaping()) {
             reaper.sweep(spans::reap);
         }
         reaper.stopSweeping();
-        if (Nimbus.hasKilled(context)) {
-            spans.stop(inFlight ? "aborted" : "drained"); // Storm never knows that a source has "finished"
-        } else {
+        Roster.View view = roster.close(closed == 0 ? patience : patience - (System.nanoTime() - firstClose));
+        if (!view.killed()) {
             tasks.forEach(Task::recordChildDeath);
-            spans.stop("left");
+        }
+        if (!view.killed() || view.doubt() != null) {
+            spans.stop("left", view.doubt(), view.peers());
+        } else if (inFlight.isEmpty()) {
+            spans.stop("drained", null, view.peers()); // Storm never knows that a source has "finished"
+        } else {
+            spans.stop("aborted", "the topology was killed while " + String.join(", ", inFlight), view.peers());
         }
         journal.close();
         reaper.release();

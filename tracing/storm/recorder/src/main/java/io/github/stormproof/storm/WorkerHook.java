@@ -23,6 +23,7 @@ final class WorkerHook implements IWorkerHook {
         // A worker with only ackers has nothing to record.
         if (context.getThisWorkerTasks().stream().anyMatch(task -> !Utils.isSystemId(context.getComponentId(task)))) {
             worker = new Worker(settings, plan, context);
+            worker.join();
             context.setResource(Worker.RESOURCE, worker);
         }
     }

@@ -111,6 +111,12 @@ class DigestsTest {
     }
 
     @Test
+    void valuesThatItCannotSeeWhollyAreCounted() {
+        assertEquals(0, digests.of(new Values(1, order(new Point(1, 2)))).opaque());
+        assertEquals(2, digests.of(new Values(new Opaque(1), "seen", List.of(1, order(new Opaque(2)), new Opaque(3)))).opaque());
+    }
+
+    @Test
     void aCycleHasADigest() {
         List<Object> cycle = new ArrayList<>();
         cycle.add(order(cycle));

@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +37,7 @@ class JournalTest {
             int[] targets = random.ints(random.nextInt(40), 1, Integer.MAX_VALUE).toArray();
             List<Span> anchors = List.copyOf(earlier.subList(Math.max(0, earlier.size() - random.nextInt(200)), earlier.size()));
             long digest = random.nextLong() >>> random.nextInt(64);
-            Span span = new TaskSpans(journal, "bolt" + task, task).emit("stream", targets, digest, anchors, null, values);
+            Span span = new TaskSpans(journal, "bolt" + task, task).emit("stream", targets, new Digests.Digest(digest, 0), anchors, null, values);
             earlier.add(span);
             if (random.nextInt(50) == 0) {
                 journal.flush();
@@ -72,7 +73,7 @@ class JournalTest {
             for (; number < next - 1; number++) {
                 journal.skipNumber();
             }
-            new TaskSpans(journal, "bolt", 1).error("e");
+            new TaskSpans(journal, "bolt", 1).error("e", false);
             journal.flush();
             numberAtEnd.put(file.size(), ++number);
         }
@@ -84,12 +85,27 @@ class JournalTest {
     }
 
     @Test
+    void timesFollowTheNumbersAndTheWallClock() {
+        TaskSpans spans = new TaskSpans(journal, "bolt", 1);
+        long last = 0;
+        for (int i = 0; i < 1000; i++) {
+            Instant before = Instant.now();
+            long end = spans.emit("stream", new int[0], new Digests.Digest(0, 0), List.of(), null, null).end();
+            Instant after = Instant.now();
+            Instant time = Instant.EPOCH.plusNanos(end);
+            assertTrue(end >= last && time.isAfter(before.minusNanos(10_000)) && time.isBefore(after.plusNanos(10_000)),
+                    () -> time + " is not from " + before + " to " + after);
+            last = end;
+        }
+    }
+
+    @Test
     void aWriteErrorIsFatal() throws IOException {
         List<IOException> errors = new ArrayList<>();
         OutputStream closed = OutputStream.nullOutputStream();
         closed.close();
         Journal unwritable = new Journal(closed, "run", "process", errors::add);
-        new TaskSpans(unwritable, "bolt", 1).error("e");
+        new TaskSpans(unwritable, "bolt", 1).error("e", false);
         assertTrue(errors.isEmpty());
         unwritable.flush();
         assertEquals(1, errors.size());

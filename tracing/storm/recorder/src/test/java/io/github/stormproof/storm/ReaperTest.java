@@ -18,8 +18,8 @@ class ReaperTest {
         public static void main(String[] args) throws IOException {
             Reaper reaper = new Reaper(Path.of(args[0]), "run", "victim");
             Journal journal = Journal.create(Path.of(args[0], "victim" + Journal.SUFFIX), "run", "victim");
-            new TaskSpans(journal, "bolt", 1).error("one");
-            new TaskSpans(journal, "bolt", 1).error("two");
+            new TaskSpans(journal, "bolt", 1).error("one", false);
+            new TaskSpans(journal, "bolt", 1).error("two", false);
             journal.flush();
             System.out.close();
             System.in.transferTo(OutputStream.nullOutputStream());

@@ -51,6 +51,13 @@ class RecordingTest {
     }
 
     @Test
+    void refusesUniqueIdsOfWhatIsNoSpout() {
+        assertEquals("cannot record component \"count\": withUniqueIds names it, but the spouts are [words]",
+                assertThrows(IllegalArgumentException.class, () -> recording.withUniqueIds("count").withUniqueIds("words")
+                        .withValues().withoutReaping().wrap(topology)).getMessage());
+    }
+
+    @Test
     void refusesTheRecordersOwnField() {
         topology.get_bolts().get("count").get_common().get_streams().get("default").set_output_fields(List.of(Stamp.FIELD));
         assertRefused(topology, "\"count\": its stream \"default\" has the recorder's own field");

@@ -14,12 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Date;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import org.apache.storm.Config;
+import java.util.Set;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.hooks.info.EmitInfo;
 import org.apache.storm.spout.ISpoutOutputCollector;
@@ -33,7 +31,6 @@ import org.apache.storm.tuple.Fields;
 import org.apache.storm.tuple.MessageId;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.tuple.TupleImpl;
-import org.apache.storm.utils.Utils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,13 +51,20 @@ class TasksTest {
     private final Map<String, Object> resources = new HashMap<>();
     private final List<Call> calls = new ArrayList<>();
     private List<Integer> targets = List.of(BOLT);
+    private Cluster cluster;
     private Worker worker;
     private SpoutTask spout;
     private BoltTask bolt;
 
     @BeforeEach
-    void start() {
+    void start() throws Exception {
+        cluster = new Cluster(folder.resolve("zookeeper"), false);
+        startWorker();
+    }
+
+    private void startWorker() {
         worker = worker(folder);
+        worker.join();
         resources.put(Worker.RESOURCE, worker);
         TopologyContext spoutContext = context(SPOUT);
         spout = new SpoutTask(spoutContext, storm(ISpoutOutputCollector.class, spoutContext));
@@ -73,12 +77,14 @@ class TasksTest {
     @AfterEach
     void stop() {
         worker.stop();
+        cluster.close();
     }
 
     private Worker worker(Path traces) {
         Plan.Input input = new Plan.Input("words", "default", "fields", List.of("word"));
-        Plan plan = new Plan(Map.of("count", new Plan.Component("bolt", Map.of(), List.of(input))));
-        return new Worker(new Settings(traces.toString(), false, true), plan, context(SPOUT));
+        Plan plan = new Plan(Map.of("count", new Plan.Component("bolt", Map.of(), List.of(input)),
+                "words", new Plan.Component("spout", Map.of(), List.of())));
+        return new Worker(new Settings(traces.toString(), false, true, Set.of("words")), plan, context(SPOUT));
     }
 
     private TopologyContext context(int task) {
@@ -86,14 +92,12 @@ class TasksTest {
         builder.setSpout("words", new TestWordSpout());
         builder.setBolt("count", new TestWordCounter()).fieldsGrouping("words", new Fields("word"));
         StormTopology topology = Recording.to(folder).wrap(builder.createTopology());
-        Map<String, Object> conf = new HashMap<>(Utils.readDefaultConfig());
-        conf.remove(Config.STORM_ZOOKEEPER_SERVERS); // so there is nobody to ask how the run ended
-        return new TopologyContext(topology, conf, Map.of(BOLT, "count", REMOTE_BOLT, "count", SPOUT, "words"),
+        return new TopologyContext(topology, cluster.conf, Map.of(BOLT, "count", REMOTE_BOLT, "count", SPOUT, "words"),
                 Map.of("count", List.of(BOLT, REMOTE_BOLT), "words", List.of(SPOUT)),
                 Map.of("words", Map.of("default", new Fields("word", Stamp.FIELD)),
                         "count", Map.of("default", new Fields("word", "count", Stamp.FIELD))),
-                Map.of(), "run", null, null, task, 6700,
-                List.of(BOLT, SPOUT), Map.of(), resources, Map.of(), Map.of(), null, null);
+                Map.of(), Cluster.RUN, null, null, task, 6700,
+                List.of(BOLT, SPOUT), Map.of(), resources, new HashMap<>(), Map.of(), null, null);
     }
 
     @SuppressWarnings("unchecked")
@@ -111,7 +115,7 @@ class TasksTest {
 
     private List<Decoded> written() {
         try {
-            return Decoded.all(Files.readAllBytes(folder.resolve(HexFormat.of().toHexDigits(worker.tag) + Journal.SUFFIX)));
+            return Decoded.all(Files.readAllBytes(folder.resolve(worker.process + Journal.SUFFIX)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -197,12 +201,14 @@ class TasksTest {
     }
 
     @Test
-    void aReplayKeepsItsMessageHoweverItsIdPrints() {
-        spout.emit("default", List.of("a"), new java.sql.Date(0));
-        spout.settle(last().args.get(2), Outcome.FAILED);
-        spout.emit("default", List.of("a"), new Date(0));
-        worker.journal.flush();
-        assertEquals(List.of(new java.sql.Date(0).toString(), new java.sql.Date(0).toString()), written("message_id"));
+    void aReplayKeepsItsMessageIfItsIdIsEqual() {
+        Object token = new Object();
+        for (Object id : List.of(new MessageIdsTest.Offset(0, 7, 0), new MessageIdsTest.Offset(0, 7, 1), token, token, new Object())) {
+            spout.emit("default", List.of("a"), id);
+            spout.settle(last().args.get(2), Outcome.FAILED);
+        }
+        List<Object> names = written("message_id");
+        assertEquals(List.of(0, 0, 2, 2, 4), names.stream().map(names::indexOf).toList());
     }
 
     @Test
@@ -215,7 +221,6 @@ class TasksTest {
 
     @Test
     void aChildsDeathIsAnErrorUnlessTheRunWasKilled() {
-        bolt.reportError(new IllegalStateException("only a report"));
         RuntimeException death = new RuntimeException("broken pipe");
         death.setStackTrace(new StackTraceElement[] {new StackTraceElement(ShellSpout.class.getName(), "querySubprocess", null, 1)});
         assertThrows(RuntimeException.class, () -> spout.run(() -> {
@@ -224,6 +229,7 @@ class TasksTest {
         assertEquals(List.of(), written("reason"));
         worker.stop();
         assertEquals(List.of("its child process died: " + death, "left"), written("reason"));
+        assertEquals(List.of("restarted"), written("outcome"));
     }
 
     @Test
@@ -245,9 +251,9 @@ class TasksTest {
     @Test
     void aHeldCopyIsWorkInFlightUntilItIsAnswered() {
         Tuple held = bolt.receive(root("a"));
-        assertTrue(bolt.giveUpWork());
+        assertEquals("had not answered 1 tuple", bolt.abandonWork());
         bolt.fail(held);
-        assertFalse(bolt.giveUpWork());
+        assertNull(bolt.abandonWork());
     }
 
     @Test
@@ -256,6 +262,87 @@ class TasksTest {
             throw new ArithmeticException("by zero");
         }));
         assertEquals(List.of("java.lang.ArithmeticException: by zero"), written("reason"));
+        assertEquals(List.of("restarted"), written("outcome"));
+    }
+
+    @Test
+    void aReportAndAnExceptionInCleanupRestartNothing() {
+        bolt.reportError(new IllegalStateException("no store", new IOException("disk full")));
+        assertThrows(ArithmeticException.class, () -> bolt.closeAfter(() -> {
+            throw new ArithmeticException("by zero");
+        }));
+        assertEquals(List.of("java.lang.IllegalStateException: no store; caused by java.io.IOException: disk full",
+                "java.lang.ArithmeticException: by zero"), written("reason"));
+        assertEquals(List.of("continued", "continued"), written("outcome"));
+    }
+
+    @Test
+    void theFirstSpanSaysWhatStormCanShow() {
+        Decoded start = written().get(0);
+        assertEquals(List.of("start", 1L, 2L), List.of(start.get("op"), start.get("seq"), start.get("contract")));
+        assertEquals(List.of("receipts", "drops", "routing", "timers"), start.get("lacks"));
+        String topology = (String) start.get("topology");
+        assertTrue(topology.contains("\"kind\":\"spout\",\"own_replay\":true,\"streams\":{},\"tasks\":[3],\"unique_ids\":true}"), topology);
+        assertTrue(topology.contains("\"kind\":\"bolt\",\"streams\":{},\"tasks\":[1,2]}"), topology);
+    }
+
+    @Test
+    void anEmitCountsItsOpaqueValues() {
+        root("seen");
+        root(new Object());
+        worker.journal.flush();
+        assertEquals(List.of(1L), written("opaque"));
+    }
+
+    @Test
+    void onlyAMessageThatFailedCanBeGivenUpAndOnlyOnce() {
+        root("a");
+        Recording.giveUp(spout.context, "id of a", "pending");
+        spout.settle(last().args.get(2), Outcome.TIMED_OUT);
+        root("a");
+        spout.settle(last().args.get(2), Outcome.FAILED);
+        Recording.giveUp(context(SPOUT), "id of a", "not recorded");
+        Recording.giveUp(spout.context, "id of a", "poison");
+        Recording.giveUp(spout.context, "id of a", "again");
+        assertEquals(List.of("start", "assign", "emit", "settle", "emit", "settle", "give_up"), written("op"));
+        assertEquals(List.of("poison"), written("reason"));
+        assertEquals(written().get(4).id(), written().get(6).parent());
+    }
+
+    @Test
+    void aKillWithWorkInFlightSaysWhichAndNamesEveryPeer() throws Exception {
+        Worker other = worker(folder);
+        other.join();
+        other.stop();
+        bolt.receive(root("a"));
+        root("b");
+        cluster.kill();
+        worker.stop();
+        assertEquals(List.of("aborted"), written("reason"));
+        assertEquals(List.of("the topology was killed while words [3] had 2 messages pending, count [1] had not answered 1 tuple"),
+                written("cause"));
+        assertEquals(List.of(List.of(), List.of(other.process)), written("peers"));
+    }
+
+    @Test
+    void aWorkerThatComesAfterTheKillDoesNothing() throws Exception {
+        String first = worker.process;
+        cluster.kill();
+        worker.stop();
+        startWorker();
+        spout.emit("default", List.of("a"), 1);
+        assertEquals(List.of(), calls);
+        assertEquals(List.of("start", "assign", "stop"), written("op"));
+        assertEquals(List.of(List.of(first), List.of(first)), written("peers"));
+    }
+
+    @Test
+    void withoutTheRosterAKillDoesNotEndTheRun() throws Exception {
+        cluster.delete(Roster.path(Cluster.RUN));
+        cluster.kill();
+        worker.stop();
+        assertEquals(List.of("left"), written("reason"));
+        assertEquals(List.of("the list of workers, /errors/run/__stormproof in ZooKeeper, was deleted"), written("cause"));
     }
 
     @Test

@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 
 /** The launcher's view of the tasks' counters, from which it tells when a run is over. */
 final class Activity {
@@ -41,6 +43,12 @@ final class Activity {
 
     boolean started() {
         return tasks.stream().allMatch(task -> task.get(Progress.Counter.STARTS) > 0);
+    }
+
+    /** Holds once each task has started after this call. */
+    BooleanSupplier allStartAgain() {
+        long[] before = tasks.stream().mapToLong(task -> task.get(Progress.Counter.STARTS)).toArray();
+        return () -> IntStream.range(0, before.length).allMatch(i -> tasks.get(i).get(Progress.Counter.STARTS) > before[i]);
     }
 
     long sum(Progress.Counter counter) {

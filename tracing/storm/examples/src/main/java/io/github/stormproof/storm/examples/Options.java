@@ -49,6 +49,9 @@ final class Options {
     @Option(names = "--kill-worker", paramLabel = "COMPONENT", description = "Once messages flow, SIGKILL the worker of its first task.")
     String killWorker;
 
+    @Option(names = "--rebalance", paramLabel = "TIMEOUT", description = "Once messages flow, move every task to a new worker, with this message timeout.")
+    Duration rebalance;
+
     @Option(names = "--warm-up", paramLabel = "D", description = "How long to run before --measure begins.")
     Duration warmUp;
 
@@ -66,7 +69,9 @@ final class Options {
         refuse(workers != null && workers < 1, "--workers must be at least 1");
         refuse(warmUp != null && !measuring(), "--warm-up needs --measure");
         refuse(measuring() && measure.toMillis() == 0, "--measure must be at least 1ms");
-        refuse(measuring() && (duration != null || killWorker != null), "--measure goes with neither --duration nor --kill-worker");
+        refuse(measuring() && (duration != null || killWorker != null || rebalance != null),
+                "--measure goes with none of --duration, --kill-worker and --rebalance");
+        refuse(rebalance != null && rebalance.isZero(), "--rebalance needs a timeout above 0");
         refuse(noRecord && (values || noReap), "--no-record goes with neither --values nor --no-reap");
     }
 

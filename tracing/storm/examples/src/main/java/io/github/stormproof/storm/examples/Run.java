@@ -5,6 +5,7 @@ import io.github.stormproof.storm.examples.cluster.LocalStorm;
 import io.github.stormproof.storm.examples.cluster.RunFailure;
 import io.github.stormproof.storm.examples.cluster.RunningTopology;
 import io.github.stormproof.storm.examples.file.Component;
+import io.github.stormproof.storm.examples.file.Durations;
 import io.github.stormproof.storm.examples.file.Mistake;
 import io.github.stormproof.storm.examples.file.TopologyFile;
 import io.github.stormproof.storm.examples.state.MeasureWindow;
@@ -31,8 +32,8 @@ final class Run {
     /** With a producer batch size above 1, the last tuples from another worker may never be handed over. */
     private static final Duration BENCHMARK_DRAIN_LIMIT = Duration.ofSeconds(1);
     private static final Duration NO_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
-    /** How long messages flow before --kill-worker strikes. */
-    private static final Duration BEFORE_KILL = Duration.ofMillis(500);
+    /** How long messages flow before --kill-worker or --rebalance strikes. */
+    private static final Duration BEFORE_FAULT = Duration.ofMillis(500);
 
     private final TopologyFile file;
     private final Options options;
@@ -70,8 +71,8 @@ final class Run {
         crashesExpected = file.components().stream().anyMatch(component -> component.option("panic_every").given());
     }
 
-    int workers() {
-        return (Integer) settings.get(Config.TOPOLOGY_WORKERS);
+    int slots() {
+        return (Integer) settings.get(Config.TOPOLOGY_WORKERS) * (options.rebalance == null ? 1 : 2);
     }
 
     void execute() throws IOException, TException, InterruptedException {
@@ -98,12 +99,20 @@ final class Run {
     private void runToEnd() throws TException, InterruptedException {
         long start = System.nanoTime();
         Duration limit = options.duration == null || options.duration.isZero() ? NO_LIMIT : options.duration;
-        if (options.killWorker != null) {
+        if (options.killWorker != null || options.rebalance != null) {
             storm.holdsWithin(limit, watching(() -> activity.sum(Progress.Counter.FINISHED) > 0 || activity.over()));
-            pause(BEFORE_KILL);
+            pause(BEFORE_FAULT);
+        }
+        if (options.killWorker != null) {
             long starts = activity.sum(Progress.Counter.STARTS);
             say("killed the worker of " + options.killWorker + ", pid " + running.killWorker(options.killWorker));
             storm.await("the killed worker to restart", START_LIMIT, watching(() -> activity.sum(Progress.Counter.STARTS) > starts));
+        }
+        if (options.rebalance != null) {
+            BooleanSupplier restarted = activity.allStartAgain();
+            running.rebalance(Durations.wholeSeconds(options.rebalance));
+            say("moved every task to a new worker");
+            storm.await("the tasks to start in their new workers", START_LIMIT, watching(restarted));
         }
         storm.holdsWithin(limit.minusNanos(System.nanoTime() - start), watching(activity::over));
     }
@@ -149,7 +158,8 @@ final class Run {
         if (options.noRecord) {
             return plain;
         }
-        Recording recording = Recording.to(folder);
+        Recording recording = Recording.to(folder)
+                .withUniqueIds(file.components().stream().filter(Component::hasUniqueIds).map(Component::name).toArray(String[]::new));
         recording = values ? recording.withValues() : recording;
         recording = options.noReap ? recording.withoutReaping() : recording;
         try {

@@ -14,6 +14,7 @@ import io.github.stormproof.storm.examples.twins.DiscardBolt;
 import io.github.stormproof.storm.examples.twins.EmitAfterAckBolt;
 import io.github.stormproof.storm.examples.twins.LinesSpout;
 import io.github.stormproof.storm.examples.twins.LogBolt;
+import io.github.stormproof.storm.examples.twins.OpaqueRelayBolt;
 import io.github.stormproof.storm.examples.twins.RelayBolt;
 import io.github.stormproof.storm.examples.twins.SequenceSpout;
 import io.github.stormproof.storm.examples.twins.SplitBolt;
@@ -77,6 +78,7 @@ final class TwinTopology {
             case DISCARD -> new DiscardBolt(bolt, wiring);
             case ACK_TWICE -> new AckTwiceBolt(bolt, wiring);
             case EMIT_AFTER_ACK -> new EmitAfterAckBolt(bolt, wiring);
+            case OPAQUE_RELAY -> new OpaqueRelayBolt(bolt, wiring);
             default -> new CommandBolt(bolt, wiring, file.folder());
         };
     }

@@ -9,7 +9,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import net.minidev.json.JSONValue;
+import org.apache.storm.Config;
 import org.apache.storm.generated.KillOptions;
+import org.apache.storm.generated.RebalanceOptions;
 import org.apache.storm.thrift.TException;
 import org.apache.storm.utils.NimbusClient;
 
@@ -20,7 +23,7 @@ public final class RunningTopology {
     private final String name;
     private final Path artifacts;
     private final Path logs;
-    private final List<Integer> ports;
+    private List<Integer> ports;
     private final Map<Integer, ProcessHandle> workersByPort = new HashMap<>();
 
     RunningTopology(LocalStorm storm, NimbusClient nimbus, String name, Path artifacts, Path logs, List<Integer> ports) {
@@ -77,6 +80,23 @@ public final class RunningTopology {
         KillOptions atOnce = new KillOptions();
         atOnce.set_wait_secs(0);
         nimbus.getClient().killTopologyWithOpts(name, atOnce);
+        awaitExit(workers);
+    }
+
+    /** Has Nimbus move all tasks to new slots, with a new timeout, and waits until the old workers have exited. */
+    public void rebalance(int timeoutSeconds) throws TException, InterruptedException {
+        List<ProcessHandle> workers = workers();
+        workersByPort.clear();
+        ports = storm.takeSlots(ports.size());
+        RebalanceOptions atOnce = new RebalanceOptions();
+        atOnce.set_wait_secs(0);
+        atOnce.set_topology_conf_overrides(JSONValue.toJSONString(
+                Map.of(OwnSlotsScheduler.PORTS, ports, Config.TOPOLOGY_MESSAGE_TIMEOUT_SECS, timeoutSeconds)));
+        nimbus.getClient().rebalance(name, atOnce);
+        awaitExit(workers);
+    }
+
+    private void awaitExit(List<ProcessHandle> workers) throws InterruptedException {
         storm.await("the workers to exit", Duration.ofSeconds(ClusterSettings.SHUTDOWN_SECONDS),
                 () -> workers.stream().noneMatch(ProcessHandle::isAlive));
     }

@@ -10,7 +10,7 @@ import java.util.Set;
 public record Component(Setting setting, boolean spout, Kind kind, int parallelism, List<Input> inputs) {
     static Component read(Setting component, boolean spout) {
         List<String> keys = new ArrayList<>(List.of("use", "command", "with", "parallelism", "fields", "streams"));
-        keys.addAll(spout ? List.of("durable", "end_when_idle") : List.of("inputs", "tick"));
+        keys.addAll(spout ? List.of("durable", "unique_ids", "end_when_idle") : List.of("inputs", "tick"));
         component.allow(keys);
         Kind kind = Kind.of(component, spout);
         if (kind != Kind.COMMAND) {
@@ -27,6 +27,11 @@ public record Component(Setting setting, boolean spout, Kind kind, int paralleli
 
     public String name() {
         return setting.key();
+    }
+
+    /** Whether it is a spout in which one id is one message. The built-ins number theirs. */
+    public boolean hasUniqueIds() {
+        return spout && setting.at("unique_ids").flag(kind != Kind.COMMAND || setting.at("durable").flag(false));
     }
 
     public Setting option(String name) {

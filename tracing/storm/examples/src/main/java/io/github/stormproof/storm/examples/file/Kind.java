@@ -17,6 +17,7 @@ public enum Kind {
     DISCARD(false, List.of()),
     ACK_TWICE(false, List.of()),
     EMIT_AFTER_ACK(false, null),
+    OPAQUE_RELAY(false, null),
     BASIC_RELAY(false, null),
     WINDOW(false, null, "size", "last"),
     COMMAND(false, List.of());

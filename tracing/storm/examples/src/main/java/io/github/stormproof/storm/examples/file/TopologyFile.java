@@ -20,7 +20,7 @@ public final class TopologyFile {
         this.path = path;
         root = Setting.read(path);
         root.allow(List.of("name", "workers", "timeout", "max_pending", "max_attempts", "on_error", "quorum",
-                "record_values", "expect", "spouts", "bolts", "storm"));
+                "record_values", "expect", "allow", "spouts", "bolts", "storm"));
         root.at("spouts").entries().forEach(spout -> add(Component.read(spout, true)));
         if (components.isEmpty()) {
             throw root.mistake("a topology needs at least one spout");

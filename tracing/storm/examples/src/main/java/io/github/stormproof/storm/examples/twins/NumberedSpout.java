@@ -1,5 +1,6 @@
 package io.github.stormproof.storm.examples.twins;
 
+import io.github.stormproof.storm.Recording;
 import io.github.stormproof.storm.examples.file.Component;
 import io.github.stormproof.storm.examples.state.Ledger;
 import io.github.stormproof.storm.examples.state.Progress;
@@ -26,6 +27,7 @@ public abstract class NumberedSpout extends BaseRichSpout {
     private final Map<Long, Integer> failures = new HashMap<>();
     /** Messages that were acked or given up before the task restarted. */
     private final Set<Long> settled = new HashSet<>();
+    private transient TopologyContext task;
     private transient SpoutOutputCollector collector;
     private transient Progress progress;
     private transient Outlet outlet;
@@ -53,6 +55,7 @@ public abstract class NumberedSpout extends BaseRichSpout {
 
     @Override
     public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector output) {
+        task = context;
         collector = output;
         next = context.getThisTaskIndex() + 1;
         step = context.getComponentTasks(context.getThisComponentId()).size();
@@ -117,6 +120,8 @@ public abstract class NumberedSpout extends BaseRichSpout {
         pending--;
         if (mayReplay((Long) id)) {
             replays.add((Long) id);
+        } else {
+            Recording.giveUp(task, id, "max_attempts (" + maxAttempts + ") is used up");
         }
         if (meter == null) {
             ledger.fail(id);
