@@ -65,27 +65,23 @@ func readHistory(t *testing.T, dir string) history {
 	var topology struct{ Components []component }
 	var transfers, settles []event
 	messages := map[uint64]string{}
-	_, err := export.Read([]string{filepath.Join(dir, "traces")}, nil, func(span *export.Span) {
-		text := func(key string) string { return string(export.Find(span.Attributes, key).Text) }
+	eachSpan(t, dir, func(span *export.Span) {
 		with := func(key string) event {
-			return event{export.Find(span.Attributes, contract.AttrTask).Number, export.Find(span.Attributes, contract.AttrSeq).Number, span.Parent, text(key)}
+			return event{export.Find(span.Attributes, contract.AttrTask).Number, export.Find(span.Attributes, contract.AttrSeq).Number, span.Parent, text(span, key)}
 		}
-		switch text(contract.AttrOp) {
+		switch text(span, contract.AttrOp) {
 		case contract.OpStart:
-			if err := json.Unmarshal([]byte(text(contract.AttrTopology)), &topology); err != nil {
+			if err := json.Unmarshal([]byte(text(span, contract.AttrTopology)), &topology); err != nil {
 				t.Error(err)
 			}
 		case contract.OpEmit:
-			messages[span.ID] = text(contract.AttrComponent) + " " + text(contract.AttrMessageID)
+			messages[span.ID] = text(span, contract.AttrComponent) + " " + text(span, contract.AttrMessageID)
 		case contract.OpTransfer:
 			transfers = append(transfers, with(contract.AttrKey))
 		case contract.OpSettle:
 			settles = append(settles, with(contract.AttrOutcome))
 		}
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	h := history{routes: map[string]int{}, outcomes: map[string]string{}}
 	for _, transfer := range transfers {
 		for _, bolt := range topology.Components {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/export"
 )
 
 const (
@@ -56,8 +57,28 @@ func proved(t *testing.T, dir string) assertions.Run {
 	if !slices.ContainsFunc(judged.Tasks, func(task assertions.Task) bool { return task.TCP > 0 }) {
 		t.Errorf("no copy crossed between workers: %+v", judged.Tasks)
 	}
-	equal(t, "what Storm lacks", strings.Join(judged.Lacks, " "), "drops receipts routing")
+	equal(t, "what Storm lacks", strings.Join(judged.Lacks, " "), "drops receipts routing timers")
 	return judged
+}
+
+func eachSpan(t *testing.T, dir string, visit func(*export.Span)) {
+	t.Helper()
+	if _, err := export.Read([]string{filepath.Join(dir, "traces")}, nil, visit); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func text(span *export.Span, key string) string {
+	return string(export.Find(span.Attributes, key).Text)
+}
+
+func rule(t *testing.T, judged assertions.Run, id string) assertions.Rule {
+	t.Helper()
+	at := slices.IndexFunc(judged.Rules, func(r assertions.Rule) bool { return r.ID == id })
+	if at < 0 {
+		t.Fatalf("no rule %s among %+v", id, judged.Rules)
+	}
+	return judged.Rules[at]
 }
 
 func copies(judged assertions.Run, component string) (n int) {

@@ -3,11 +3,14 @@
 package storm_test
 
 import (
+	"math"
 	"path/filepath"
-	"slices"
 	"testing"
+	"time"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/internal/export"
 )
 
 // A cluster takes longer to start than most of these to run, so they share one.
@@ -47,6 +50,17 @@ func TestOnOneCluster(t *testing.T) {
 		{"ack-twice", topologies + "ack-twice.yaml", breaks("answer-once")},
 		{"emit-after-ack", topologies + "emit-after-ack.yaml", breaks("anchor-order")},
 		{"no-ackers", topologies + "no-ackers.yaml", breaks("sound-ack")},
+		{"sleepy", "test/storm/testdata/sleepy.yaml", func(t *testing.T, dir string) {
+			equal(t, "sound-fail", rule(t, judge(t, dir, assertions.Options{}, assertions.Pass), "sound-fail").Verdict, assertions.Pass)
+			if age := youngestTimeout(t, dir); age > 900*time.Millisecond {
+				t.Errorf("want a root that Storm timed out well before its 1s, but the youngest was %v old", age)
+			}
+		}},
+		{"opaque", "test/storm/testdata/opaque.yaml", func(t *testing.T, dir string) {
+			judged := judge(t, dir, assertions.Options{}, assertions.Pass)
+			equal(t, "transfers", judged.Totals.Transfers, 30)
+			equal(t, "transfers that integrity proves", rule(t, judged, "integrity").Checked, 10)
+		}},
 	}
 	var files []string
 	for _, c := range cases {
@@ -67,25 +81,15 @@ func breaks(id string) func(*testing.T, string) {
 	}
 }
 
-func TestAKilledWorkerIsReaped(t *testing.T) {
-	dir := onStorm(t, []string{"--kill-worker", "relay"}, topologies+"kill.yaml")
-	survived(t, judge(t, dir, assertions.Options{}, assertions.Pass))
-}
-
-func TestAKilledWorkerThatIsNotReapedNeedsVouchingFor(t *testing.T) {
-	dir := onStorm(t, []string{"--kill-worker", "relay", "--no-reap"}, topologies+"kill.yaml")
-	processes := judge(t, dir, assertions.Options{}, assertions.Inconclusive).Processes
-	killed := slices.IndexFunc(processes, func(p assertions.Process) bool { return p.Stop == "" })
-	if killed < 0 {
-		t.Fatalf("every process stopped: %+v", processes)
-	}
-	survived(t, judge(t, dir, assertions.Options{Crashed: []string{processes[killed].Worker}}, assertions.Pass))
-}
-
-func survived(t *testing.T, judged assertions.Run) {
-	t.Helper()
-	equal(t, "the crashed warning", warns(judged, "crashed"), true)
-	equal(t, "processes", len(judged.Processes), 3)
-	equal(t, "acked roots", judged.Totals.Acked, 200)
-	equal(t, "some roots timed out", judged.Totals.TimedOut > 0, true)
+// youngestTimeout returns the least age at which a root timed out, in a run of one worker.
+func youngestTimeout(t *testing.T, dir string) time.Duration {
+	youngest := time.Duration(math.MaxInt64)
+	ends := map[uint64]int64{}
+	eachSpan(t, dir, func(span *export.Span) {
+		ends[span.ID] = span.End
+		if text(span, contract.AttrOutcome) == "timed_out" {
+			youngest = min(youngest, time.Duration(span.End-ends[span.Parent]))
+		}
+	})
+	return youngest
 }

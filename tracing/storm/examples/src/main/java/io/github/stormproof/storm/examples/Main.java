@@ -77,7 +77,7 @@ public final class Main {
         } catch (IOException e) {
             throw new Mistake(options.folder + ": cannot create the folder: " + e.getMessage());
         }
-        storm.start(logs, runs.stream().mapToInt(Run::slots).sum(), options.stormSettings());
+        storm.start(logs, runs.stream().mapToInt(Run::workers).sum(), options.stormSettings());
         for (Run run : runs) {
             run.execute();
         }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.storm.Config;
+import org.apache.storm.DaemonConfig;
 import org.apache.storm.validation.ConfigValidation;
 import org.yaml.snakeyaml.error.YAMLException;
 import picocli.CommandLine.Command;
@@ -49,7 +50,7 @@ final class Options {
     @Option(names = "--kill-worker", paramLabel = "COMPONENT", description = "Once messages flow, SIGKILL the worker of its first task.")
     String killWorker;
 
-    @Option(names = "--rebalance", paramLabel = "TIMEOUT", description = "Once messages flow, move every task to a new worker, with this message timeout.")
+    @Option(names = "--rebalance", paramLabel = "TIMEOUT", description = "Once messages flow, rebalance with this message timeout, which restarts every worker.")
     Duration rebalance;
 
     @Option(names = "--warm-up", paramLabel = "D", description = "How long to run before --measure begins.")
@@ -77,6 +78,11 @@ final class Options {
 
     Map<String, Object> stormSettings() {
         Map<String, Object> settings = new HashMap<>();
+        if (rebalance != null) {
+            // The Supervisor polls for new settings, and sleeps through the whole shutdown allowance before a restart.
+            settings.put(DaemonConfig.SUPERVISOR_LOCALIZER_UPDATE_BLOB_INTERVAL_SECS, 1);
+            settings.put(Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS, 8);
+        }
         config.forEach((key, text) -> {
             try {
                 settings.put(key, Setting.yaml().load(text));

@@ -71,8 +71,8 @@ final class Run {
         crashesExpected = file.components().stream().anyMatch(component -> component.option("panic_every").given());
     }
 
-    int slots() {
-        return (Integer) settings.get(Config.TOPOLOGY_WORKERS) * (options.rebalance == null ? 1 : 2);
+    int workers() {
+        return (Integer) settings.get(Config.TOPOLOGY_WORKERS);
     }
 
     void execute() throws IOException, TException, InterruptedException {
@@ -111,7 +111,7 @@ final class Run {
         if (options.rebalance != null) {
             BooleanSupplier restarted = activity.allStartAgain();
             running.rebalance(Durations.wholeSeconds(options.rebalance));
-            say("moved every task to a new worker");
+            say("rebalanced with a new timeout");
             storm.await("the tasks to start in their new workers", START_LIMIT, watching(restarted));
         }
         storm.holdsWithin(limit.minusNanos(System.nanoTime() - start), watching(activity::over));

@@ -27,7 +27,7 @@ final class ClusterSettings {
             settings.put(period, 1);
         }
         // A worker that finds its assignment gone before the Supervisor's SIGTERM comes exits from the polling thread,
-        // which its shutdown then waits for in vain. Tasks move here only all at once, so workers need not poll.
+        // which its shutdown then waits for in vain. Assignments never move here, so workers need not poll.
         settings.put(Config.TASK_REFRESH_POLL_SECS, (int) TimeUnit.DAYS.toSeconds(7));
         settings.put(Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS, SHUTDOWN_SECONDS);
         // A stopping worker would wait ten minutes to send its last messages to a peer that has stopped first.

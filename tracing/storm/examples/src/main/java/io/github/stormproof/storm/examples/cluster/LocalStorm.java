@@ -98,7 +98,7 @@ public final class LocalStorm implements AutoCloseable {
     public RunningTopology submit(String name, StormTopology topology, Map<String, Object> settings, Path logs, boolean topSpeed)
             throws TException {
         Map<String, Object> conf = new HashMap<>(settings);
-        List<Integer> ports = takeSlots((Integer) conf.get(Config.TOPOLOGY_WORKERS));
+        List<Integer> ports = Stream.generate(unusedSlots::remove).limit((Integer) conf.get(Config.TOPOLOGY_WORKERS)).toList();
         conf.put(OwnSlotsScheduler.PORTS, ports);
         List<String> options = new ArrayList<>(topSpeed ? List.of() : ClusterSettings.QUICK_START);
         options.add("-Xmx" + conf.getOrDefault(Config.WORKER_HEAP_MEMORY_MB, 768) + "m");
@@ -114,10 +114,6 @@ public final class LocalStorm implements AutoCloseable {
         nimbus.getClient().submitTopology(name, jar, JSONValue.toJSONString(conf), Utils.addVersions(topology));
         String id = nimbus.getClient().getTopologySummaryByName(name).get_id();
         return new RunningTopology(this, nimbus, name, home.resolve("artifacts").resolve(id), logs, ports);
-    }
-
-    List<Integer> takeSlots(int count) {
-        return Stream.generate(unusedSlots::remove).limit(count).toList();
     }
 
     /** Polls until the condition holds, and fails if the cluster dies or the time runs out. */

@@ -23,7 +23,7 @@ public final class RunningTopology {
     private final String name;
     private final Path artifacts;
     private final Path logs;
-    private List<Integer> ports;
+    private final List<Integer> ports;
     private final Map<Integer, ProcessHandle> workersByPort = new HashMap<>();
 
     RunningTopology(LocalStorm storm, NimbusClient nimbus, String name, Path artifacts, Path logs, List<Integer> ports) {
@@ -83,15 +83,13 @@ public final class RunningTopology {
         awaitExit(workers);
     }
 
-    /** Has Nimbus move all tasks to new slots, with a new timeout, and waits until the old workers have exited. */
+    /** Storm restarts every worker to give it the new timeout. This waits until the old ones have exited. */
     public void rebalance(int timeoutSeconds) throws TException, InterruptedException {
         List<ProcessHandle> workers = workers();
         workersByPort.clear();
-        ports = storm.takeSlots(ports.size());
         RebalanceOptions atOnce = new RebalanceOptions();
         atOnce.set_wait_secs(0);
-        atOnce.set_topology_conf_overrides(JSONValue.toJSONString(
-                Map.of(OwnSlotsScheduler.PORTS, ports, Config.TOPOLOGY_MESSAGE_TIMEOUT_SECS, timeoutSeconds)));
+        atOnce.set_topology_conf_overrides(JSONValue.toJSONString(Map.of(Config.TOPOLOGY_MESSAGE_TIMEOUT_SECS, timeoutSeconds)));
         nimbus.getClient().rebalance(name, atOnce);
         awaitExit(workers);
     }
