@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/internal/export"
 )
@@ -21,12 +22,28 @@ import (
 func sameAsOurs(file string) func(*testing.T, string) {
 	return func(t *testing.T, stormDir string) {
 		ourDir := filepath.Join(t.TempDir(), "ours")
-		run(t, "go", "run", "./cmd/worker", "up", file, "--out", ourDir)
+		out, err := command(t, "go", "run", "./cmd/worker", "up", file, "--out", ourDir).CombinedOutput()
+		stormsWork := account(t, stormDir)
+		if (err != nil) != (stormsWork.Lost > 0) {
+			t.Fatalf("Storm lost %d messages, and worker up ended with %v:\n%s", stormsWork.Lost, err, out)
+		}
+		equal(t, "our account", account(t, ourDir), stormsWork)
 		storms, ours := readHistory(t, stormDir), readHistory(t, ourDir)
 		sameMaps(t, "copies", storms.routes, ours.routes)
 		sameMaps(t, "outcomes", storms.outcomes, ours.outcomes)
 		sameMaps(t, "what the spouts heard", storms.heard(), readLedgers(t, stormDir))
 	}
+}
+
+type work struct{ Done, Lost, Open int }
+
+func account(t *testing.T, dir string) work {
+	t.Helper()
+	result, err := assertions.Verify([]string{dir}, assertions.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return work{result.Account.Done, result.Account.Lost, result.Account.Open}
 }
 
 func sameMaps[V comparable](t *testing.T, what string, storms, others map[string]V) {

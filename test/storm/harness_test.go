@@ -23,18 +23,18 @@ const (
 func onStorm(t *testing.T, flags []string, files ...string) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "on storm")
-	run(t, "tracing/storm/run-example", slices.Concat(flags, []string{dir}, files)...)
+	launcher := command(t, "tracing/storm/run-example", slices.Concat(flags, []string{dir}, files)...)
+	if out, err := launcher.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", launcher, err, out)
+	}
 	return dir
 }
 
-// run runs a command in the repository's root.
-func run(t *testing.T, program string, args ...string) {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.Dir = repository
-	if out, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", command, err, out)
-	}
+// command is to run in the repository's root.
+func command(t *testing.T, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir = repository
+	return cmd
 }
 
 // judge returns the one run in dir, which must have this verdict.
@@ -45,9 +45,17 @@ func judge(t *testing.T, dir string, opts assertions.Options, want assertions.Ve
 		t.Fatal(err)
 	}
 	if len(result.Runs) != 1 || result.Verdict != want {
-		t.Fatalf("want one run that is a %s, got %+v", want, result)
+		t.Fatalf("want one run that is a %s, got:\n%s", want, inWords(t, result))
 	}
 	return result.Runs[0]
+}
+
+func inWords(t *testing.T, result *assertions.Result) string {
+	var words strings.Builder
+	if err := result.WriteText(&words); err != nil {
+		t.Error(err)
+	}
+	return words.String()
 }
 
 // proved returns a run that passes with no warning, and in which tuples crossed between workers.

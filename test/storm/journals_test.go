@@ -56,7 +56,7 @@ func needsEveryJournal(t *testing.T, dir string, processes int, crashed []string
 	t.Helper()
 	opts := assertions.Options{Crashed: crashed}
 	whole := judge(t, dir, opts, assertions.Pass)
-	equal(t, "messages", whole.Totals.Messages, 200)
+	equal(t, "messages done", whole.Account.Done, 200)
 	journals, err := filepath.Glob(filepath.Join(dir, "traces", "*.otlp"))
 	if err != nil || len(journals) != processes {
 		t.Fatalf("want %d journals, got %v, %v", processes, journals, err)
@@ -73,7 +73,7 @@ func needsEveryJournal(t *testing.T, dir string, processes int, crashed []string
 			t.Fatal(err)
 		}
 		if result.Verdict != assertions.Inconclusive {
-			t.Errorf("with only %v, want inconclusive, got %+v", kept, result)
+			t.Errorf("with only %v, want inconclusive, got:\n%s", kept, inWords(t, result))
 		}
 	}
 	return whole

@@ -35,7 +35,10 @@ func TestOnOneCluster(t *testing.T) {
 		}},
 		{"keys", "test/storm/testdata/keys.yaml", sameAsOurs("test/storm/testdata/keys.yaml")},
 		{"outcomes", "test/storm/testdata/outcomes.yaml", func(t *testing.T, dir string) {
-			if totals := judge(t, dir, assertions.Options{}, assertions.Pass).Totals; totals.Failed == 0 || totals.TimedOut == 0 {
+			breaks("nothing-lost")(t, dir)
+			judged := judge(t, dir, assertions.Options{}, assertions.Fail)
+			equal(t, "messages lost", judged.Account.Lost, 3)
+			if totals := judged.Totals; totals.Failed == 0 || totals.TimedOut == 0 {
 				t.Errorf("want roots that failed and roots that timed out: %+v", totals)
 			}
 			sameAsOurs("test/storm/testdata/outcomes.yaml")(t, dir)
@@ -51,7 +54,7 @@ func TestOnOneCluster(t *testing.T) {
 		{"emit-after-ack", topologies + "emit-after-ack.yaml", breaks("anchor-order")},
 		{"no-ackers", topologies + "no-ackers.yaml", breaks("sound-ack")},
 		{"sleepy", "test/storm/testdata/sleepy.yaml", func(t *testing.T, dir string) {
-			equal(t, "sound-fail", rule(t, judge(t, dir, assertions.Options{}, assertions.Pass), "sound-fail").Verdict, assertions.Pass)
+			equal(t, "messages done", judge(t, dir, assertions.Options{}, assertions.Pass).Account.Done, 2)
 			if age := youngestTimeout(t, dir); age > 900*time.Millisecond {
 				t.Errorf("want a root that Storm timed out well before its 1s, but the youngest was %v old", age)
 			}
