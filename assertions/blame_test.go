@@ -58,7 +58,7 @@ func TestBlameLiesWhereTheCauseIs(t *testing.T) {
 		},
 		"the abort": {
 			play: func(s *scene) { s.Stop(s.W1, "aborted").Set("cause", "a second interrupt") },
-			want: []string{`Likely cause: - w1 aborted the run: "a second interrupt".`},
+			want: []string{`Likely cause: - The run was aborted: "a second interrupt".`},
 		},
 		"the wait in the queue": {
 			play: func(s *scene) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stormproof/stormproof/assertions/internal/rules"
@@ -116,12 +117,14 @@ func (p *page) violations(run Run) {
 	for _, rule := range withVerdict(run, Fail) {
 		p.heading("%s of the rule %s:", plain.Count(rule.Violations, "violation"), rule.ID)
 		p.paragraph("  ", "The rule: "+rules.Find(rule.ID).Meaning)
-		shown := min(rule.Violations, violationsShown)
-		for _, finding := range rule.Findings[:shown] {
+		shown := slices.CompactFunc(slices.Clone(rule.Findings[:min(rule.Violations, violationsShown)]), func(a, b Finding) bool {
+			return headline(a) == headline(b) && len(a.Witness) == 1
+		})
+		for _, finding := range shown {
 			p.finding("  - ", finding)
 		}
-		if rule.Violations > shown {
-			p.line("  … and %s more", plain.Number(rule.Violations-shown))
+		if rule.Violations > len(shown) {
+			p.line("  … and %s more", plain.Number(rule.Violations-len(shown)))
 		}
 	}
 }

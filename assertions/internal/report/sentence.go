@@ -43,7 +43,7 @@ func (t narrator) sentence(span int32) string {
 		return who + also(t.CopyAt(span).Answer != span) + " acked its copy" + t.of(span) + t.since(span, "getting it")
 	case evidence.Fail:
 		if shape.Word == evidence.Restarted {
-			return "the engine failed the copy" + t.of(span) + " that " + who + " held, to restart it: " + rules.Whole(t.TextOf(span))
+			return "the engine failed the copy" + t.of(span) + " that " + who + " held, to restart it"
 		}
 		return who + also(t.CopyAt(span).Answer != span) + " failed its copy" + t.of(span) + t.since(span, "getting it") + ": " + rules.Whole(t.TextOf(span))
 	case evidence.Drop:
@@ -56,7 +56,7 @@ func (t narrator) sentence(span int32) string {
 	case evidence.Error:
 		return t.ErrorText(span)
 	case evidence.StrayAnswer, evidence.StrayAnchor, evidence.Burst:
-		return who + " was seen to misbehave: " + rules.Whole(t.TextOf(span))
+		return "the engine noted of " + who + ": " + rules.Whole(t.TextOf(span))
 	case evidence.Start:
 		return who + " started"
 	case evidence.Assign:

@@ -6,7 +6,7 @@ import (
 
 var aborted = Rule{
 	ID: "aborted", Unit: "process",
-	Text:    "stopped with work in flight",
+	Text:    "stopped because the run was aborted",
 	Meaning: "A worker ended the run with work in flight.",
 	Matters: "The verdict covers only what happened until then, so nothing-open is unknown.",
 	Causes:  "An error under on_error: stop; a drain that ran out of time; a second interrupt.",

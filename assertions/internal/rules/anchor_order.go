@@ -14,7 +14,7 @@ var anchorOrder = Rule{
 		for i := range p.Each(evidence.StrayAnchor) {
 			p.Checked++
 			p.report(present, func() Finding {
-				return found(spans(i), "%s anchored an emit to something that it did not hold: %s", p.At(i), Whole(p.TextOf(i))).by(Bolt)
+				return found(spans(i), "%s anchored an emit to something that it did not hold, which on Storm kills the worker: %s", p.At(i), Whole(p.TextOf(i))).by(Bolt)
 			})
 		}
 		for e := range p.Emits() {

@@ -16,7 +16,7 @@ var answerOnce = Rule{
 		for i := range p.Each(evidence.StrayAnswer) {
 			p.Checked++
 			p.report(present, func() Finding {
-				return found(spans(i), "%s acked or failed something that it did not hold: %s", p.At(i), Whole(p.TextOf(i))).by(Bolt)
+				return found(spans(i), "%s acked or failed something that it did not hold, which on Storm kills the worker: %s", p.At(i), Whole(p.TextOf(i))).by(Bolt)
 			})
 		}
 		for i, shape := range p.Each(evidence.Ack, evidence.Fail) {

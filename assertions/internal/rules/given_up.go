@@ -6,7 +6,7 @@ import (
 
 var givenUp = Rule{
 	ID: "given-up", Unit: "message",
-	Text:    "the engine stopped replaying these, so they may not have been processed",
+	Text:    "no longer replayed, and so lost unless an attempt was acked in full all the same",
 	Meaning: "The engine stopped replaying a message.",
 	Matters: "Unless one of its trees was fully acked all the same, the message is lost.",
 	Causes:  "A tuple that a bolt fails every time; a timeout that is too short; a low max_attempts.",

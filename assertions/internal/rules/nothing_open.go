@@ -40,7 +40,7 @@ var nothingOpen = Rule{
 		}
 		if stop := p.Abort(); stop != none && p.Unknown.Count == 0 {
 			p.report(open, func() Finding {
-				return found(spans(stop), "%s aborted the run, so its spouts and bolts may have had more to do", p.Recorder(stop))
+				return found(spans(stop), "the run was aborted, so its spouts and bolts may have had more to do")
 			})
 		}
 	},
@@ -56,6 +56,8 @@ func (p *pass) openMessage(message *graph.Message) Finding {
 		has = "the same id but other values"
 	} else if p.TextNumber(alike) != p.TextNumber(message.LastRoot) {
 		has = "the same values under the id " + Quoted(p.TextOf(alike))
+	} else if stream := p.Shape(alike).Stream; stream != p.Shape(message.LastRoot).Stream {
+		has = "the same id and values on the stream " + Quoted(stream)
 	} else if p.Shape(alike).Opaque {
 		has = "the same id, and values that the recorder cannot see"
 	}

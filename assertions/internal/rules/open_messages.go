@@ -6,7 +6,7 @@ import (
 
 var openMessages = Rule{
 	ID: "open-messages", Unit: "message",
-	Text:    "their spout was never told that these were acked, and did not give them up",
+	Text:    "neither settled as acked nor given up; the account says which are done, lost or open",
 	Meaning: "A message was neither acked nor given up when the run or its spout ended.",
 	Matters: "It may not have been processed, and only a durable source will bring it back.",
 	Causes:  "An aborted run; a spout that is not durable and moved or crashed; a spout that replays under new ids, or not at all; a stalled tree with timeouts off.",

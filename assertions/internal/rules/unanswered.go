@@ -6,8 +6,8 @@ import (
 
 var unanswered = Rule{
 	ID: "unanswered", Unit: "copy",
-	Text:    "a healthy bolt neither acked nor failed these, so their trees could not complete",
-	Meaning: "A healthy bolt neither acked nor failed a copy of a tracked tuple.",
+	Text:    "a bolt that ran on to the end neither acked nor failed these, so their trees could not complete",
+	Meaning: "A bolt that ran on to the end neither acked nor failed a copy of a tracked tuple.",
 	Matters: "Its tree times out and is replayed, or with no timeout stays pending and fills max_pending.",
 	Causes:  "A path through the bolt that skips the ack, such as a filter or a window that discards late tuples.",
 	Fault:   "The bolt's.",
@@ -18,6 +18,9 @@ var unanswered = Rule{
 			}
 			if host := p.Shape(c.Transfer).Process; host.State == evidence.Whole && host.EndedCleanly() && !p.DisruptedAfter(c.Transfer) {
 				p.report(present, func() Finding {
+					if trouble := p.ErrorOver(c); trouble != none {
+						return found(spans(c.Transfer, p.EmitOf(c).Span, trouble), "%s was handed a copy, and never acked or failed it; it had an error: %s", p.At(c.Transfer), Whole(p.TextOf(trouble)))
+					}
 					return found(spans(c.Transfer, p.EmitOf(c).Span), "%s was handed a copy, and never acked or failed it", p.At(c.Transfer))
 				})
 			}

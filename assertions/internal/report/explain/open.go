@@ -35,7 +35,7 @@ var (
 func WhyOpen(g *graph.Graph) (hints []Hint) {
 	if stop := g.Abort(); stop != none {
 		t := rules.Teller{Graph: g}
-		return []Hint{{t.Recorder(stop) + " aborted the run" + t.CauseOf(stop) + ".", "Mend what ended the run, and run it again."}}
+		return []Hint{{"The run was aborted" + t.CauseOf(stop) + ".", "Mend what ended the run, and run it again."}}
 	}
 	if !g.Complete() {
 		return nil
