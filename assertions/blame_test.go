@@ -47,6 +47,10 @@ func TestBlameLiesWhereTheCauseIs(t *testing.T) {
 			topology: ownReplay, play: func(s *scene) { fail(s, send(s, spout, "a", 1)) },
 			want: []string{"never sent the message again", "The spout is at fault, not the engine."},
 		},
+		"the spout that blocked, and not the bolt": {
+			play: lacking("timers", func(s *scene) { root := s.Root("1", far); s.W1.Settle(root, "timed_out"); deliver(s, root, far) }),
+			want: []string{"as it does when the spout source has blocked"},
+		},
 		"each different error": {
 			play: func(s *scene) {
 				for range 9 {

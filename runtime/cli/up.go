@@ -69,10 +69,10 @@ func (p *program) up(args []string) (status int, err error) {
 		return 0, err
 	}
 	if verdict.wanted() {
-		return verdict.verify(result.Dir)
+		status, err = verdict.verify(result.Dir)
 	}
-	if result.Reason == tracing.Aborted {
-		return exitAborted, nil
+	if status == 0 && result.Reason == tracing.Aborted {
+		status = exitAborted
 	}
-	return 0, nil
+	return status, err
 }

@@ -43,9 +43,10 @@ type Setback struct {
 	// "dropped", "undelivered", "held" (never answered), "crashed" or
 	// "interrupted" (with its worker or task), or "queued" or "slow" (acked too
 	// late, mostly for that reason). With no such copy it is "uncounted" (all
-	// was acked in time), "early" (before the timeout) or "unknown".
+	// was acked in time), "early" (before the timeout), "blocked" (the same, for a
+	// coarse timer behind a spout that blocked) or "unknown".
 	Cause string `json:"cause"`
-	// Component is the bolt that the copy was for, if that is known.
+	// Component is the bolt that the copy was for, if that is known, or the spout that blocked.
 	Component string `json:"component"`
 	Count     int    `json:"count"`
 	// Meaning says all this in words.

@@ -24,6 +24,7 @@ const (
 	queued      Cause = "queued"
 	slow        Cause = "slow"
 	uncounted   Cause = "uncounted"
+	blocked     Cause = "blocked"
 	early       Cause = "early"
 	unknown     Cause = "unknown"
 )
@@ -142,7 +143,10 @@ func (q *inquiry) whyFailed(root *graph.Emit) (Cause, *graph.Copy) {
 
 func (q *inquiry) whyTimedOut(root *graph.Emit) (Cause, *graph.Copy) {
 	age, timed := q.took(root.Span, root.Settle)
-	if limits := q.Limits(root.Span); timed && limits != nil && !q.Lacking(evidence.LacksTimers) && (limits.Timeout() == 0 || age < limits.Timeout()-clockSlack) {
+	if limits := q.Limits(root.Span); timed && limits != nil && (limits.Timeout() == 0 || age < limits.Timeout()-clockSlack) {
+		if q.Lacking(evidence.LacksTimers) && limits.Timeout() > 0 {
+			return blocked, nil
+		}
 		return early, nil
 	}
 	switch c := q.worst.Below(root); {

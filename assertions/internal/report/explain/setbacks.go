@@ -44,6 +44,7 @@ var meanings = map[Cause]string{
 	queued:      "the acks came too late: the slowest copy spent most of its time queued for BOLT",
 	slow:        "the acks came too late: the slowest copy spent most of its time in BOLT",
 	uncounted:   "by the clocks every copy was acked in time, so an ack was lost or delayed on its way to the acker, or not counted there",
+	blocked:     "the engine's coarse timer fired before the timeout, as it does when the spout has blocked in a call",
 	early:       "the engine did not wait for the timeout",
 	unknown:     "the spans do not show why",
 }
@@ -52,6 +53,8 @@ var meanings = map[Cause]string{
 func (k Kind) Meaning() string {
 	if k.Component == "" {
 		return k.Cause.at("")
+	} else if k.Cause == blocked {
+		return strings.Replace(meanings[blocked], "the spout", "the spout "+k.Component, 1)
 	}
 	return k.Cause.at("the bolt " + k.Component)
 }
@@ -75,7 +78,9 @@ func (c Clocks) Setbacks() []*Setback {
 			}
 			cause, culprit := why(root)
 			kind := Kind{Outcome: outcome, Cause: cause}
-			if culprit != nil {
+			if cause == blocked {
+				kind.Component = name(c.RouteOf(root).Component)
+			} else if culprit != nil {
 				kind.Component = name(c.Topology.Component(c.LegOf(culprit).Target))
 			}
 			if byKind[kind] == nil {

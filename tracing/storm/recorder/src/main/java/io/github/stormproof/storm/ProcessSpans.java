@@ -7,7 +7,8 @@ import org.apache.storm.shade.net.minidev.json.JSONValue;
 /** The spans of a process's own life. They form one trace, under its start. */
 final class ProcessSpans {
     private static final int CONTRACT = 2;
-    private static final List<String> LACKS = List.of("receipts", "drops", "routing", "timers");
+    // A list that was cut short loses "receipts" first, which the verifier notices.
+    private static final List<String> LACKS = List.of("drops", "routing", "timers", "receipts");
 
     private final Journal journal;
     private final String service;

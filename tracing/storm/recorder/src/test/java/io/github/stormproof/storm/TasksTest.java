@@ -280,7 +280,7 @@ class TasksTest {
     void theFirstSpanSaysWhatStormCanShow() {
         Decoded start = written().get(0);
         assertEquals(List.of("start", 1L, 2L), List.of(start.get("op"), start.get("seq"), start.get("contract")));
-        assertEquals(List.of("receipts", "drops", "routing", "timers"), start.get("lacks"));
+        assertEquals(List.of("drops", "routing", "timers", "receipts"), start.get("lacks"));
         String topology = (String) start.get("topology");
         assertTrue(topology.contains("\"kind\":\"spout\",\"own_replay\":true,\"streams\":{},\"tasks\":[3],\"unique_ids\":true}"), topology);
         assertTrue(topology.contains("\"kind\":\"bolt\",\"streams\":{},\"tasks\":[1,2]}"), topology);
