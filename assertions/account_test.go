@@ -85,6 +85,7 @@ const (
 
 func TestEachMessageIsInOneClass(t *testing.T) {
 	giveUp := func(s *scene) { s.W1.GiveUp(fail(s, send(s, spout, "a", 1))) }
+	refuse := func(s *scene) { s.W1.Record("refusal", nil).Set("task", spout).Set("reason", "draining") }
 	drain := func(s *scene) { s.Stop(s.W1, "drained"); s.Stop(s.W2, "drained") }
 	checkAccounts(t, map[string]reckoning{
 		"given up":                {nil, giveUp, "0/1/0 fail !nothing-lost ~given-up"},
@@ -106,7 +107,18 @@ func TestEachMessageIsInOneClass(t *testing.T) {
 		"forgotten in a crash": {notDurable, func(s *scene) { s.W2.Fail(s.W2.Transfer(send(s, spout, "a", 1), far)); s.Kill(s.W1) },
 			"0/1/0 fail !nothing-lost ?nothing-open ~open-messages ~crashed"},
 		"a crash of a spout that promises nothing": {notDurable, func(s *scene) { s.Kill(s.W1) }, "0/0/0 inconclusive ?nothing-open ~crashed"},
-		"a crash of a spout with unique ids":       {uniqueIDs, func(s *scene) { s.Kill(s.W1) }, "0/0/0 pass ~crashed"},
+		"a crash of a spout with unique ids":       {uniqueIDs, func(s *scene) { s.Kill(s.W1) }, "0/0/0 inconclusive ?nothing-open ~crashed"},
+		"a crash of one that is seen to send again": {uniqueIDs, func(s *scene) {
+			s.W2.Transfer(send(s, spout, "a", 1), far)
+			s.Kill(s.W1)
+			s.Place(nil, []int{spout, near, far, sink}, s.W2)
+			root := s.W2.Emit(spout, far).Message("a")
+			s.W2.Settle(root, "acked", deliver(s, root, far))
+		}, "1/0/0 pass ~unanswered ~crashed"},
+		"a crash of a durable spout":              {nil, func(s *scene) { s.Kill(s.W1) }, "0/0/0 pass ~crashed"},
+		"a move of a spout that promises nothing": {notDurable, func(s *scene) { s.Place([]int{near}, []int{spout, far, sink}, s.W1, s.W2) }, "0/0/0 inconclusive ?nothing-open"},
+		"a refused emit":                          {notDurable, refuse, "0/0/1 inconclusive ?nothing-open"},
+		"a refused emit of a durable spout":       {nil, refuse, "0/0/0 pass"},
 		"an error that is no restart excuses nothing": {notDurable, func(s *scene) {
 			fail(s, send(s, spout, "a", 1))
 			s.W1.Error(spout).Set("outcome", "continued")
@@ -120,16 +132,18 @@ func TestCopiesOutsideEveryTree(t *testing.T) {
 	}
 	const lost, open = "0/1/0 fail !nothing-lost ~untracked", "0/0/1 inconclusive ?nothing-open ~untracked"
 	checkAccounts(t, map[string]reckoning{
-		"acked":                              {nil, loose(func(s *scene, e *span) { deliver(s, e, far) }), "0/0/0 pass ~untracked"},
-		"unanswered":                         {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far) }), "0/0/0 pass ~untracked"},
-		"failed":                             {nil, loose(func(s *scene, e *span) { s.W2.Fail(s.W2.Transfer(e, far)) }), lost},
-		"dropped":                            {nil, loose(func(s *scene, e *span) { s.W1.Drop(e, far, "link") }), lost + " ~dropped"},
-		"dropped, but arrived":               {nil, loose(func(s *scene, e *span) { s.W1.Drop(e, far, "link"); deliver(s, e, far) }), "0/0/0 pass ~untracked ~dropped"},
-		"died with its sender":               {nil, loose(func(s *scene, _ *span) { s.Kill(s.W1) }), "0/1/0 fail !nothing-lost ?nothing-open ~untracked ~crashed"},
-		"more may have died with its sender": {nil, loose(func(s *scene, e *span) { deliver(s, e, far); s.Kill(s.W1) }), "0/0/0 inconclusive ?nothing-open ~untracked ~crashed"},
-		"held in a crash":                    {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.Kill(s.W2) }), open + " ~crashed"},
-		"held in a move":                     {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.Place([]int{spout, near, far}, []int{sink}, s.W2) }), open},
-		"held in a restart":                  {nil, loose(func(s *scene, e *span) { s.W2.Fail(s.W2.Transfer(e, far)).Set("outcome", "restarted") }), open},
+		"acked":      {nil, loose(func(s *scene, e *span) { deliver(s, e, far) }), "0/0/0 pass ~untracked"},
+		"unanswered": {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far) }), "0/0/0 pass ~untracked"},
+		"unanswered by a bolt that answers others": {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); deliver(s, s.W1.Emit(spout, far), far) }), open},
+		"unanswered after an error":                {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.W2.Error(far).Set("outcome", "continued") }), open + " ~task-errors"},
+		"failed":                                   {nil, loose(func(s *scene, e *span) { s.W2.Fail(s.W2.Transfer(e, far)) }), lost},
+		"dropped":                                  {nil, loose(func(s *scene, e *span) { s.W1.Drop(e, far, "link") }), lost + " ~dropped"},
+		"dropped, but arrived":                     {nil, loose(func(s *scene, e *span) { s.W1.Drop(e, far, "link"); deliver(s, e, far) }), "0/0/0 pass ~untracked ~dropped"},
+		"died with its sender":                     {nil, loose(func(s *scene, _ *span) { s.Kill(s.W1) }), "0/1/0 fail !nothing-lost ?nothing-open ~untracked ~crashed"},
+		"more may have died with its sender":       {nil, loose(func(s *scene, e *span) { deliver(s, e, far); s.Kill(s.W1) }), "0/0/0 inconclusive ?nothing-open ~untracked ~crashed"},
+		"held in a crash":                          {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.Kill(s.W2) }), open + " ~crashed"},
+		"held in a move":                           {nil, loose(func(s *scene, e *span) { s.W2.Transfer(e, far); s.Place([]int{spout, near, far}, []int{sink}, s.W2) }), open},
+		"held in a restart":                        {nil, loose(func(s *scene, e *span) { s.W2.Fail(s.W2.Transfer(e, far)).Set("outcome", "restarted") }), open},
 		"unanchored and failed": {nil, func(s *scene) {
 			succeed(s, send(s, spout, "a", 1))
 			s.W2.Fail(s.W2.Transfer(s.W2.Emit(far, sink), sink))
@@ -174,6 +188,17 @@ func TestWhoAMessageIs(t *testing.T) {
 			succeed(s, send(s, spout, "a", 1))
 			fail(s, send(s, spout, "a", 2))
 		}, "1/0/1 " + reused},
+		"said to be unique, a counter in each task": {unique, func(s *scene) {
+			s.Place([]int{spout, near}, []int{far, sink, sibling}, s.W1, s.W2)
+			one, other := send(s, spout, "a", 1), s.W2.Emit(sibling, far).Message("a")
+			fail(s, one)
+			s.W2.Settle(other, "acked", deliver(s, other, far))
+		}, "1/0/1 " + reused},
+		"said to be unique, a counter that starts again": {uniqueIDs, func(s *scene) {
+			succeed(s, send(s, spout, "a", 1))
+			s.W1.Error(spout).Set("outcome", "restarted")
+			succeed(s, send(s, spout, "a", 2))
+		}, "2/0/0 inconclusive ?nothing-open ~task-errors ~reused-ids"},
 		"one replay makes one message good": {ownReplay, func(s *scene) {
 			one, other := send(s, spout, "a", 1), send(s, spout, "a", 1)
 			fail(s, one)
@@ -220,6 +245,31 @@ func TestRepeatsAreCountedForEachBolt(t *testing.T) {
 	_, _ = decoder.Token()
 	if first, _ := decoder.Token(); first != "account" {
 		t.Errorf("the JSON begins with %v", first)
+	}
+}
+
+func TestRepeatsBehindAnUnanchoredEmitAreNotKnown(t *testing.T) {
+	s := newScene()
+	for _, play := range []func(*scene, *span) *span{fail, succeed} {
+		play(s, send(s, spout, "a", 1))
+		deliver(s, s.W2.Emit(far, sink), sink)
+	}
+	if got := verify(t, s.End(), options{}).Account.Text; !strings.Contains(got, "1 by middle and an unknown number by sink.") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMaskedKeysAndIDsBlameNobody(t *testing.T) {
+	for _, name := range []string{"key", "message_id"} {
+		s := newScene(groupedBy("fields")...)
+		for _, task := range []int{near, far} {
+			tree := goodTree(s, fmt.Sprint(task), task)
+			tree.transfer.Set("key", fmt.Sprint(task))
+			map[string]*span{"key": tree.transfer, "message_id": tree.root}[name].Set(name, "****")
+		}
+		if result := verify(t, s.End(), options{}); result.Verdict != assertions.Inconclusive {
+			t.Errorf("%s:\n%s", name, asText(t, result))
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func TestBlameLiesWhereTheCauseIs(t *testing.T) {
 		},
 		"the spout, and not the engine": {
 			topology: ownReplay, play: func(s *scene) { fail(s, send(s, spout, "a", 1)) },
-			want: []string{"never sent the message again", "The spout is at fault, not the engine."},
+			want: []string{"no later emit has the message's id or its values", "The spout is at fault, not the engine."},
 		},
 		"the spout that blocked, and not the bolt": {
 			play: lacking("timers", func(s *scene) { root := s.Root("1", far); s.W1.Settle(root, "timed_out"); deliver(s, root, far) }),

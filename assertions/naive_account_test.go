@@ -86,7 +86,15 @@ func (n *naive) breaksPromise(root *span) bool {
 			continue
 		}
 		settle := n.settleOf(a)
-		if taskOf(a) != taskOf(b) && n.acked(a) && n.acked(b) ||
+		if a.Process != b.Process && taskOf(a) != taskOf(b) {
+			if b.End < a.End {
+				a, b = b, a
+			}
+			if settle = n.settleOf(a); settle != nil && (n.acked(a) || settle.End > b.End) {
+				return true
+			}
+		}
+		if (taskOf(a) != taskOf(b) || !n.declares(a, "durable")) && n.acked(a) && n.acked(b) ||
 			a.Process == b.Process && settle != nil && !n.upset(a, b) && (n.acked(a) || slices.Index(n.all, settle) > slices.Index(n.all, b)) {
 			return true
 		}
@@ -201,6 +209,10 @@ func (n *naive) classOfLoose(emit *span, c naiveCopy) string {
 		return "lost"
 	case answer == nil && (!n.endedCleanly(transfer.Process) || n.disrupted(transfer)), attr[string](answer, "outcome") == "restarted" && isOp(answer, "fail"):
 		return "open"
+	case answer == nil && slices.ContainsFunc(n.sound, func(s *span) bool {
+		return isOp(s, "ack", "fail") && n.component(taskOf(s)).ID == n.component(c.task).ID || isOp(s, "error") && samePlace(s, transfer) && before(transfer, s)
+	}):
+		return "open"
 	case isOp(answer, "fail"):
 		return "lost"
 	}
@@ -213,6 +225,7 @@ func (n *naive) classes() (messages, loose map[string]int) {
 	for _, m := range n.standings() {
 		messages[n.classOf(m)]++
 	}
+	messages["open"] += len(where(n.each("refusal"), func(s *span) bool { return !n.declares(s, "durable") }))
 	tracked := n.tracked()
 	for _, emit := range where(n.each("emit"), func(emit *span) bool { return !tracked[emit] }) {
 		for _, c := range copiesOf(emit) {
@@ -231,20 +244,38 @@ func (n *naive) judgeAccount() {
 	n.unknown("nothing-open", messages["open"]+loose["open"] > 0 || n.someStopped("aborted") || n.mayHaveDiedUnrecorded())
 }
 
+// resends reports whether the spout of a task is known to send again what it had in hand.
+func (n *naive) resends(task *span) bool {
+	if !n.promisesUnique(task) || n.breaksPromise(task) {
+		return false
+	}
+	return n.declares(task, "durable") || slices.ContainsFunc(n.messages(), func(m *naiveMessage) bool {
+		for i, later := range m.roots[1:] {
+			earlier := m.roots[i]
+			restarted := slices.ContainsFunc(n.sound, func(s *span) bool { return n.restarts(s, earlier) && before(earlier, s) && before(s, later) })
+			if outcome := attr[string](n.settleOf(earlier), "outcome"); outcome != "failed" && outcome != "timed_out" && (restarted || earlier.Process != later.Process) &&
+				n.component(taskOf(earlier)).ID == n.component(taskOf(task)).ID {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 func (n *naive) mayHaveDiedUnrecorded() bool {
 	tracked := n.tracked()
-	for _, component := range n.topology.Components {
-		own := where(n.each("emit"), func(emit *span) bool { return slices.Contains(component.Tasks, taskOf(emit)) })
-		loose := slices.ContainsFunc(own, func(emit *span) bool { return !tracked[emit] && len(copiesOf(emit)) > 0 })
-		for _, task := range component.Tasks {
-			stand := &span{Attributes: map[string]any{"task": task}}
-			if !loose && (component.Kind != "spout" || n.promisesUnique(stand) && !n.breaksPromise(stand)) {
-				continue
-			}
-			for process, state := range n.states {
-				if assigns := n.by(process, "assign"); state == "lost" && len(assigns) > 0 && n.hostAt(assigns[len(assigns)-1], task) == process {
-					return true
-				}
+	for _, assign := range n.each("assign") {
+		process, assigns := assign.Process, n.by(assign.Process, "assign")
+		for _, task := range assignmentIn(assign)[process] {
+			here, component := cloned(assign).Set("task", task), n.component(task)
+			died := n.states[process] == "lost" && n.hostAt(assigns[len(assigns)-1], task) == process
+			restarted := slices.ContainsFunc(n.sound, func(s *span) bool { return n.restarts(s, here) })
+			moved := n.stopReason(process) == "left" || slices.ContainsFunc(assigns, func(s *span) bool { return before(assign, s) && n.hostAt(s, task) != process })
+			loose := slices.ContainsFunc(n.each("emit"), func(emit *span) bool {
+				return slices.Contains(component.Tasks, taskOf(emit)) && !tracked[emit] && len(copiesOf(emit)) > 0
+			})
+			if died && loose || component.Kind == "spout" && (died || restarted || moved && !n.lacks("routing")) && !n.resends(here) {
+				return true
 			}
 		}
 	}

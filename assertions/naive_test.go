@@ -108,7 +108,7 @@ func mutate(random *rand.Rand, spans []*span) []*span {
 		}
 	case 11, 12:
 		note := &span{Run: s.Run, Process: s.Process, Trace: 2, ID: random.Uint64(), End: s.End, Attributes: map[string]any{"task": taskOf(s), "reason": "so"}}
-		note.Set("op", pick(random, "error", "error", "error", "stray_answer", "stray_anchor", "burst"))
+		note.Set("op", pick(random, "error", "error", "error", "stray_answer", "stray_anchor", "burst", "refusal"))
 		return slices.Insert(spans, i+1, note.Set("outcome", pick[any](random, nil, "restarted", "continued")))
 	case 13:
 		if isOp(s, "emit") {

@@ -7,7 +7,7 @@ func hasRequired(s *span) bool {
 	required := map[string][]string{
 		"emit": {"task", "stream", "targets", "digest"}, "transfer": {"task", "transport", "digest"}, "ack": {"task"}, "settle": {"task", "outcome"},
 	}[attr[string](s, "op")]
-	if isOp(s, "fail", "drop", "give_up", "error", "stray_answer", "stray_anchor", "burst") {
+	if isOp(s, "fail", "drop", "give_up", "error", "stray_answer", "stray_anchor", "burst", "refusal") {
 		required = []string{"task", "reason"}
 	}
 	return !slices.ContainsFunc(required, func(name string) bool { return !has(s, name) })

@@ -70,7 +70,8 @@ type SpoutSpec struct {
 	// with other values, and still be proved to make a failure good.
 	UniqueIDs bool
 	// Durable promises that, whenever a task starts, the spout emits every
-	// message after [Task.Checkpoint] again under the same id. It implies UniqueIDs.
+	// message after [Task.Checkpoint] again under the same id, or else
+	// that its source sends again whatever was not acked. It implies UniqueIDs.
 	Durable bool
 	// OwnReplay leaves replays to the spout, as Storm does: the runtime reports
 	// each failed attempt to [AckListener.Fail] and sends nothing again.

@@ -28,6 +28,7 @@ const (
 	opStrayAnswer
 	opStrayAnchor
 	opBurst
+	opRefusal
 )
 
 // ops gives each op its name, and the attribute that its label fills.
@@ -52,6 +53,7 @@ var ops = [...]struct {
 	opStrayAnswer: {contract.OpStrayAnswer, noKey},
 	opStrayAnchor: {contract.OpStrayAnchor, noKey},
 	opBurst:       {contract.OpBurst, noKey},
+	opRefusal:     {contract.OpRefusal, noKey},
 }
 
 // variant is the part of an event that recurs, and so selects a shape.

@@ -37,6 +37,11 @@ func (r *Recorder) Burst(task int, reason string) {
 	r.recordTrouble(variant{op: opBurst, task: task}, reason)
 }
 
+// Refusal records that the engine did not take a spout's emit, and could not tell the spout so.
+func (r *Recorder) Refusal(task int, reason string) {
+	r.recordTrouble(variant{op: opRefusal, task: task}, reason)
+}
+
 func (r *Recorder) recordTrouble(v variant, reason string) {
 	r.record(&event{variant: v, parent: r.start, attrs: []attr{reasonAttr(reason)}})
 }

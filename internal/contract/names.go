@@ -63,6 +63,7 @@ const (
 	OpStrayAnswer = "stray_answer"
 	OpStrayAnchor = "stray_anchor"
 	OpBurst       = "burst"
+	OpRefusal     = "refusal"
 )
 
 // Values of AttrOutcome on an error. A fail has OutcomeRestarted or none.

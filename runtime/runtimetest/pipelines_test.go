@@ -37,8 +37,8 @@ var (
 
 	designs = []design{
 		{name: "sound: a durable spout", spout: durable},
-		{name: "sound: a shared queue", spout: unique, requeues: true},
-		{name: "sound: a durable spout", spout: durable},
+		{name: "sound: a shared queue", spout: runtime.SpoutSpec{OwnReplay: true, Durable: true, Parallelism: 2}, requeues: true},
+		{name: "a spout that forgets, with unique ids", spout: runtime.SpoutSpec{UniqueIDs: true}},
 		{name: "ids not declared unique", spout: own, requeues: true},
 		{name: "a give-up", spout: durable, poison: true},
 		{name: "no replay", spout: own},
@@ -139,7 +139,7 @@ func (p *pipeline) store(in *runtime.Tuple, out *runtime.Collector) error {
 	return nil
 }
 
-// source reads on from its checkpoint if it is durable, and else takes from the pipeline's queue.
+// source reads on from its checkpoint, or takes from the pipeline's queue.
 type source struct {
 	*pipeline
 	position int
@@ -175,7 +175,7 @@ func (s *source) Next(_ context.Context, out *runtime.SpoutCollector) error {
 
 // take returns 0 while all that is left is in flight.
 func (s *source) take() (n int, more bool) {
-	if s.spout.Durable {
+	if s.spout.Durable && !s.requeues {
 		s.position++
 		return s.position, s.position <= messageCount
 	}

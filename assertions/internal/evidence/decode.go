@@ -112,7 +112,7 @@ func (d *decoder) readOp() {
 		if v := d.value(attrOutcome); v.Kind == export.String && (slices.Contains(aftermaths, Word(v.Text)) || beginsOneOf(v.Text, aftermaths)) {
 			d.draft.word = d.word(attrOutcome, aftermaths)
 		}
-	case GiveUp, StrayAnswer, StrayAnchor, Burst:
+	case GiveUp, StrayAnswer, StrayAnchor, Burst, Refusal:
 		d.readTask()
 		d.keepText(attrReason)
 	case Drop:

@@ -187,7 +187,7 @@ func (r *Run) wantWholeTexts() {
 	}
 	mayBeCut := func(text int32) bool {
 		t := r.texts.At(text)
-		return len(t) == 0 || len(t) >= limit || (t[0] == '"' && (len(t) == 1 || t[len(t)-1] != '"')) || t[0] == '[' && !bytes.Contains(t, []byte("]"))
+		return len(t) == 0 || len(t) >= limit || bytes.Contains(t, []byte("****")) || (t[0] == '"' && (len(t) == 1 || t[len(t)-1] != '"')) || t[0] == '[' && !bytes.Contains(t, []byte("]"))
 	}
 	var text int32
 	for text < r.texts.Len() && !mayBeCut(text) {

@@ -39,13 +39,14 @@ const (
 	StrayAnswer
 	StrayAnchor
 	Burst
+	Refusal
 )
 
 var opNames = []string{
 	Start: contract.OpStart, Assign: contract.OpAssign, Emit: contract.OpEmit, Transfer: contract.OpTransfer,
 	Ack: contract.OpAck, Fail: contract.OpFail, Drop: contract.OpDrop, Settle: contract.OpSettle, GiveUp: contract.OpGiveUp,
 	Error: contract.OpError, Reap: contract.OpReap, Stop: contract.OpStop, Fault: contract.OpFault,
-	StrayAnswer: contract.OpStrayAnswer, StrayAnchor: contract.OpStrayAnchor, Burst: contract.OpBurst,
+	StrayAnswer: contract.OpStrayAnswer, StrayAnchor: contract.OpStrayAnchor, Burst: contract.OpBurst, Refusal: contract.OpRefusal,
 }
 
 func parseOp(name []byte) Op {

@@ -59,12 +59,19 @@ func (g *Graph) FateOf(m *Message) Fate {
 // Loose yields the copies outside every tree, which nobody would replay, with their fates.
 func (g *Graph) Loose() iter.Seq2[*Copy, Fate] {
 	return func(yield func(*Copy, Fate) bool) {
+		// A bolt need not answer such copies, but the silence of one that answers others means something.
+		answering := map[*evidence.Component]bool{}
+		for shape := range g.Tallies() {
+			if shape.Op == evidence.Ack || shape.Op == evidence.Fail {
+				answering[g.Topology.Component(shape.Task)] = true
+			}
+		}
 		for e := range g.Emits() {
 			if e.InTree {
 				continue
 			}
 			for n := range int32(len(g.RouteOf(e).Legs)) {
-				if c := g.Copy(e.firstCopy + n); !yield(c, g.fateOfLoose(c)) {
+				if c := g.Copy(e.firstCopy + n); !yield(c, g.fateOfLoose(c, answering)) {
 					return
 				}
 			}
@@ -72,7 +79,7 @@ func (g *Graph) Loose() iter.Seq2[*Copy, Fate] {
 	}
 }
 
-func (g *Graph) fateOfLoose(c *Copy) Fate {
+func (g *Graph) fateOfLoose(c *Copy, answering map[*evidence.Component]bool) Fate {
 	switch host := g.LegOf(c).Host; {
 	case c.Transfer == None && !c.Dropped && host != nil && host.State == evidence.Lost: // so may a transfer
 		return Open
@@ -80,34 +87,12 @@ func (g *Graph) fateOfLoose(c *Copy) Fate {
 		return Lost
 	case c.Answer == None && (!g.Shape(c.Transfer).Process.EndedCleanly() || g.DisruptedAfter(c.Transfer)):
 		return Open
+	case c.Answer == None && (answering[g.Topology.Component(g.LegOf(c).Target)] || g.ErrorBetween(c.Transfer, g.Len()) != None):
+		return Open
 	case c.Answer == None || g.Op(c.Answer) == evidence.Ack:
 		return Done
 	case g.Shape(c.Answer).Word == evidence.Restarted: // the engine answered for the bolt
 		return Open
 	}
 	return Lost
-}
-
-// Unrecorded returns the tasks whose last emits may have died in the buffer of
-// their journal, with nobody to send them again: those of a spout that promises
-// nothing, and of any component that emits outside every tree.
-func (g *Graph) Unrecorded() (places []evidence.Place) {
-	if !g.someCrashed || g.Topology == nil {
-		return nil
-	}
-	emitsLoose := map[*evidence.Component]bool{}
-	for c := range g.Loose() {
-		emitsLoose[g.LegOf(c).Route.Component] = true
-	}
-	for _, p := range g.Processes {
-		if p.State != evidence.Lost || len(p.Assigns) == 0 {
-			continue
-		}
-		for _, task := range slices.Sorted(slices.Values(g.AssignmentAt(p.Assigns[len(p.Assigns)-1]).Tasks(p))) {
-			if c := g.Topology.Component(task); c != nil && emitsLoose[c] || c.IsSpout() && !g.HasUniqueIDs(c) {
-				places = append(places, evidence.Place{Process: p, Task: task})
-			}
-		}
-	}
-	return places
 }

@@ -39,8 +39,9 @@ type Graph struct {
 	node []int32
 	legs []*Leg
 	// counts gives the number of sound spans of each shape.
-	counts []int
-	places []placeHistory
+	counts    []int
+	places    []placeHistory
+	restarted map[evidence.Place]bool
 	// attempts are sorted by root, and replayed has the same roots by message.
 	attempts []attempt
 	replayed []int32

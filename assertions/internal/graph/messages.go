@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
@@ -48,17 +49,41 @@ func (g *Graph) contentOf(root int32) content {
 	return content{shape.Place, g.TextNumber(root), g.Value(root), shape.Stream}
 }
 
-// awaited is a message whose last root did not go well, so that a replay may follow its settle.
-type awaited struct{ message, settle int32 }
+// awaiting holds the messages whose last root did not go well, so that a replay may follow its settle.
+type awaiting struct {
+	// unsettled are such roots in the order of their settles, until the grouping has passed those.
+	unsettled []*Emit
+	messageOf map[*Emit]int32
+	queues    map[content][]int32
+}
+
+func (g *Graph) newAwaiting(unique []bool) *awaiting {
+	a := &awaiting{messageOf: map[*Emit]int32{}, queues: map[content][]int32{}}
+	if !slices.Contains(unique, false) {
+		return a
+	}
+	for e := range g.Emits() {
+		if e.IsRoot && !unique[e.route] && g.awaitsReplay(e) {
+			a.unsettled = append(a.unsettled, e)
+		}
+	}
+	slices.SortFunc(a.unsettled, func(x, y *Emit) int { return cmp.Compare(max(x.Settle, x.Span), max(y.Settle, y.Span)) })
+	return a
+}
+
+func (g *Graph) awaitsReplay(root *Emit) bool {
+	return root.Settle != None && !g.settledAcked(root) && !root.GivenUp && !g.Shape(root.Span).Opaque
+}
 
 func (g *Graph) groupRoots() (broken map[*evidence.Component]Reuse) {
 	broken = map[*evidence.Component]Reuse{}
-	ids, awaiting := flat.NewPairs(g.Texts()), map[content][]awaited{}
+	ids := flat.NewPairs(g.Texts())
 	var messageOfID flat.List[int32]
 	unique := make([]bool, len(g.Routes))
 	for _, route := range g.Routes {
-		unique[route.Number] = g.HasUniqueIDs(route.Component)
+		unique[route.Number] = g.HasUniqueIDs(route.Component) || route.Component.IsBolt()
 	}
+	awaiting := g.newAwaiting(unique)
 	for e := range g.Emits() {
 		if !e.IsRoot {
 			continue
@@ -83,28 +108,20 @@ func (g *Graph) groupRoots() (broken map[*evidence.Component]Reuse) {
 	return broken
 }
 
-func (g *Graph) addByContent(root *Emit, awaiting map[content][]awaited) {
-	message, opaque := None, g.Shape(root.Span).Opaque
-	if len(awaiting) > 0 && !opaque {
-		key := g.contentOf(root.Span)
-		if queue := awaiting[key]; len(queue) > 0 && queue[0].settle < root.Span {
-			message, awaiting[key] = queue[0].message, queue[1:]
+func (g *Graph) addByContent(root *Emit, a *awaiting) {
+	for ; len(a.unsettled) > 0 && max(a.unsettled[0].Settle, a.unsettled[0].Span) < root.Span; a.unsettled = a.unsettled[1:] {
+		key := g.contentOf(a.unsettled[0].Span)
+		a.queues[key] = append(a.queues[key], a.messageOf[a.unsettled[0]])
+	}
+	message := None
+	if len(a.queues) > 0 && !g.Shape(root.Span).Opaque {
+		if key := g.contentOf(root.Span); len(a.queues[key]) > 0 {
+			message, a.queues[key] = a.queues[key][0], a.queues[key][1:]
 		}
 	}
-	message = g.addRoot(message, root)
-	if root.Settle != None && !g.settledAcked(root) && !root.GivenUp && !opaque {
-		key := g.contentOf(root.Span)
-		awaiting[key] = pushBySettle(awaiting[key], awaited{message, root.Settle})
+	if message = g.addRoot(message, root); g.awaitsReplay(root) {
+		a.messageOf[root] = message
 	}
-}
-
-// pushBySettle searches from the end, since roots mostly settle in the order of their emits.
-func pushBySettle(queue []awaited, next awaited) []awaited {
-	at := len(queue)
-	for at > 0 && queue[at-1].settle > next.settle {
-		at--
-	}
-	return slices.Insert(queue, at, next)
 }
 
 // addRoot adds a root to a message, or to a new one for None.
@@ -135,8 +152,15 @@ func (g *Graph) areTwoMessages(first, second *Emit) bool {
 	switch {
 	case a.Stream == b.Stream && g.Value(first.Span) == g.Value(second.Span):
 		return false
-	case a.Task != b.Task && g.settledAcked(first) && g.settledAcked(second):
+	case g.settledAcked(first) && g.settledAcked(second) && (a.Task != b.Task || !g.RouteOf(first).Component.Durable):
+		// A durable task that goes back to its checkpoint may send an acked message again, with a new timestamp.
 		return true
+	case a.Process != b.Process && a.Task != b.Task:
+		// Clocks that differ can only void a promise, which proves nothing false.
+		if g.End(second.Span) < g.End(first.Span) {
+			first, second = second, first
+		}
+		return first.Settle != None && (g.settledAcked(first) || g.End(first.Settle) > g.End(second.Span))
 	case a.Process != b.Process || first.Settle == None || g.UpsetBetween(first.Span, second.Span):
 		return false
 	}

@@ -17,10 +17,11 @@ type placeHistory struct {
 }
 
 func (g *Graph) listErrors() {
+	g.restarted = map[evidence.Place]bool{}
 	for i, shape := range g.Each(evidence.Error) {
 		history := &g.places[shape.Place]
 		if history.errors = append(history.errors, i); g.IsRestart(i) {
-			history.restarts = append(history.restarts, i)
+			history.restarts, g.restarted[g.Places.At(shape.Place)] = append(history.restarts, i), true
 		}
 	}
 }

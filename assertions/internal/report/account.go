@@ -41,12 +41,17 @@ type Repeat struct {
 	Messages int    `json:"messages"`
 	// Perhaps counts further ones that came again with the same id or values, from a spout without unique ids.
 	Perhaps int `json:"perhaps"`
+	// Untold is set if there may be any number more, since the run has replays and the bolt got untracked copies.
+	Untold bool `json:"untold,omitempty"`
 }
 
 func account(g *graph.Graph) Account {
 	var messages Fates
 	for _, message := range g.Messages.All() {
 		messages.add(g.FateOf(message), g.Complete())
+	}
+	for range g.Refused() {
+		messages.Open++
 	}
 	a := Account{Done: messages.Done, Lost: messages.Lost, Open: messages.Open, Repeats: []Repeat{}, RanOut: g.Finished(), Complete: g.Complete()}
 	for _, fate := range g.Loose() {
@@ -55,7 +60,7 @@ func account(g *graph.Graph) Account {
 	if g.Topology != nil {
 		for number, repeats := range g.Repeats() {
 			if bolt := g.Topology.Components[number]; bolt.IsBolt() {
-				a.Repeats = append(a.Repeats, Repeat{bolt.ID, repeats.Surely, repeats.Perhaps})
+				a.Repeats = append(a.Repeats, Repeat{bolt.ID, repeats.Surely, repeats.Perhaps, repeats.Untold})
 			}
 		}
 	}
@@ -88,7 +93,7 @@ func Total(runs []Run) Account {
 				positions[repeat.Bolt], total.Repeats = len(total.Repeats), append(total.Repeats, Repeat{Bolt: repeat.Bolt})
 			}
 			sum := &total.Repeats[positions[repeat.Bolt]]
-			sum.Messages, sum.Perhaps = sum.Messages+repeat.Messages, sum.Perhaps+repeat.Perhaps
+			sum.Messages, sum.Perhaps, sum.Untold = sum.Messages+repeat.Messages, sum.Perhaps+repeat.Perhaps, sum.Untold || repeat.Untold
 		}
 	}
 	total.Text = total.words(aborted)
@@ -121,12 +126,21 @@ func (a Account) words(aborted bool) string {
 func (a Account) repeatWords() string {
 	var parts []string
 	for _, r := range a.Repeats {
-		switch bolt := printable.Clip(r.Bolt, 60); {
-		case r.Perhaps > 0:
-			parts = append(parts, fmt.Sprintf("%s to %s by %s", plain.Number(r.Messages), plain.Number(r.Messages+r.Perhaps), bolt))
-		case r.Messages > 0:
-			parts = append(parts, fmt.Sprintf("%s by %s", plain.Number(r.Messages), bolt))
+		if r.Untold {
+			parts = append(parts, "an unknown number by "+printable.Clip(r.Bolt, 60))
+		} else if r.Messages+r.Perhaps > 0 {
+			parts = append(parts, r.figure()+" by "+printable.Clip(r.Bolt, 60))
 		}
 	}
 	return cmp.Or(plain.List(parts), "none")
+}
+
+func (r Repeat) figure() string {
+	switch {
+	case r.Untold:
+		return "unknown"
+	case r.Perhaps > 0:
+		return plain.Number(r.Messages) + " to " + plain.Number(r.Messages+r.Perhaps)
+	}
+	return plain.Number(r.Messages)
 }

@@ -78,7 +78,7 @@ func JUnit(w io.Writer, r *Result) error {
 func properties(a Account) []junitProperty {
 	list := []junitProperty{{"account", printable.Line(a.Text)}, {"done", strconv.Itoa(a.Done)}, {"lost", strconv.Itoa(a.Lost)}, {"open", strconv.Itoa(a.Open)}}
 	for _, repeat := range a.Repeats {
-		list = append(list, junitProperty{"repeats." + printable.Line(repeat.Bolt), strconv.Itoa(repeat.Messages)})
+		list = append(list, junitProperty{"repeats." + printable.Line(repeat.Bolt), repeat.figure()})
 	}
 	return list
 }

@@ -55,7 +55,7 @@ func (t narrator) sentence(span int32) string {
 		return fmt.Sprintf("%s gave up on %s: %s", who, cmp.Or(t.Attempt(span), "a message"), rules.Whole(t.TextOf(span)))
 	case evidence.Error:
 		return t.ErrorText(span)
-	case evidence.StrayAnswer, evidence.StrayAnchor, evidence.Burst:
+	case evidence.StrayAnswer, evidence.StrayAnchor, evidence.Burst, evidence.Refusal:
 		return "the engine noted of " + who + ": " + rules.Whole(t.TextOf(span))
 	case evidence.Start:
 		return who + " started"

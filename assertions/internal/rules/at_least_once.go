@@ -76,7 +76,7 @@ func (p *pass) notReplayed(message *graph.Message) Finding {
 	case spout != nil && spout.OwnReplay && attempts > 1:
 		return p.lastAttempt(message, ". The spout does its own replays, and stopped after "+plain.Count(attempts, "attempt")).by(Nobody)
 	case spout != nil && spout.OwnReplay:
-		return p.lastAttempt(message, ". The spout does its own replays, and never sent the message again").by(Spout)
+		return p.lastAttempt(message, ". The spout does its own replays, and no later emit has the message's id or its values").by(Spout)
 	case p.Shape(message.LastRoot).Process.Version == 1:
 		return p.lastAttempt(message, ". The run finished with no replay, which was the spout's to make if it does its own, and else the engine's").by(Nobody)
 	}

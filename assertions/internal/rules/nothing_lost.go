@@ -15,7 +15,7 @@ var nothingLost = Rule{
 	Idle:    "no tuple was sent to any bolt",
 	Meaning: "No message was given up or left for good without an ack, and no untracked or unanchored copy failed or went missing.",
 	Matters: "Lost work never reached the end of the topology, and nothing will bring it there. For at-most-once delivery, give --allow nothing-lost.",
-	Causes:  "A tuple that a bolt fails on every attempt; a spout that does not replay; a spout that is not durable and crashed or moved; an emit without a message id or an anchor.",
+	Causes:  "A tuple that a bolt fails on every attempt; a spout that does not replay, or replays with a new id and new values; a spout that is not durable and crashed or moved; an emit without a message id or an anchor.",
 	Fault:   "That of the spout or bolt which the report names. The engine may have kept every other rule.",
 	check: func(p *pass) {
 		open, giveUps := 0, map[*graph.Emit]int32{}
@@ -29,6 +29,9 @@ var nothingLost = Rule{
 			case graph.Lost:
 				p.report(dagger, func() Finding { return p.lostMessage(message, giveUps) })
 			}
+		}
+		for range p.Refused() {
+			open++
 		}
 		loose := 0
 		for c, fate := range p.Loose() {
@@ -45,7 +48,7 @@ var nothingLost = Rule{
 		} else if p.Aborted() {
 			p.Idle = "none is shown to be lost, but the run was aborted"
 		} else if len(p.Unrecorded()) > 0 {
-			p.Idle = "none is shown to be lost, but a crash may have taken emits that were not yet recorded"
+			p.Idle = "none is shown to be lost, but some emits may have gone unrecorded"
 		}
 	},
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 )
 
@@ -12,7 +13,7 @@ var nothingOpen = Rule{
 	Idle:    "no tuple was sent to any bolt",
 	Meaning: "The spans show of each message, and each untracked or unanchored copy, whether it was done or lost; and the run was not aborted.",
 	Matters: "Open work may or may not have reached the end of the topology, so the run is inconclusive. This rule never fails.",
-	Causes:  "An abort; a run that was stopped while replays were owed; ids that do not tell one message from another; a bolt that crashed or moved while it held untracked copies; a crash of a spout that is not durable.",
+	Causes:  "An abort; a run that was stopped while replays were owed; ids that do not tell one message from another; an untracked copy without an answer; a spout that is not durable and crashed, moved or restarted.",
 	Fault:   "Nobody's if the run was cut short. If the spout's ids are unique, say so with unique_ids.",
 	check: func(p *pass) {
 		open := basis{doubt: DoubtOpen}
@@ -27,15 +28,25 @@ var nothingOpen = Rule{
 				p.report(open, func() Finding {
 					why, _ := p.whyLoose(p.EmitOf(c).Span)
 					return found(spans(p.EmitOf(c).Span, c.Transfer, p.ErrorOver(c)),
-						"%s had no answer from its bolt when that crashed, moved or stopped, and nothing replays it: %s", p.CopyOf(c), why)
+						"%s has no answer from its bolt, and nothing replays it: %s", p.CopyOf(c), why)
 				})
 			}
 		}
 		p.countLoose(loose)
+		for i := range p.Refused() {
+			p.Checked++
+			p.report(open, func() Finding {
+				return found(spans(i), "the engine did not take an emit of %s, which is not durable and was not told", p.At(i))
+			})
+		}
 		for _, place := range p.Unrecorded() {
 			p.report(open, func() Finding {
-				return found(spans(place.Process.Start), "%s crashed while it ran %s, whose last emits may have died unrecorded, and nothing says that they would be sent again",
-					place.Process.Name(), p.Task(place.Task))
+				how := "was moved, restarted or stopped on"
+				if place.Process.State == evidence.Lost {
+					how = "crashed with"
+				}
+				return found(spans(place.Process.Start), "%s %s %s, so its last emits may have gone unrecorded, and nothing shows that they would be sent again",
+					p.Task(place.Task), how, place.Process.Name())
 			})
 		}
 		if stop := p.Abort(); stop != none && p.Unknown.Count == 0 {

@@ -69,6 +69,9 @@ func (c *SpoutCollector) lockWithRoom(id string, out *outgoing) error {
 			return err
 		}
 		if c.task.worker.draining && !c.passesDrain(id, out) {
+			if c.finishesTurns { // the protocol has no way to tell a child
+				c.task.worker.recorder.Refusal(c.task.ID(), fmt.Sprintf("the new message %q came while the run was draining", id))
+			}
 			c.task.slot.mu.Unlock()
 			return ErrStopped
 		}

@@ -222,6 +222,15 @@ var scripts = map[string]func(*peer){
 	"mute":         func(*peer) { hang() },
 	"cannot start": func(*peer) { fmt.Fprintln(os.Stderr, "No module named storm"); os.Exit(1) },
 	"always dies":  bolt(func(*peer, object) { os.Exit(1) }),
+	"emits from ack": func(p *peer) {
+		p.shake()
+		for id := 0; ; p.say(object{"command": "sync"}) {
+			if command := p.next()["command"]; command == "ack" || command == "next" && id == 0 {
+				id++
+				p.emit(object{"id": id, "tuple": []int{id}})
+			}
+		}
+	},
 	"fifty a turn": func(p *peer) {
 		p.shake()
 		for id := 0; ; p.say(object{"command": "sync"}) {

@@ -202,3 +202,17 @@ bolts: {sink: {use: discard, with: {delay: 1ms}, inputs: [{from: child}]}}
 		t.Errorf("%d messages were acked", acked)
 	}
 }
+
+func TestAMessageThatADrainRefusesIsOpen(t *testing.T) {
+	t.Parallel()
+	result := run(t, `
+spouts: {child: {command: <emits from ack>, fields: [v]}}
+bolts: {sink: {use: discard, with: {delay: 1ms}, inputs: [{from: child}]}}
+`, func(cluster *clustertest.Cluster) {
+		clustertest.Await(t, "an ack", func() bool { return cluster.Progress().Acked > 0 })
+		cluster.Workers[0].Drain()
+	})
+	if account := result.MustPass("nothing-open").Account; account.Open != 1 {
+		t.Errorf("got %s", account.Text)
+	}
+}

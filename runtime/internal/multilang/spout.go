@@ -3,7 +3,6 @@ package multilang
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -114,9 +113,6 @@ func (s *spout) obey(m *message) (err error) {
 	tasks, err := s.out.Send(message)
 	if err != nil {
 		s.unexpect(message.ID)
-	}
-	if errors.Is(err, runtime.ErrStopped) && s.task.Context().Err() == nil {
-		s.task.Logger().Warn().Str("message_id", message.ID).Msg("a new message was not taken, since the run is draining")
 	}
 	return s.emitted(m, tasks, err)
 }

@@ -17,12 +17,12 @@ var (
 		"Let the run go on until the replays are through, or mend the spout. If such messages may be left, give --allow nothing-open.",
 	}
 	heldUntracked = Hint{
-		"A bolt crashed, moved or restarted before it answered untracked copies, so it may not have finished them.",
+		"A bolt did not answer some untracked copies, so it may not have finished them.",
 		"Emit with a message id and anchors, and ack every input. If such copies may be lost, give --allow nothing-lost --allow nothing-open.",
 	}
 	diedUnrecorded = Hint{
-		"A worker crashed with a task whose tuples nobody is known to send again.",
-		"Emit with a message id and anchors. If the spout's source does send unacked messages again, under the same ids, declare that (durable, or unique_ids).",
+		"A task was cut off whose tuples nobody is known to send again.",
+		"Emit with a message id and anchors. If the spout's source sends again whatever was not acked, under the same ids, declare it durable.",
 	}
 	// ClocksDiffer is for an order that only clocks could tell.
 	ClocksDiffer = Hint{
@@ -56,6 +56,9 @@ func WhyOpen(g *graph.Graph) (hints []Hint) {
 		if fate == graph.Open {
 			add(heldUntracked)
 		}
+	}
+	for range g.Refused() {
+		add(diedUnrecorded)
 	}
 	if len(g.Unrecorded()) > 0 {
 		add(diedUnrecorded)

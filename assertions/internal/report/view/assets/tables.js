@@ -17,7 +17,7 @@ function tasksSection(run) {
       component, counter("Messages", "messages"), counter("Replays", "replays"), counter("Whole trees acked twice", "duplicates"), timer("Emit to ack", "to_ack"),
     ], run.spouts)],
     run.totals.roots && run.account.repeats.length && [el("h3", {}, "Messages handled more than once"), table("Messages handled more than once", [
-      ["Bolt", (row) => clip(row.bolt, 60)], counter("Messages", "messages"), counter("Perhaps also", "perhaps"),
+      ["Bolt", (row) => clip(row.bolt, 60)], counter("Messages", "messages"), ["Perhaps also", (row) => (row.untold ? "not known" : number(row.perhaps)), "number"],
     ], run.account.repeats)],
     el("h3", {}, "Processes"),
     table("Processes", [

@@ -4,7 +4,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import org.apache.storm.Config;
 import org.apache.storm.shade.net.minidev.json.JSONValue;
@@ -19,7 +18,7 @@ record Plan(Map<String, Component> components) implements Serializable {
     record Input(String from, String stream, String grouping, List<String> fields) implements Serializable {}
 
     /** Returns tuple.topology. It has no max_pending, because a spout can exceed Storm's. */
-    String describe(GeneralTopologyContext context, Set<String> uniqueIds) {
+    String describe(GeneralTopologyContext context, Map<String, String> promises) {
         List<Object> described = new ArrayList<>();
         components.forEach((id, component) -> {
             Map<String, Object> entry = new TreeMap<>(Map.of(
@@ -31,8 +30,8 @@ record Plan(Map<String, Component> components) implements Serializable {
             if ("spout".equals(component.kind)) {
                 entry.put("own_replay", true);
             }
-            if (uniqueIds.contains(id)) {
-                entry.put("unique_ids", true);
+            if (promises.containsKey(id)) {
+                entry.put(promises.get(id), true);
             }
             described.add(entry);
         });

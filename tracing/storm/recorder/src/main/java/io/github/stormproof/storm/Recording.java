@@ -1,9 +1,8 @@
 package io.github.stormproof.storm;
 
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.task.TopologyContext;
 
@@ -23,12 +22,12 @@ public final class Recording {
 
     /** Each worker writes a journal into {@code dir/traces/} on its own machine. */
     public static Recording to(Path dir) {
-        return new Recording(new Settings(dir.toAbsolutePath().resolve("traces").toString(), false, true, Set.of()));
+        return new Recording(new Settings(dir.toAbsolutePath().resolve("traces").toString(), false, true, Map.of()));
     }
 
     /** Puts each tuple's values in its emit span. */
     public Recording withValues() {
-        return new Recording(new Settings(settings.folder(), true, settings.reaping(), settings.uniqueIds()));
+        return new Recording(new Settings(settings.folder(), true, settings.reaping(), settings.promises()));
     }
 
     /**
@@ -36,7 +35,7 @@ public final class Recording {
      * worker that is only cut off can lose its lock.
      */
     public Recording withoutReaping() {
-        return new Recording(new Settings(settings.folder(), settings.values(), false, settings.uniqueIds()));
+        return new Recording(new Settings(settings.folder(), settings.values(), false, settings.promises()));
     }
 
     /**
@@ -44,8 +43,22 @@ public final class Recording {
      * message that another task or a restarted worker sends again can then be shown to be done.
      */
     public Recording withUniqueIds(String... spouts) {
-        Set<String> all = new TreeSet<>(settings.uniqueIds());
-        all.addAll(List.of(spouts));
+        return promising("unique_ids", spouts);
+    }
+
+    /**
+     * Promises unique ids, and that these spouts send again after a crash whatever they had read and was not acked, as
+     * one that commits offsets after acks does.
+     */
+    public Recording withDurable(String... spouts) {
+        return promising("durable", spouts);
+    }
+
+    private Recording promising(String flag, String... spouts) {
+        Map<String, String> all = new TreeMap<>(settings.promises());
+        for (String spout : spouts) {
+            all.merge(spout, flag, (one, other) -> one.equals(other) ? one : "durable");
+        }
         return new Recording(new Settings(settings.folder(), settings.values(), settings.reaping(), all));
     }
 

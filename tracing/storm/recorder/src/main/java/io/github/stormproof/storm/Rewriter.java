@@ -29,9 +29,9 @@ final class Rewriter {
         if (topology.get_state_spouts_size() > 0) {
             throw refusal(topology.get_state_spouts().keySet().iterator().next(), "it is a state spout", null);
         }
-        for (String id : settings.uniqueIds()) {
+        for (String id : settings.promises().keySet()) {
             if (!topology.get_spouts().containsKey(id)) {
-                throw refusal(id, "withUniqueIds names it, but the spouts are " + new TreeMap<>(topology.get_spouts()).keySet(), null);
+                throw refusal(id, "withUniqueIds or withDurable names it, but the spouts are " + new TreeMap<>(topology.get_spouts()).keySet(), null);
             }
         }
         Map<String, Plan.Component> components = new TreeMap<>();

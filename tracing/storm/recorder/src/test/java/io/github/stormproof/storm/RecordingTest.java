@@ -52,8 +52,8 @@ class RecordingTest {
 
     @Test
     void refusesUniqueIdsOfWhatIsNoSpout() {
-        assertEquals("cannot record component \"count\": withUniqueIds names it, but the spouts are [words]",
-                assertThrows(IllegalArgumentException.class, () -> recording.withUniqueIds("count").withUniqueIds("words")
+        assertEquals("cannot record component \"count\": withUniqueIds or withDurable names it, but the spouts are [words]",
+                assertThrows(IllegalArgumentException.class, () -> recording.withUniqueIds("count").withDurable("words")
                         .withValues().withoutReaping().wrap(topology)).getMessage());
     }
 

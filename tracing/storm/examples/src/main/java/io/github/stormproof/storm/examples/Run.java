@@ -159,7 +159,8 @@ final class Run {
             return plain;
         }
         Recording recording = Recording.to(folder)
-                .withUniqueIds(file.components().stream().filter(Component::hasUniqueIds).map(Component::name).toArray(String[]::new));
+                .withUniqueIds(file.components().stream().filter(Component::hasUniqueIds).map(Component::name).toArray(String[]::new))
+                .withDurable(file.components().stream().filter(Component::isDurable).map(Component::name).toArray(String[]::new));
         recording = values ? recording.withValues() : recording;
         recording = options.noReap ? recording.withoutReaping() : recording;
         try {

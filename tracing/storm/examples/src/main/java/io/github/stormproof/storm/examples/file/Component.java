@@ -31,7 +31,11 @@ public record Component(Setting setting, boolean spout, Kind kind, int paralleli
 
     /** Whether it is a spout in which one id is one message. The built-ins number theirs. */
     public boolean hasUniqueIds() {
-        return spout && setting.at("unique_ids").flag(kind != Kind.COMMAND || setting.at("durable").flag(false));
+        return spout && setting.at("unique_ids").flag(false);
+    }
+
+    public boolean isDurable() {
+        return spout && (kind != Kind.COMMAND || setting.at("durable").flag(false));
     }
 
     public Setting option(String name) {
