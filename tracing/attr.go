@@ -105,7 +105,12 @@ const (
 	transportTCP   = "tcp"
 )
 
-func reasonAttr(reason string) attr { return attr{key: keyReason, text: readable(reason)} }
+// longestReason keeps a span far within what the verifier reads and a Collector takes.
+const longestReason = 1 << 20
+
+func reasonAttr(reason string) attr {
+	return attr{key: keyReason, text: readable(reason[:min(len(reason), longestReason)])}
+}
 
 // endOfText is in no valid UTF-8. A list of strings travels as one, since a
 // field for it would make every span's attributes larger.

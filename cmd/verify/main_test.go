@@ -47,6 +47,7 @@ func TestCommand(t *testing.T) {
 		{"--max-skew 50ms -", skewed, 0, "it is assumed", ""},
 		{"-", torn, 0, "torn last record", ""},
 		{"--format json -", torn, 0, `"pass"`, "torn last record"},
+		{"conver x", nil, exitNotJudged, "", `did you mean the command "verify convert"?`},
 		{"--help", nil, 0, "--max-skew", ""},
 		{"--help", nil, 0, "Examples:", ""},
 		{"--version", nil, 0, "verify ", ""},

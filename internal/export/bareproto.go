@@ -15,10 +15,16 @@ func beginsBareProto(head []byte) bool {
 	// Writers put the fields in any order.
 	const groupTags, scopeTag = "\x0a\x12\x1a\xc2", 0x12
 	if len(head) == 0 || head[0] != resourceSpansTag {
-		return false
+		return holdsContract(head)
 	}
 	group := firstField(head, resourceSpansTag)
-	return bytes.IndexByte(group, scopeTag) >= 0 && strings.IndexByte(groupTags, group[0]) >= 0
+	return bytes.IndexByte(group, scopeTag) >= 0 && strings.IndexByte(groupTags, group[0]) >= 0 || holdsContract(head)
+}
+
+// holdsContract recognises a TracesData with contract spans, whatever unknown fields come first.
+func holdsContract(head []byte) bool {
+	scope := firstField(firstField(head, resourceSpansTag), 2<<3|delimited)
+	return contractProto.Match(firstField(scope, 2<<3|delimited))
 }
 
 // bareProto reads one TracesData, a ResourceSpans at a time, so that it may be of any size.
@@ -31,11 +37,18 @@ func (r *reader) bareProto(in *window) error {
 			in.skip(1)
 			continue
 		}
+		if prefix[0] != resourceSpansTag {
+			if _, _, n := protowire.ConsumeField(in.peek(wholeDocument)); n > 0 && r.countRecord() == nil {
+				in.skip(n) // an unknown field
+				continue
+			}
+			return damage{in.offset, errWire}
+		}
 		length, n := protowire.ConsumeVarint(prefix[1:])
 		switch {
-		case prefix[0] == resourceSpansTag && protowire.ParseError(n) == io.ErrUnexpectedEOF:
+		case protowire.ParseError(n) == io.ErrUnexpectedEOF:
 			return torn{in.offset}
-		case prefix[0] != resourceSpansTag || n < 0:
+		case n < 0:
 			return damage{in.offset, errWire}
 		case length > maxRecord:
 			return damage{in.offset, errRecordSize}

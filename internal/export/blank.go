@@ -17,6 +17,8 @@ type Input struct {
 	Files []string
 	// Blanks are the files that should have held spans, or more of them.
 	Blanks []Blank
+	// TornRuns are the runs that torn records name.
+	TornRuns []string
 }
 
 // Blank is a file that is empty, or has zeros in place of some or all of its content.
@@ -53,7 +55,7 @@ func (f *fileState) blankness(name string, err error) (problem string) {
 		return isZeroed
 	case errors.Is(err, errEmpty):
 		return isEmpty
-	case is[unreadForm](err), errors.Is(err, errExpansion), errors.Is(err, errNotTraces) && z.head < least:
+	case is[unreadForm](err), errors.Is(err, errExpansion), errors.Is(err, errPadding), errors.Is(err, errNotTraces) && z.head < least:
 		return ""
 	case is[torn](err) && !f.hasTraces:
 		return isStub

@@ -90,7 +90,9 @@ func (c *crew) doJob(worker int, fetch, scan func(*job) bool) bool {
 		return false
 	}
 	j.overflowed, j.unpacked = false, 0
-	ok := scan(j)
+	// The general reader counts the records without a span.
+	before := j.visited
+	ok := scan(j) && j.visited > before
 	c.end(j, ok)
 	return ok
 }

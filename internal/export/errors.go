@@ -26,6 +26,22 @@ func (d damage) Error() string {
 	return fmt.Sprintf("damaged record at byte offset %d: %v", d.offset, d.cause)
 }
 
+// inRecord is a fault at a known byte of a record.
+type inRecord struct {
+	at    int
+	cause error
+}
+
+func (e inRecord) Error() string { return e.cause.Error() }
+
+// damageIn gives a fault its place in the file. The bytes that were parsed begin shift after the record does.
+func damageIn(record int64, shift int, err error) damage {
+	if place, located := errors.AsType[inRecord](err); located {
+		return damage{record + int64(shift+place.at), place.cause}
+	}
+	return damage{record, err}
+}
+
 // torn is a last record that its writer did not finish.
 type torn struct{ offset int64 }
 

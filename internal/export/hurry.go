@@ -46,7 +46,9 @@ func (r *reader) hurry(in *window, form quickForm) {
 		r.file.unhurriedUntil = in.offset
 		in.unread(unread)
 	}
-	r.file.hasTraces = r.file.hasTraces || in.offset > start
+	if in.offset > start {
+		r.file.hasTraces, r.file.empties = true, 0
+	}
 }
 
 // cutFrames takes a journal's records while they are protobuf, or may unpack to it.
@@ -60,7 +62,7 @@ func (r *reader) cutFrames(in *window) (size int) {
 		}
 		length := binary.BigEndian.Uint32(prefix)
 		end := size + lengthSize + int(length)
-		if length == 0 || length > wholeDocument || len(in.peekSparingly(end)) < end {
+		if length == 0 || length > wholeDocument || len(in.peekSparingly(end)) < end || !mayFollowFrame(in.peekSparingly(end + lengthSize + 1)[end:]) {
 			break
 		}
 		size = end
@@ -71,8 +73,7 @@ func (r *reader) cutFrames(in *window) (size int) {
 func (j *job) scanFrames() bool {
 	for rest := j.data; len(rest) > 0; {
 		end := lengthSize + int(binary.BigEndian.Uint32(rest))
-		record, ok := j.unpack(rest[lengthSize:end])
-		if !ok || j.protoTraces(record) != nil {
+		if !j.scanFrame(rest[lengthSize:end]) {
 			return false
 		}
 		rest = rest[end:]
@@ -80,20 +81,24 @@ func (j *job) scanFrames() bool {
 	return true
 }
 
-// unpack refuses a frame that could bring the file nearer to its limit of expansion.
-func (j *job) unpack(record []byte) (content []byte, ok bool) {
+// scanFrame refuses a frame that could bring the file nearer to its limit of expansion.
+func (j *job) scanFrame(record []byte) bool {
 	if !hasPrefix(record, zstdMagic) {
-		return record, true
+		return j.protoTraces(record) == nil
 	}
 	var err error
 	if j.frames == nil {
 		if j.frames, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(wholeDocument)); err != nil {
-			return nil, false
+			return false
 		}
 	}
 	j.frame, err = j.frames.DecodeAll(record, j.frame[:0])
-	j.unpacked += int64(len(j.frame))
-	return j.frame, err == nil && len(j.frame) <= maxExpansion*len(record) && j.unpacked <= 2*wholeDocument
+	before := j.visited
+	if err != nil || len(j.frame) > maxExpansion*len(record) || j.unpacked > 2*wholeDocument || j.protoTraces(j.frame) != nil {
+		return false
+	}
+	j.unpacked += charge(len(j.frame), j.visited-before)
+	return true
 }
 
 // cutLines guesses that a line of OTLP JSON is a document. If it is not, its job fails.

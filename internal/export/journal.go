@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -29,31 +30,58 @@ func (r *reader) journal(in *window) error {
 		length := int(binary.BigEndian.Uint32(prefix))
 		if length == 0 {
 			in.skip(max(padding(in.peek(headSize)), 1))
-			continue
-		}
-		if length > maxRecord {
-			return damage{in.offset, fmt.Errorf("its length, %d bytes, is over the limit of %d MiB", length, maxRecord>>20)}
-		}
-		record := in.peek(lengthSize + length)[lengthSize:]
-		if len(record) < length && r.isCutShort(record) {
-			return torn{in.offset}
-		} else if len(record) < length {
-			return damage{in.offset, errors.New("its length reaches past the end of the file")}
-		}
-		if err := r.batch(record); err != nil {
-			return damage{in.offset, err}
-		}
-		in.skip(lengthSize + length)
-	}
-}
-
-// batch reads a record: protobuf or JSON, which may be compressed.
-func (r *reader) batch(record []byte) (err error) {
-	if hasPrefix(record, zstdMagic) {
-		if record, err = r.unpackFrame(record); err != nil {
+		} else if err := r.frameOf(in, length); err != nil {
 			return err
 		}
 	}
+}
+
+// frameOf reads the next record of a journal, or skips what is left of a torn one.
+func (r *reader) frameOf(in *window, length int) error {
+	if length > maxRecord {
+		if r.skipTornFrame(in, 0) {
+			return nil
+		}
+		return damage{in.offset, fmt.Errorf("its length, %d bytes, is over the limit of %d MiB", length, maxRecord>>20)}
+	}
+	end := lengthSize + length
+	if ahead := in.peek(end + lengthSize + 1); (len(ahead) < end || !mayFollowFrame(ahead[end:]) || !isWholeBatch(ahead[lengthSize:end])) && r.skipTornFrame(in, length) {
+		return nil
+	}
+	record := in.peek(end)[lengthSize:]
+	if len(record) < length && r.isCutShort(record) {
+		r.noteRunsIn(record)
+		return torn{in.offset}
+	} else if len(record) < length {
+		return damage{in.offset, errors.New("its length reaches past the end of the file")}
+	}
+	if err := r.batch(record); err != nil {
+		if r.skipTornFrame(in, length) {
+			return nil
+		}
+		return damageIn(in.offset, lengthSize, err)
+	}
+	in.skip(end)
+	return nil
+}
+
+// batch reads a record: protobuf or JSON, which may be compressed.
+func (r *reader) batch(record []byte) error {
+	if !hasPrefix(record, zstdMagic) {
+		return r.plainBatch(record)
+	}
+	content, err := r.unpackFrame(record)
+	before := r.visited
+	if err == nil {
+		err = r.plainBatch(content)
+	}
+	if place, located := errors.AsType[inRecord](err); located {
+		return fmt.Errorf("%w, at byte %d of its content", place.cause, place.at)
+	}
+	return cmp.Or(err, r.expand(charge(len(content), r.visited-before)))
+}
+
+func (r *reader) plainBatch(record []byte) error {
 	if hasPrefix(record, "{") {
 		var object brackets
 		if object.scan(record); object.commas > maxJSONValues {
@@ -67,7 +95,10 @@ func (r *reader) batch(record []byte) (err error) {
 		}
 	}
 	r.file.hasTraces = true
-	return r.protoTraces(record)
+	if err := r.protoTraces(record); err != nil {
+		return err
+	}
+	return r.countRecord()
 }
 
 // padding returns how many of data's first bytes are NULs that are not part of a length.
@@ -101,6 +132,9 @@ func beginsFrame(head []byte) bool {
 	case len(record) == 0:
 		return head[0] == 0
 	case hasPrefix(record, zstdMagic), hasPrefix(record, `{"resource`):
+		return true
+	}
+	if record[0] != resourceSpansTag && holdsContract(record[:min(len(record), int(length))]) {
 		return true
 	}
 	first, n := protowire.ConsumeVarint(record[1:])

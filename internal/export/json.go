@@ -1,10 +1,13 @@
 package export
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"math/big"
+	"regexp"
 	"strconv"
 
 	"github.com/valyala/fastjson"
@@ -15,7 +18,11 @@ type jsonDecoder struct {
 	*reader
 	// flattened says that the spans come out of a store that may have lost their types.
 	flattened bool
-	err       error
+	// wrong is the value that err is about.
+	err   error
+	wrong []byte
+	// base64IDs is set while a span's trace id shows that its ids are not hex.
+	base64IDs bool
 }
 
 // member returns an object's member by either of two names.
@@ -32,7 +39,9 @@ func isAbsent(v *fastjson.Value) bool {
 
 func (d *jsonDecoder) reject(v *fastjson.Value, name, want string) {
 	if d.err == nil {
-		d.err = fmt.Errorf("%s should be %s, not %.40s", name, want, v)
+		if d.err = fmt.Errorf("%s should be %s, not %.40s", name, want, v); v != nil {
+			d.wrong = v.MarshalTo(nil)
+		}
 	}
 }
 
@@ -59,22 +68,23 @@ func (d *jsonDecoder) spanID(v *fastjson.Value, name string) uint64 {
 }
 
 func (d *jsonDecoder) id(v *fastjson.Value, name string, id []byte) {
-	if !isAbsent(v) && (v.Type() != fastjson.TypeString || !parseID(v.GetStringBytes(), id)) {
+	text := v.GetStringBytes()
+	if len(id) == 16 {
+		d.base64IDs = len(text) == base64.RawStdEncoding.EncodedLen(16) && !parseHexID(text, id)
+	}
+	if !isAbsent(v) && (v.Type() != fastjson.TypeString || (!d.base64IDs || !parseBase64ID(text, id)) && !parseID(text, id)) {
 		d.reject(v, name, fmt.Sprintf("%d hex digits", 2*len(id)))
 	}
 }
 
-// parseID reads hex, with or without leading zeros, or base64, whose padding gives it away.
-func parseID(text, id []byte) bool {
+// parseID reads hex, with or without leading zeros, or else base64.
+func parseID(text, id []byte) bool { return parseHexID(text, id) || parseBase64ID(text, id) }
+
+func parseHexID(text, id []byte) bool {
 	var buffer [32]byte
 	digits := buffer[:2*len(id)]
 	if len(text) > len(digits) {
 		return false
-	}
-	if len(text) > 0 && text[len(text)-1] == '=' {
-		n, err := base64.StdEncoding.Decode(buffer[:], text)
-		copy(id, buffer[:])
-		return err == nil && n == len(id)
 	}
 	zeros := len(digits) - len(text)
 	for i := range zeros {
@@ -85,6 +95,40 @@ func parseID(text, id []byte) bool {
 	return err == nil
 }
 
+func parseBase64ID(text, id []byte) bool {
+	decoded, err := decodeBase64(text)
+	copy(id, decoded)
+	return err == nil && len(decoded) == len(id)
+}
+
+// decodeBase64 takes either alphabet, padded or not, as proto3's JSON asks.
+func decodeBase64(text []byte) ([]byte, error) {
+	encoding := base64.RawStdEncoding
+	if bytes.ContainsAny(text, "-_") {
+		encoding = base64.RawURLEncoding
+	}
+	return encoding.AppendDecode(nil, bytes.TrimRight(text, "="))
+}
+
+// parseInteger reads any spelling of a whole number of 64 bits, signed or not. It
+// never goes through a float, which would round nanoseconds.
+func parseInteger(text []byte) (_ int64, ok bool) {
+	if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
+		return n, true
+	}
+	// The pattern keeps an exponent from asking for a huge number.
+	number, ok := new(big.Rat), decimal.Match(text)
+	if ok {
+		_, ok = number.SetString(string(text))
+	}
+	if whole := number.Num(); ok && number.IsInt() && whole.IsUint64() {
+		return int64(whole.Uint64()), true
+	}
+	return number.Num().Int64(), ok && number.IsInt() && number.Num().IsInt64()
+}
+
+var decimal = regexp.MustCompile(`^-?\d{1,64}(\.\d{1,64})?([eE][+-]?0*\d{1,2})?$`)
+
 // numberText returns a number's digits, whether it is bare or quoted.
 func numberText(v *fastjson.Value, buffer []byte) []byte {
 	if v.Type() == fastjson.TypeString {
@@ -93,18 +137,13 @@ func numberText(v *fastjson.Value, buffer []byte) []byte {
 	return v.MarshalTo(buffer)
 }
 
-// integer never goes through a float, which would round nanoseconds.
 func (d *jsonDecoder) integer(v *fastjson.Value, name string) int64 {
 	if isAbsent(v) {
 		return 0
 	}
-	text := numberText(v, d.digits[:0])
-	n, err := strconv.ParseInt(string(text), 10, 64)
-	if err != nil {
-		unsigned, err := strconv.ParseUint(string(text), 10, 64)
-		if n = int64(unsigned); err != nil {
-			d.reject(v, name, "a 64-bit integer")
-		}
+	n, ok := parseInteger(numberText(v, d.digits[:0]))
+	if !ok {
+		d.reject(v, name, "a 64-bit integer")
 	}
 	return n
 }
@@ -121,11 +160,11 @@ func (d *jsonDecoder) count(v *fastjson.Value, bits int) uint64 {
 	if isAbsent(v) {
 		return 0
 	}
-	n, err := strconv.ParseUint(string(numberText(v, d.digits[:0])), 10, bits)
-	if err != nil {
-		return 0
+	text := numberText(v, d.digits[:0])
+	if n, ok := parseInteger(text); ok && text[0] != '-' && uint64(n)>>bits == 0 {
+		return uint64(n)
 	}
-	return n
+	return 0
 }
 
 func (d *jsonDecoder) endSpan() {
@@ -133,7 +172,7 @@ func (d *jsonDecoder) endSpan() {
 		d.restoreTypes()
 	}
 	if d.err == nil {
-		d.visit(&d.span)
+		d.deliver(&d.span)
 	}
 }
 

@@ -41,7 +41,7 @@ var jsonForms = []jsonForm{
 }
 
 func otherSignal(name unreadForm) func(*jsonDecoder, *fastjson.Value) {
-	return func(d *jsonDecoder, _ *fastjson.Value) { d.file.otherSignal = name }
+	return func(d *jsonDecoder, _ *fastjson.Value) { d.file.otherSignal, d.file.empties = name, 0 }
 }
 
 func formWith(has func(path string) bool) *jsonForm {

@@ -26,6 +26,8 @@ func peekObject(in *window, open, size int) ([]byte, error) {
 			return nil, damage{in.offset, errJSONValues}
 		case closed:
 			return in.ahead[:object.length], nil
+		case open == 0 && object.length >= maxRecord && is[inRecord](syntaxError(in.ahead[:min(size, len(in.ahead))])): // a lost quote hides the end
+			return nil, damageIn(in.offset, 0, syntaxError(in.ahead[:min(size, len(in.ahead))]))
 		case object.length >= maxRecord:
 			return nil, damage{in.offset, errRecordSize}
 		case object.length >= size:
@@ -77,7 +79,7 @@ func (b *brackets) scan(data []byte) (closed bool) {
 func unfinishedJSON(record []byte, offset int64) error {
 	record = bytes.TrimRight(record, blank+"\ufffd") // half a UTF-16 character reads as that
 	if err := syntaxError(record); err != io.ErrUnexpectedEOF {
-		return damage{offset, err}
+		return damageIn(offset, 0, err)
 	}
 	if len(otlpJSON.FindAllIndex(record, 2)) > 1 {
 		return damage{offset, errors.New("another record begins before it ends")}
@@ -89,7 +91,7 @@ func unfinishedJSON(record []byte, offset int64) error {
 func syntaxError(record []byte) error {
 	err := json.NewDecoder(bytes.NewReader(record)).Decode(&struct{}{})
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%w, %d bytes in", err, syntax.Offset)
+		return inRecord{int(syntax.Offset) - 1, err}
 	}
 	if err == nil {
 		return errJSONDepth

@@ -21,7 +21,13 @@ func (r *reader) jsonStream(in *window) error {
 		if r.hurry(in, quickLines); !skipBlank(in) {
 			break
 		}
+		if r.skipTornLine(in) {
+			continue
+		}
 		if err := r.jsonValue(in, 0); err != nil {
+			if is[torn](err) {
+				r.noteRunsIn(in.ahead)
+			}
 			return err
 		}
 	}
@@ -38,7 +44,7 @@ func skipBlank(in *window) bool {
 		case string(next) == byteOrderMark:
 			in.skip(len(next))
 		case strings.IndexByte(blank, next[0]) >= 0:
-			in.skip(1)
+			in.skip(len(in.ahead) - len(bytes.TrimLeft(in.ahead, blank)))
 		default:
 			return true
 		}
@@ -50,6 +56,9 @@ func (r *reader) jsonValue(in *window, depth int) error {
 	if in.ahead[0] == '[' {
 		if depth == maxJSONDepth {
 			return damage{in.offset, errJSONDepth}
+		}
+		if err := r.countRecord(); err != nil {
+			return damage{in.offset, err}
 		}
 		in.skip(1)
 		return elements(in, func() error { return r.jsonValue(in, depth+1) })
@@ -64,13 +73,13 @@ func (r *reader) jsonValue(in *window, depth int) error {
 	if err != nil {
 		return err
 	}
-	return r.consume(in, object, len(object))
+	return r.consume(in, object, 0, len(object))
 }
 
-// consume reads a document that stands for the next n bytes.
-func (r *reader) consume(in *window, document []byte, n int) error {
+// consume reads a document that, from its byte start on, stands for the next n bytes.
+func (r *reader) consume(in *window, document []byte, start, n int) error {
 	if err := r.parse(document); err != nil {
-		return damage{in.offset, err}
+		return damageIn(in.offset, -start, err)
 	}
 	in.skip(n)
 	return nil
@@ -81,7 +90,14 @@ func (r *reader) parse(document []byte) error {
 	if err != nil || bytes.IndexByte(document, 0) >= 0 { // fastjson lets a hole of NULs pass within a string
 		return syntaxError(document)
 	}
-	return r.document(parsed)
+	if err := r.document(parsed); err != nil {
+		// The parser keeps no positions, but a value that is there only once gives its own away.
+		if wrong := r.decoder.wrong; err == r.decoder.err && bytes.Count(document, wrong) == 1 {
+			return inRecord{bytes.Index(document, wrong), err}
+		}
+		return err
+	}
+	return r.countRecord()
 }
 
 // elements reads the rest of an array.
@@ -121,7 +137,7 @@ func (r *reader) longDocument(in *window, n int, wrapped bool) error {
 			return err
 		}
 		document = append(append(append(document[:0], opening...), element...), closing...)
-		return r.consume(in, document, len(element))
+		return r.consume(in, document, len(opening), len(element))
 	})
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"encoding/base64"
 	"math"
 	"strconv"
 
@@ -27,7 +26,7 @@ func (d *jsonDecoder) scalar(kind Kind, v *fastjson.Value) Value {
 		value.Number = int64(math.Float64bits(number))
 	case Bytes:
 		var err error
-		if value.Text, err = base64.StdEncoding.AppendDecode(nil, d.text(v, "a value of bytes")); err != nil {
+		if value.Text, err = decodeBase64(d.text(v, "a value of bytes")); err != nil {
 			d.reject(v, "a value of bytes", "base64")
 		}
 	case String:

@@ -91,7 +91,7 @@ func (r *reader) unpack(depth int, wrapping *layer) error {
 			n, failure = content.Read(p)
 		}
 		switch {
-		case r.expand(n) != nil:
+		case r.expand(int64(n)) != nil:
 			return 0, errExpansion
 		case failure == nil:
 			return n, nil
@@ -111,8 +111,8 @@ func (r *reader) unpack(depth int, wrapping *layer) error {
 }
 
 // expand counts n unpacked bytes against the file's own size.
-func (r *reader) expand(n int) error {
-	if r.file.unpacked += int64(n); r.file.unpacked > freeExpansion+maxExpansion*r.file.size {
+func (r *reader) expand(n int64) error {
+	if r.file.unpacked += n; r.file.unpacked > freeExpansion+maxExpansion*r.file.size {
 		return errExpansion
 	}
 	return nil
@@ -137,5 +137,13 @@ func (r *reader) unpackFrame(record []byte) (content []byte, err error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("zstd: %w", err)
 	}
-	return r.frame, r.expand(len(r.frame))
+	return r.frame, nil
+}
+
+// charge is what an unpacked record counts against the limit of expansion.
+func charge(size int, spans int64) int64 {
+	if spans == 0 {
+		return int64(size)
+	}
+	return min(int64(size), spans*spanCharge)
 }

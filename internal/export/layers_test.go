@@ -139,6 +139,8 @@ func TestLimitsStopEndlessInput(t *testing.T) {
 		errJSONValues: endless(`{"SpanContext":{"SpanID":"1"},"a":[`, "0,"),
 		errJSONDepth:  endless(`{"resourceSpans":`, "["),
 		errElements:   bytes.NewReader(framed(crowded)),
+		errEmpties:    endless(oneSpan, "{}\n"),
+		errPadding:    endless(oneSpan, "\x00"),
 		errLayers:     bytes.NewReader(deep),
 		errExpansion:  bytes.NewReader(bytes.Repeat(zeros, 100)),
 	} {

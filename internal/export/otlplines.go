@@ -1,9 +1,9 @@
 package export
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
-	"strconv"
 )
 
 // lineScanner reads OTLP JSON as exporters write it, without building a tree. It
@@ -139,7 +139,7 @@ func (l *lineScanner) span() {
 		}
 	}
 	if !l.failed {
-		l.out.visit(span)
+		l.out.deliver(span)
 	}
 }
 
@@ -168,7 +168,8 @@ func (l *lineScanner) id(id []byte) {
 			return
 		}
 	}
-	if !parseID(text, id) {
+	// A span id of this length may be hex or base64, which only its trace id tells.
+	if len(text) == base64.RawStdEncoding.EncodedLen(len(id)) || !parseID(text, id) {
 		l.fail()
 	}
 }
@@ -195,14 +196,11 @@ func (l *lineScanner) integer() int64 {
 	if plain {
 		return int64(n)
 	}
-	signed, err := strconv.ParseInt(string(text), 10, 64)
-	if err == nil {
-		return signed
-	}
-	if n, err = strconv.ParseUint(string(text), 10, 64); err != nil {
+	whole, ok := parseInteger(text)
+	if !ok {
 		l.fail()
 	}
-	return int64(n)
+	return whole
 }
 
 func (l *lineScanner) attributes(list *[]Attribute) {

@@ -4,18 +4,22 @@ package export
 // reads one message, and reports whether it was sound.
 
 const (
-	// resourceSpansTag begins the only field of TracesData.
+	// resourceSpansTag begins the only known field of TracesData.
 	resourceSpansTag = 0x0a
 	// librarySpansTag is where OTLP kept instrumentation_library_spans while it phased them out.
 	librarySpansTag = 1000<<3 | delimited
 )
 
 func (s *scratch) protoTraces(data []byte) error {
-	f := fields{rest: data}
+	f, known := fields{rest: data}, len(data) == 0
 	for f.next() {
-		// Passing over other fields here would let one wrong byte hide a batch.
-		f.require(f.tag == resourceSpansTag && s.protoResourceSpans(f.data))
+		if f.tag == resourceSpansTag {
+			known = true
+			f.require(s.protoResourceSpans(f.data))
+		}
 	}
+	// A batch of nothing but unknown fields is likelier to have a wrong byte, which would hide its spans.
+	f.require(known)
 	if s.overflowed {
 		return errElements
 	} else if f.broken {
@@ -81,7 +85,7 @@ func (s *scratch) protoSpan(data []byte) bool {
 	} else if len(span.Links) == 0 {
 		s.layouts.learn(data)
 	}
-	s.visit(span)
+	s.deliver(span)
 	return true
 }
 

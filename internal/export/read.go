@@ -1,6 +1,7 @@
 package export
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/valyala/fastjson"
+
+	"github.com/stormproof/stormproof/internal/plain"
 )
 
 // Read calls visit for each span under paths. A path is a file, a folder to
@@ -61,7 +64,12 @@ type reader struct {
 type fileState struct {
 	size, unpacked int64
 	hasTraces      bool
-	layers         [1 + maxLayers]zeros
+	// empties counts the records since the last span, which was the reader's visitedAt-th.
+	empties   int
+	visitedAt int64
+	// tears are the records that a writer left unfinished, and then went on after.
+	tears  []int64
+	layers [1 + maxLayers]zeros
 	// unhurriedUntil is the offset up to which the general reader goes on alone.
 	unhurriedUntil int64
 	// otherSignal and passedOver name documents among the file's JSON that hold no spans.
@@ -71,7 +79,7 @@ type fileState struct {
 func (r *reader) paths(paths []string, stdin io.Reader) (notes []string, err error) {
 	for _, path := range paths {
 		if path == "-" {
-			err = named("standard input", r.stream("standard input", stdin))
+			err = named("standard input", r.stream("standard input", stdin, false))
 		} else if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
 			err = r.folder(path)
 		} else {
@@ -113,27 +121,40 @@ func (r *reader) open(path string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(r.stream(path, file), file.Close())
+	info, err := file.Stat()
+	if err == nil {
+		err = r.stream(path, file, info.Mode().IsRegular())
+	}
+	return errors.Join(err, file.Close())
 }
 
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
-func (r *reader) stream(name string, source io.Reader) error {
+func (r *reader) stream(name string, source io.Reader, ends bool) error {
 	r.file = fileState{}
+	var blanks int64
 	err := r.unwrap(0, readerFunc(func(p []byte) (int, error) {
 		if r.halt != nil {
 			return 0, r.halt
 		}
 		n, err := source.Read(p)
 		r.file.size += int64(n)
+		if blanks += int64(n); ends || len(bytes.TrimLeft(p[:n], blank)) > 0 {
+			blanks = 0
+		} else if blanks > maxPadding {
+			return 0, fmt.Errorf("from about byte offset %d %w", r.file.size-blanks, errPadding)
+		}
 		if r.bytesRead += int64(n); r.progress != nil {
 			r.progress(r.bytesRead)
 		}
 		return n, err
 	}))
 	problem := r.file.blankness(name, err)
+	if tears := r.file.tears; len(tears) > 0 {
+		r.notes = append(r.notes, fmt.Sprintf("%s: skipped %s that a writer went on after, at byte offset %s", name, plain.Count(len(tears), "torn record"), plain.List(tears)))
+	}
 	if is[torn](err) {
 		r.notes, err = append(r.notes, named(name, err).Error()), nil
 	}
@@ -154,4 +175,14 @@ func (r *reader) stream(name string, source io.Reader) error {
 		return nil
 	}
 	return err
+}
+
+// countRecord follows each record, and refuses a file that goes on and on without a span.
+func (r *reader) countRecord() error {
+	if r.file.empties++; r.visited != r.file.visitedAt {
+		r.file.empties, r.file.visitedAt = 0, r.visited
+	} else if r.file.empties > maxEmpties {
+		return errEmpties
+	}
+	return nil
 }

@@ -10,6 +10,8 @@ type scratch struct {
 	// digits holds the text of a bare JSON number.
 	digits [32]byte
 	visit  func(*Span)
+	// visited counts the calls of visit.
+	visited int64
 	// detailed asks for detail and scope to be read.
 	detailed bool
 	detail   Detail
@@ -17,6 +19,11 @@ type scratch struct {
 	// overflowed says that a record failed for maxElements, not for damage.
 	overflowed bool
 	layouts    layouts
+}
+
+func (s *scratch) deliver(span *Span) {
+	s.visited++
+	s.visit(span)
 }
 
 func (s *scratch) beginResource() {

@@ -68,8 +68,9 @@ func (f *fields) nextOfAnySize() bool {
 		var number uint32
 		number, n = protowire.ConsumeFixed32(rest)
 		f.number = uint64(number)
-	default:
-		n = -1
+	default: // a group, which only an unknown field can be
+		number, kind := protowire.DecodeTag(tag)
+		n = protowire.ConsumeFieldValue(number, kind, rest)
 	}
 	if n < 0 {
 		return f.fail()
@@ -109,7 +110,14 @@ func (f *fields) spanID() uint64 {
 func firstField(message []byte, tag uint64) []byte {
 	for len(message) > 0 {
 		found, n := protowire.ConsumeVarint(message)
-		if n < 0 || found&7 != delimited {
+		if n >= 0 && found&7 != delimited {
+			_, _, n = protowire.ConsumeField(message)
+			if n >= 0 {
+				message = message[n:]
+				continue
+			}
+		}
+		if n < 0 {
 			return nil
 		}
 		length, m := protowire.ConsumeVarint(message[n:])

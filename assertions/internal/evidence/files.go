@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -51,6 +52,16 @@ func addFiles(runs []*Run, in *export.Input) []*Run {
 		}
 		runs[0].blanks = append(runs[0].blanks, blank)
 	}
+	known := map[string]bool{}
+	for _, r := range runs {
+		known[r.ID] = true
+	}
+	for _, id := range in.TornRuns {
+		if !known[id] {
+			known[id], runs = true, append(runs, &Run{ID: id, blanks: []export.Blank{{Path: "The only record of this run", Problem: "is torn"}}})
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b *Run) int { return cmp.Compare(a.ID, b.ID) })
 	return runs
 }
 

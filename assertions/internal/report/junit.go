@@ -58,8 +58,14 @@ type junitNote struct {
 // case for its evidence and for each rule, denied warning and expectation.
 func JUnit(w io.Writer, r *Result) error {
 	all := junitSuites{Name: "verify"}
+	// CI systems match suites by name from one build to the next, so a name never holds the run's id.
+	seen := map[string]int{}
 	for _, run := range r.Runs {
-		suite := junitSuite{Name: printable.Line(title(run)), Account: properties(run.Account), Cases: cases(run)}
+		name := printable.Line(cmp.Or(run.Topology, "run"))
+		if seen[name]++; seen[name] > 1 {
+			name += fmt.Sprintf(" (%d)", seen[name])
+		}
+		suite := junitSuite{Name: name, Account: append(properties(run.Account), junitProperty{"run", printable.Line(run.ID)}), Cases: cases(run, name)}
 		for _, c := range suite.Cases {
 			suite.count(c)
 			all.count(c)
@@ -94,9 +100,9 @@ func (n *junitCounts) count(c junitCase) {
 	}
 }
 
-func cases(run Run) (list []junitCase) {
+func cases(run Run, suite string) (list []junitCase) {
 	add := func(group, name string, verdict Verdict, message, text string) {
-		c := junitCase{Name: printable.Line(name), Class: printable.Line(cmp.Or(run.Topology, "run") + "." + group)}
+		c := junitCase{Name: printable.Line(name), Class: suite + "." + group}
 		switch note := (&junitNote{printable.Line(message), text}); verdict {
 		case Pass:
 		case Fail:

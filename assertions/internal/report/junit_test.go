@@ -80,3 +80,15 @@ func TestExpectationsBearOnTheVerdictsReason(t *testing.T) {
 		}
 	}
 }
+
+func TestJUnitNamesStayTheSameFromRunToRun(t *testing.T) {
+	var junit strings.Builder
+	result := &assertions.Result{Runs: []assertions.Run{{ID: "monday", Topology: "orders"}, {ID: "tuesday", Topology: "orders"}}}
+	if err := result.WriteJUnit(&junit); err != nil {
+		t.Fatal(err)
+	}
+	suites := parseJUnit(t, junit.String()).Suites
+	if suites[0].Name != "orders" || suites[1].Name != "orders (2)" || suites[1].Cases[0].Class != "orders (2).evidence" || !strings.Contains(junit.String(), `name="run" value="monday"`) {
+		t.Errorf("got\n%s", &junit)
+	}
+}
