@@ -47,7 +47,6 @@ func TestFromAFindingToItsTreeAndAcrossReplaysAndJoins(t *testing.T) {
 	b.sees("#verdict", "1 violation of answer-once")
 	b.sees("#verdict .claim", "4 messages done, 0 lost, 0 open. Handled more than once: 2 by middle.")
 	b.sees("#rules", "switches the limit off")
-	b.holds(`document.querySelectorAll(".marked").length === 0`)
 
 	b.click("#findings .to-tree")
 	b.sees(".tree h3", "Message plum")

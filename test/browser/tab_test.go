@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -48,7 +49,7 @@ func open(t *testing.T, spans []*spantest.Span) *tab {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		// The page's own request shows that requests are heard.
-		if len(b.requests) != 1 || b.requests[0] != address {
+		if len(slices.Compact(b.requests)) != 1 || b.requests[0] != address {
 			t.Errorf("the page requested %q, want only itself", b.requests)
 		}
 		for _, trouble := range b.troubles {

@@ -13,6 +13,8 @@ type shortlist struct {
 	tops   []int32
 }
 
+func (s shortlist) isOrdinary() bool { return s.reason == "slowest" || s.reason == "first" }
+
 // shortlists returns up to size trees for each reason, the most telling reason first.
 func (f *forest) shortlists(size int) []shortlist {
 	reasons := []string{"failed", "timed out", "unsettled", "abandoned", "replayed", "slowest", "first"}

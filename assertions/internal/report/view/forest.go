@@ -17,12 +17,21 @@ type forest struct {
 	*graph.Graph
 	// children lists, for each span, those whose parent or anchor it is.
 	children groups
+	// fates has the last root of each message that is not done.
+	fates map[int32]string
 	// joined remembers rootsOver, so that shared ancestors are climbed once.
 	joined map[int32][]int32
 }
 
 func newForest(g *graph.Graph) *forest {
-	f := &forest{Graph: g, joined: map[int32][]int32{}}
+	f := &forest{Graph: g, joined: map[int32][]int32{}, fates: map[int32]string{}}
+	for _, message := range g.Messages.All() {
+		if fate := g.FateOf(message); fate == graph.Lost && g.Complete() {
+			f.fates[message.LastRoot] = "lost"
+		} else if fate != graph.Done {
+			f.fates[message.LastRoot] = "open"
+		}
+	}
 	f.children = group(g.Len(), func(add func(key, member int32)) {
 		for span := range g.Len() {
 			for above := range f.above(span) {

@@ -40,8 +40,8 @@ type marks struct {
 	Spans []int32 `json:"spans"`
 }
 
-// newGallery fills about room bytes. Each reason to show a tree gets a share,
-// so that many failures leave room for the slowest and the first trees.
+// newGallery fills about room bytes. Each kind of trouble gets a share, and
+// ordinary trees a tenth and whatever the troubled ones leave.
 func newGallery(f *forest, findings []Finding, room int) *gallery {
 	g := &gallery{
 		Trees: []json.RawMessage{}, Marks: map[string]marks{},
@@ -55,13 +55,20 @@ func newGallery(f *forest, findings []Finding, room int) *gallery {
 	}
 	g.addFindings(findings)
 	lists := slices.DeleteFunc(f.shortlists(room/smallestTree+1), func(list shortlist) bool { return len(list.tops) == 0 })
+	troubled := slices.DeleteFunc(slices.Clone(lists), shortlist.isOrdinary)
+	g.share(troubled, g.room/10)
+	g.share(lists[len(troubled):], smallestTree)
+	return g
+}
+
+// share divides the room, but for spare bytes, equally among lists, and then gives them what is left in turn.
+func (g *gallery) share(lists []shortlist, spare int) {
 	for i, list := range lists {
-		g.addList(list, g.room-g.room/(len(lists)-i))
+		g.addList(list, g.room-(g.room-spare)/(len(lists)-i))
 	}
 	for _, list := range lists {
-		g.addList(list, smallestTree)
+		g.addList(list, spare)
 	}
-	return g
 }
 
 func (g *gallery) addFindings(findings []Finding) {

@@ -99,6 +99,9 @@ func notFound(q Query, runs []Run) error {
 	default:
 		return fmt.Errorf("message %q has no attempt in trace %s", message, q.Trace)
 	}
+	if slices.ContainsFunc(runs, func(run Run) bool { return !run.Graph.Complete() }) {
+		return fmt.Errorf("%s among the spans that are here, but some are missing, so it may exist; verify says which, and --trace finds a part of a tree", wanted)
+	}
 	for _, run := range runs {
 		for span := range run.Graph.Each(evidence.Emit) {
 			if run.Graph.EmitAt(span).IsRoot {

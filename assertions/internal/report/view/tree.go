@@ -5,6 +5,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/rules"
+	"github.com/stormproof/stormproof/internal/printable"
 )
 
 // tree is a root and all below it, as rows from the top down. Where the root
@@ -12,6 +13,10 @@ import (
 type tree struct {
 	treeRef
 	Trace string `json:"trace"`
+	Span  string `json:"span"`
+	// Spout emitted the root. Fate is its message's, if that is "lost" or "open".
+	Spout string `json:"spout,omitempty"`
+	Fate  string `json:"fate,omitempty"`
 	// Began counts from the start of the run. Only the page sets it.
 	Began *micros `json:"began,omitempty"`
 	// Outcome is that of the root's settle, or "unsettled", "untracked" or "fragment".
@@ -109,7 +114,7 @@ func (f *forest) ends(top int32, b branch) bool {
 }
 
 func (f *forest) heading(top int32) *tree {
-	t := &tree{treeRef: *f.refTo(top), Trace: f.TraceID(top), Outcome: f.outcome(top)}
+	t := &tree{treeRef: *f.refTo(top), Trace: f.TraceID(top), Span: f.SpanID(top), Outcome: f.outcome(top)}
 	attempts := f.AttemptsOf(top)
 	if t.Attempt > 1 {
 		t.Previous, t.Why = f.refTo(attempts[t.Attempt-2]), rules.Teller{Graph: f.Graph}.WhyReplayed(top)
@@ -118,7 +123,10 @@ func (f *forest) heading(top int32) *tree {
 		t.Next = f.refTo(attempts[t.Attempt])
 	}
 	if f.isRoot(top) {
-		t.Took = f.between(top, f.EmitAt(top).Settle)
+		t.Took, t.Fate = f.between(top, f.EmitAt(top).Settle), f.fates[attempts[len(attempts)-1]]
+		if spout := f.RouteOf(f.EmitAt(top)).Component; spout != nil {
+			t.Spout = printable.Clip(spout.ID, nameLimit)
+		}
 	}
 	return t
 }

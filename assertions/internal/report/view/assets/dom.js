@@ -51,14 +51,14 @@ function duration(micros) {
 
 const tones = {
   pass: "good", acked: "good", whole: "good",
-  fail: "bad", failed: "bad", timed_out: "bad",
+  fail: "bad", failed: "bad", timed_out: "bad", violation: "bad",
   inconclusive: "unclear", unknown: "unclear", abandoned: "unclear", unsettled: "unclear", lost: "unclear", incomplete: "unclear",
 };
 const toneOf = (word) => tones[word] ?? "neutral";
 const badge = (word, tone = toneOf(word)) => el(`span.badge.${tone}`, {}, word.replace(/[_-]/g, " "));
 
 function section(id, title, ...children) {
-  return el("section", { id, "aria-labelledby": `${id}-title` }, el("h2", { id: `${id}-title` }, title), children);
+  return el("section", { id, tabindex: -1, "aria-labelledby": `${id}-title` }, el("h2", { id: `${id}-title` }, title), children);
 }
 
 // scroller lets the keyboard reach content that is larger than its box.

@@ -42,7 +42,7 @@ function findingCard(finding, trees) {
   const jaegerLink = (link) => /^https?:\/\//i.test(link ?? "") && [" ", el("a", { href: link, rel: "noreferrer" }, "Jaeger")];
   return el("article.finding", {},
     el("div", {},
-      el("p", {}, capital(finding.message).replace(/\.?$/, ". "),
+      el("p", {}, finding.message_id !== undefined && ["Message ", el("bdi", {}, clip(finding.message_id, 120)), ". "], capital(finding.message).replace(/\.?$/, ". "),
         finding.fault && el("b", {}, faultTexts[finding.fault] ?? finding.fault),
         finding.doubt && el("span.note", {}, `Undecided: ${finding.doubt}.`)),
       finding.witness?.length && el("ol.witness", {}, finding.witness.map((step) => el("li", {}, step.text, jaegerLink(step.link))))),

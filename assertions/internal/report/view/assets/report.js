@@ -1,27 +1,33 @@
-// The frame of the page: the verdict, the choice of a run, and the address bar.
+// The frame of the page: the verdict, and the choice of a run.
 
 function start() {
   const data = JSON.parse(document.getElementById("data").textContent);
-  const runs = data.result.runs.map((judged, index) => ({ ...judged, drawn: data.runs[index], index }));
+  const runs = data.result.runs.map((judged, index) => ({ ...judged, drawn: data.runs[index] }));
   const worst = runs.find((run) => run.verdict === data.result.verdict) ?? runs[0];
+  nameUniquely(runs, (run) => run.run, (run) => run.processes[0]?.id);
+  const unknown = el("p.callout", { id: "unknown", role: "alert", hidden: "" });
   let shown, trees;
 
-  // The address names the run and the trees in view, so that Back and bookmarks work.
   function follow() {
-    const place = new URLSearchParams(location.hash.slice(1));
-    const run = runs[Number(place.get("run") ?? NaN)] ?? (location.hash && shown ? shown : worst);
+    const place = currentPlace();
+    const run = runs.find((run) => run.key === place.run) ?? worst;
     if (run !== shown) {
       shown = run;
-      trees = treeBrowser(run, (to) => go({ run: run.index, ...to }));
+      trees = treeBrowser(run, (to) => go({ run: run.key, ...to }));
       document.title = printable(`${run.verdict.toUpperCase()}: ${run.topology || run.run} · stormproof`);
-      refill(document.getElementById("report"), masthead(data.result.verdict, runs, run, go), runPage(run, trees));
+      refill(document.getElementById("report"), masthead(data.result.verdict, runs, run, go), unknown, runPage(run, trees));
       const drawing = document.querySelector("#topology > .scroll");
       drawing?.scrollTo((drawing.scrollWidth - drawing.clientWidth) / 2, 0);
     }
-    if (place.has("tree") || place.has("finding")) trees.open(place);
+    const absent = place.run !== undefined && place.run !== run.key ? (trees.open({}), `This page has no run ${place.run}, so it shows ${run.key}.`) : trees.open(place);
+    refill(unknown, absent).hidden = !absent;
+    for (const link of document.querySelectorAll("header a")) link.href = addressOf({ ...place, run: run.key, section: link.dataset.section });
+    const target = absent ? unknown : document.querySelector(`main section#${CSS.escape(place.section ?? "none")}`);
+    target?.focus({ preventScroll: true });
+    target?.scrollIntoView();
   }
   function go(place) {
-    history.pushState(null, "", "#" + new URLSearchParams(place));
+    history.pushState(null, "", addressOf(place));
     follow();
   }
   addEventListener("popstate", follow);
@@ -30,11 +36,11 @@ function start() {
 
 function masthead(verdict, runs, shown, go) {
   const choose = (event) => {
-    go({ run: event.target.value });
+    go({ run: runs[event.target.selectedIndex].key });
     document.getElementById("run").focus();
   };
-  const options = runs.map((run) => el("option", { value: run.index, selected: run === shown && "" }, `${run.verdict}: ${clip(run.run, 60)}`));
-  const links = ["findings", "topology", "timeline", "trees", "tasks", "rules"].map((id) => el("a", { href: `#${id}` }, capital(id)));
+  const options = runs.map((run) => el("option", { selected: run === shown && "" }, `${run.verdict}: ${clip(run.key, 60)}`));
+  const links = ["findings", "topology", "timeline", "trees", "tasks", "rules"].map((id) => el("a", { "data-section": id }, capital(id)));
   return el("header", {},
     el("strong.brand", {}, "stormproof"),
     el("nav", { "aria-label": "Sections" }, links),
