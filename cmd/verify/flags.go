@@ -7,10 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/jaeger"
 	"github.com/stormproof/stormproof/internal/suggest"
 )
 
@@ -26,6 +28,7 @@ type call struct {
 	format       string
 	expect       []string
 	html, jaeger string
+	lookback     time.Duration
 	version      bool
 	options      assertions.Options
 }
@@ -42,6 +45,7 @@ func (c *call) flags() *pflag.FlagSet {
 	flags.StringArrayVar(&c.expect, "expect", nil, "also judge the expectations in `FILE` (repeatable)")
 	flags.StringVar(&c.html, "html", "", "also write a report page to `FILE`")
 	flags.StringVar(&c.jaeger, "jaeger", "", "fetch the spans from the Jaeger at `URL`")
+	flags.DurationVar(&c.lookback, "lookback", jaeger.DefaultLookback, "fetch from Jaeger the spans of the last `D`")
 	flags.StringVar(&c.options.Run, "run", "", "judge only the run `ID`")
 	flags.StringVar(&c.options.JaegerUI, "jaeger-ui", "", "link findings to the Jaeger UI at `URL`")
 	flags.BoolVar(&c.version, "version", false, "print the version")
@@ -103,6 +107,9 @@ func parse(args []string, std streams) (call, error) {
 	c.format = strings.ToLower(c.format)
 	if known := slices.Sorted(maps.Keys(formats)); !slices.Contains(known, c.format) {
 		return c, errors.New(suggest.Unknown("--format", c.format, known))
+	}
+	if c.lookback <= 0 || flags.Changed("lookback") && c.jaeger == "" {
+		return c, errors.New("--lookback goes with --jaeger, and must be above 0, such as 720h")
 	}
 	if c.paths = flags.Args(); c.jaeger != "" && slices.Contains(c.paths, "-") {
 		return c, errors.New("--jaeger does not go with standard input")

@@ -87,7 +87,7 @@ func (c call) judge(stdin io.Reader) (*assertions.Result, error) {
 	spans, sink := io.Pipe()
 	fetched := make(chan error, 1)
 	go func() {
-		err := jaeger.Fetch(ctx, c.jaeger, c.options.Run, sink)
+		err := jaeger.Fetch(ctx, c.jaeger, c.options.Run, c.lookback, sink)
 		fetched <- err
 		_ = sink.CloseWithError(err) // it always returns nil
 	}()

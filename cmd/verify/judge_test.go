@@ -42,6 +42,7 @@ func TestExpectRunAndLinkFlags(t *testing.T) {
 		"- --run run-1":               {0, "PASS"},
 		"- --run run-2":               {2, `unknown run "run-2"; did you mean "run-1"?`},
 		"- --jaeger-ui javascript:x":  {2, "is no URL"},
+		"- --lookback 1h":             {2, "goes with --jaeger"},
 		"- --jaeger http://127.0.0.1": {2, "does not go with standard input"},
 	} {
 		if status, said := callOnScene(t, args, files); status != want.status || !strings.Contains(said, want.says) {

@@ -22,13 +22,13 @@ const (
 
 var (
 	// uiPage is the end of an address that was copied from the browser.
-	uiPage         = regexp.MustCompile(`(/search|/trace/[^/]*|/api|/api/traces|/api/services)?/*$`)
+	uiPage         = regexp.MustCompile(`(/search|/trace/[^/]*|/api(/v3)?(/traces|/services)?)?/*$`)
 	limitComplaint = regexp.MustCompile(`(?i)depth|limit|max.traces`)
 
 	errNotJaeger = errors.New("the answer is not from Jaeger's query API")
 )
 
-// client talks to the JSON API behind Jaeger's UI. Unlike the v3 API, it can search by tag.
+// client talks to /api/v3, on the port of Jaeger's UI.
 type client struct {
 	base   *url.URL
 	http   *http.Client
@@ -70,7 +70,7 @@ func (e statusError) Error() string {
 
 // services is the first request, so its error says what may be wrong with the address.
 func (c *client) services(ctx context.Context) (names []string, err error) {
-	data, err := c.get(ctx, "/api/services", nil)
+	data, err := c.get(ctx, "/api/v3/services", nil, "services")
 	answer, answered := errors.AsType[statusError](err)
 	switch {
 	case err == nil:
@@ -81,7 +81,7 @@ func (c *client) services(ctx context.Context) (names []string, err error) {
 	default:
 		return nil, fmt.Errorf("%w; %s", err, giveTheUI)
 	}
-	for _, name := range data {
+	for _, name := range data.GetArray("services") {
 		names = append(names, string(name.GetStringBytes()))
 	}
 	return names, nil
@@ -92,13 +92,13 @@ func (c *client) receivesOTLP(ctx context.Context) bool {
 	if strings.HasSuffix(c.base.Path, path) {
 		path = ""
 	}
-	_, err := c.get(ctx, path, nil)
+	_, err := c.get(ctx, path, nil, "")
 	answer, _ := errors.AsType[statusError](err)
 	return answer.code == http.StatusMethodNotAllowed
 }
 
-// get returns the elements of an answer's "data", which stay valid until the next request.
-func (c *client) get(ctx context.Context, path string, parameters url.Values) ([]*fastjson.Value, error) {
+// get returns an answer that is empty or has the key. It stays valid until the next request.
+func (c *client) get(ctx context.Context, path string, parameters url.Values, key string) (*fastjson.Value, error) {
 	address := *c.base
 	address.Path, address.RawQuery = address.Path+path, parameters.Encode()
 	code, body, err := c.download(ctx, address.String())
@@ -109,13 +109,13 @@ func (c *client) get(ctx context.Context, path string, parameters url.Values) ([
 		return nil, fmt.Errorf("%s: %w", c, err)
 	}
 	answer, _ := c.parser.ParseBytes(body) // nil unless it is JSON
-	if complaint := answer.GetStringBytes("errors", "0", "msg"); code != http.StatusOK || complaint != nil {
+	if complaint := answer.GetStringBytes("error", "message"); code != http.StatusOK || complaint != nil {
 		return nil, fmt.Errorf("%s: %w", c, statusError{code, string(complaint)})
 	}
-	if !answer.Exists("data") {
+	if object := answer.GetObject(); object == nil || object.Len() > 0 && !answer.Exists(key) {
 		return nil, fmt.Errorf("%s: %w", c, errNotJaeger)
 	}
-	return answer.GetArray("data"), nil
+	return answer, nil
 }
 
 func (c *client) download(ctx context.Context, address string) (code int, body []byte, err error) {

@@ -1,5 +1,5 @@
-// Package jaeger fetches whole runs from Jaeger's query service, whose search
-// takes one service at a time and cuts its results without a sign.
+// Package jaeger fetches whole runs from Jaeger's v3 query API, whose search takes
+// one service at a time and cuts its results without a sign.
 package jaeger
 
 import (
@@ -9,44 +9,55 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/valyala/fastjson"
+	"time"
 
 	"github.com/stormproof/stormproof/internal/contract"
+	"github.com/stormproof/stormproof/internal/plain"
 )
 
-// Fetch writes every trace of a run to w, once, as a stream that export.Read
-// takes. If run is empty, it does so for every run that Jaeger holds.
-func Fetch(ctx context.Context, baseURL, run string, w io.Writer) error {
+// DefaultLookback is longer than Jaeger's stores keep traces by default. A search of
+// all time would have Elasticsearch name an index for each day since 1970.
+const DefaultLookback = 7 * 24 * time.Hour
+
+// clockSkew is how far the recording clocks may be ahead of this one.
+const clockSkew = 24 * time.Hour
+
+// signs are what a run may have left: a full store drops its starts first.
+var signs = []attribute{
+	{contract.AttrSeq, "1"}, {contract.AttrOp, contract.OpStart}, {contract.AttrOp, contract.OpStop}, {contract.AttrOp, contract.OpEmit},
+}
+
+// Fetch writes every trace of a run that is no older than lookback to w, once, as a
+// stream that export.Read takes. If run is empty, it does so for every run.
+func Fetch(ctx context.Context, baseURL, run string, lookback time.Duration, w io.Writer) error {
 	c, err := newClient(baseURL)
 	if err != nil {
 		return err
 	}
 	defer c.http.CloseIdleConnections()
-	f := fetcher{searcher: searcher{client: c, pageSize: firstPageSize}, w: w, written: map[string]bool{}}
+	now := time.Now()
+	f := fetcher{
+		searcher: searcher{client: c, pageSize: firstPageSize, whole: period{max(now.Add(-lookback).UnixMicro(), 0), now.Add(clockSkew).UnixMicro()}},
+		run:      run, w: w, written: map[string]bool{}, runs: map[string]bool{},
+	}
 	if f.services, err = c.services(ctx); err != nil {
 		return err
 	}
-	if run != "" {
-		if err := f.fetch(ctx, run); err != nil || len(f.written) > 0 {
-			return err
-		}
-	}
-	runs, err := f.runs(ctx, run == "")
-	switch {
-	case err != nil:
+	if err := f.fetch(ctx); err != nil || len(f.written) > 0 {
 		return err
-	case len(runs)+len(f.written) == 0:
-		return fmt.Errorf("%s holds no run: none of its spans has the attribute %s", c, contract.AttrOp)
-	case run != "":
-		return fmt.Errorf("%s has no run %q; it has %s", c, run, listRuns(runs))
 	}
-	for _, run := range runs {
-		if err := f.fetch(ctx, run); err != nil {
-			return err
-		}
+	within := fmt.Sprintf("in the last %s (--lookback)", days(lookback))
+	if len(f.runs) == 0 {
+		return fmt.Errorf("%s holds no run %s: no span has the attribute %s", c, within, contract.AttrRun)
 	}
-	return nil
+	return fmt.Errorf("%s has no run %q %s; it has %s", c, run, within, listRuns(slices.Sorted(maps.Keys(f.runs))))
+}
+
+func days(d time.Duration) string {
+	if day := 24 * time.Hour; d%day == 0 {
+		return plain.Count(int(d/day), "day")
+	}
+	return d.String()
 }
 
 func listRuns(runs []string) string {
@@ -64,55 +75,87 @@ func listRuns(runs []string) string {
 type fetcher struct {
 	searcher
 	services []string
+	run      string
 	w        io.Writer
 	// written holds trace ids, since a trace is found under each service and period that it touches.
 	written map[string]bool
+	runs    map[string]bool // all that were met
 	line    []byte
 }
 
-func (f *fetcher) fetch(ctx context.Context, run string) error {
-	for _, service := range f.services {
-		if err := f.searchAll(ctx, query{service, contract.AttrRun, run}, f.write); err != nil {
+func (f *fetcher) fetch(ctx context.Context) error {
+	filters, err := f.filtersByAttribute(ctx)
+	if err != nil {
+		return err
+	}
+	if !filters {
+		return f.search(ctx, attribute{})
+	}
+	if f.run != "" {
+		if err := f.search(ctx, attribute{contract.AttrRun, f.run}); err != nil || len(f.written) > 0 {
+			return err
+		}
+	}
+	if err := f.search(ctx, signs...); err != nil || f.run != "" {
+		return err
+	}
+	for _, run := range slices.Sorted(maps.Keys(f.runs)) {
+		if err := f.search(ctx, attribute{contract.AttrRun, run}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *fetcher) write(trace *fastjson.Value) error {
-	id := trace.GetStringBytes("traceID")
-	if f.written[string(id)] {
+// filtersByAttribute asks for what no span has. A Jaeger that ignores attributes,
+// as 2.12 does, finds something, and is then read in one pass.
+func (f *fetcher) filtersByAttribute(ctx context.Context) (bool, error) {
+	for _, service := range f.services {
+		traces, err := f.page(ctx, query{service, attribute{contract.AttrOp, "none"}}, f.whole, 1)
+		if err != nil || len(traces) > 0 {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (f *fetcher) search(ctx context.Context, attributes ...attribute) error {
+	for _, a := range attributes {
+		for _, service := range f.services {
+			if err := f.searchAll(ctx, query{service, a}, f.visit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *fetcher) visit(t *trace) error {
+	if f.written[t.id] || !f.wants(t) {
 		return nil
 	}
-	f.written[string(id)] = true
-	f.line = append(trace.MarshalTo(append(f.line[:0], `{"data":[`...)), "]}\n"...)
+	f.written[t.id] = true
+	f.line = append(f.line[:0], `{"result":{"resourceSpans":[`...)
+	for _, resource := range t.resources {
+		f.line = append(resource.MarshalTo(f.line), ',')
+	}
+	f.line = append(f.line[:len(f.line)-1], "]}}\n"...)
 	_, err := f.w.Write(f.line)
 	return err
 }
 
-// runs finds every run that has a first span, a stop or an emit left: a full store drops the starts first.
-// With keep it writes the traces that it meets, so that those which have lost their run's id are judged too.
-func (f *fetcher) runs(ctx context.Context, keep bool) ([]string, error) {
-	found := map[string]bool{}
-	note := func(trace *fastjson.Value) error {
-		trace.GetObject("processes").Visit(func(_ []byte, process *fastjson.Value) {
-			for _, tag := range process.GetArray("tags") {
-				if string(tag.GetStringBytes("key")) == contract.AttrRun {
-					found[string(tag.GetStringBytes("value"))] = true
-				}
-			}
-		})
-		if keep {
-			return f.write(trace)
+// wants notes the trace's runs. Spans that have lost their run's id are judged too.
+func (f *fetcher) wants(t *trace) (wanted bool) {
+	for _, resource := range t.resources {
+		if run, ok := textOf(resource.Get("resource"), contract.AttrRun); ok {
+			f.runs[run] = true
+			wanted = wanted || f.run == "" || f.run == run
+			continue
 		}
-		return nil
-	}
-	for _, tag := range [][2]string{{contract.AttrSeq, "1"}, {contract.AttrOp, contract.OpStart}, {contract.AttrOp, contract.OpStop}, {contract.AttrOp, contract.OpEmit}} {
-		for _, service := range f.services {
-			if err := f.searchAll(ctx, query{service, tag[0], tag[1]}, note); err != nil {
-				return nil, err
-			}
+		for span := range spansOf(resource) {
+			_, isOurs := textOf(span, contract.AttrOp)
+			wanted = wanted || isOurs && f.run == ""
 		}
 	}
-	return slices.Sorted(maps.Keys(found)), nil
+	return wanted
 }

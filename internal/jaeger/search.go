@@ -10,38 +10,43 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/valyala/fastjson"
 )
 
 const firstPageSize = 1000
 
-// query asks for the traces in which a service has a span with this tag.
-type query struct{ service, tag, value string }
+type attribute struct{ key, value string }
+
+// query asks for the traces in which a service has a span with this attribute, or
+// any span if its key is empty.
+type query struct {
+	service string
+	attribute
+}
 
 // period is in microseconds, and includes both ends. Stores compare nanoseconds,
 // so two periods leave no gap only if they share an end.
 type period struct{ from, to int64 }
 
-type visitor func(trace *fastjson.Value) error
+type visitor func(*trace) error
 
 type searcher struct {
 	*client
 	pageSize int
+	whole    period
 }
 
 // searchAll visits each trace that matches, at least once. A full page may have
 // been cut, so its period is split until no page is full.
 func (s *searcher) searchAll(ctx context.Context, q query, visit visitor) error {
-	pending := []period{{0, time.Now().AddDate(1, 0, 0).UnixMicro()}}
+	pending := []period{s.whole}
 	for len(pending) > 0 {
 		p := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		traces, err := s.page(ctx, q, p, s.pageSize, visit)
+		traces, err := s.visitPage(ctx, q, p, s.pageSize, visit)
 		// The memory store refuses a limit above its max_traces.
 		for refusesLimit(err) && s.pageSize > 1 {
 			s.pageSize /= 2
-			traces, err = s.page(ctx, q, p, s.pageSize, visit)
+			traces, err = s.visitPage(ctx, q, p, s.pageSize, visit)
 		}
 		switch {
 		case err != nil:
@@ -70,7 +75,7 @@ func (s *searcher) searchInstant(ctx context.Context, q query, p period, visit v
 		if refused > 0 {
 			limit = (full + refused) / 2
 		}
-		switch traces, err := s.page(ctx, q, p, limit, visit); {
+		switch traces, err := s.visitPage(ctx, q, p, limit, visit); {
 		case refusesLimit(err):
 			refused = limit
 		case err != nil, len(traces) < limit:
@@ -92,35 +97,45 @@ func (e statusError) aboutLimit() bool {
 	return (e.code == http.StatusInternalServerError || e.code == http.StatusBadRequest) && limitComplaint.MatchString(e.message)
 }
 
-// page visits one search's traces. They stay valid until the next request.
-func (s *searcher) page(ctx context.Context, q query, p period, limit int, visit visitor) ([]*fastjson.Value, error) {
-	tags, err := json.Marshal(map[string]string{q.tag: q.value})
-	if err != nil {
-		return nil, err
-	}
-	traces, err := s.get(ctx, "/api/traces", url.Values{
-		"service": {q.service}, "tags": {string(tags)}, "limit": {strconv.Itoa(limit)},
-		"start": {strconv.FormatInt(p.from, 10)}, "end": {strconv.FormatInt(p.to, 10)},
-		"raw": {"true"}, // or the skew adjuster may move spans
-	})
+func (s *searcher) visitPage(ctx context.Context, q query, p period, limit int, visit visitor) ([]*trace, error) {
+	traces, err := s.page(ctx, q, p, limit)
 	for i := 0; err == nil && i < len(traces); i++ {
 		err = visit(traces[i])
 	}
 	return traces, err
 }
 
+// page is one search. Jaeger 2.12 knows each parameter only by a name that later
+// versions deprecate, so both names are sent.
+func (s *searcher) page(ctx context.Context, q query, p period, limit int) ([]*trace, error) {
+	parameters := url.Values{}
+	set := func(name, oldName, value string) {
+		parameters.Set("query."+name, value)
+		parameters.Set("query."+oldName, value)
+	}
+	set("serviceName", "service_name", q.service)
+	set("startTimeMin", "start_time_min", time.UnixMicro(p.from).UTC().Format(time.RFC3339Nano))
+	set("startTimeMax", "start_time_max", time.UnixMicro(p.to).UTC().Format(time.RFC3339Nano))
+	set("searchDepth", "num_traces", strconv.Itoa(limit))
+	set("rawTraces", "raw_traces", "true") // or the skew adjuster may move spans
+	if q.key != "" {
+		attributes, _ := json.Marshal(map[string]string{q.key: q.value}) // strings cannot fail
+		parameters.Set("query.attributes", string(attributes))
+	}
+	answer, err := s.get(ctx, "/api/v3/traces", parameters, "result")
+	if refusal, _ := errors.AsType[statusError](err); refusal.code == http.StatusNotFound && refusal.message != "" {
+		return nil, nil // "No traces found"
+	}
+	return tracesOf(answer), err
+}
+
 // splitPoint picks a time within p. A page holds the newest traces, so after a
 // time early in the page there is likely just under a page.
-func splitPoint(traces []*fastjson.Value, service string, p period) (at int64, ok bool) {
+func splitPoint(traces []*trace, service string, p period) (at int64, ok bool) {
 	var starts []int64
-	for _, trace := range traces {
-		for _, span := range trace.GetArray("spans") {
-			start := span.GetInt64("startTime")
-			name := trace.GetStringBytes("processes", string(span.GetStringBytes("processID")), "serviceName")
-			if string(name) == service && p.from <= start && start <= p.to {
-				starts = append(starts, start)
-				break
-			}
+	for _, t := range traces {
+		if start, ok := t.startWithin(service, p); ok {
+			starts = append(starts, start)
 		}
 	}
 	if len(starts) == 0 {

@@ -50,7 +50,7 @@ func TestBurstsSurviveACollectorRestartAndALateJaeger(t *testing.T) {
 	stopCollector = s.startCollector(t)
 	must(t, shipper.Close(time.Minute))
 	s.startJaeger(t)
-	waitFor(t, "a span sent before Jaeger ran", func() bool { return len(s.search(t, "early", "burst")) == 1 })
+	waitFor(t, "a span sent before Jaeger ran", func() bool { return len(s.search(t, "early")) == 1 })
 	stopCollector()
 
 	if got, want := distinctSpans(t, s.file), 2*burst+3; got != want {

@@ -91,7 +91,7 @@ func TestJaegerGivesTheVerdictAndCountsOfTheJournals(t *testing.T) {
 	}
 
 	for address, want := range map[string]string{ui: want[0].Run, receiver: "OTLP port", ui + "/wrong": "Jaeger's UI"} {
-		if err := jaeger.Fetch(t.Context(), address, "no-such-run", io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+		if err := jaeger.Fetch(t.Context(), address, "no-such-run", jaeger.DefaultLookback, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", address, err, want)
 		}
 	}

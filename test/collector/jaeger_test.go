@@ -9,43 +9,54 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
 )
 
-type jaegerTrace struct {
-	Spans []struct {
-		SpanID, OperationName, ProcessID string
-		References                       []struct{ RefType, SpanID string }
-	}
-	Processes map[string]struct{ ServiceName string }
-}
+type jaegerSpan struct{ id, parent, service, name string }
 
-// search returns the traces in which a service has a span of the run.
-func (s *stack) search(t *testing.T, service, run string) []jaegerTrace {
-	query := url.Values{"service": {service}, "tag": {"tuple.run:" + run}, "limit": {"10000"}}
-	response, err := http.Get("http://" + s.jaegerUI + "/api/traces?" + query.Encode())
+type jaegerTrace []jaegerSpan
+
+// search returns the traces in which a service has a span, by their ids.
+func (s *stack) search(t *testing.T, service string) map[string]jaegerTrace {
+	query := url.Values{
+		"query.service_name": {service}, "query.num_traces": {"10000"},
+		"query.start_time_min": {time.Now().Add(-time.Hour).Format(time.RFC3339)},
+		"query.start_time_max": {time.Now().Add(time.Hour).Format(time.RFC3339)},
+	}
+	response, err := http.Get("http://" + s.jaegerUI + "/api/v3/traces?" + query.Encode())
 	must(t, err)
 	defer func() { must(t, response.Body.Close()) }()
-	if response.StatusCode != http.StatusOK {
+	if response.StatusCode == http.StatusNotFound {
+		return nil
+	} else if response.StatusCode != http.StatusOK {
 		t.Fatalf("Jaeger answered %s", response.Status)
 	}
-	var result struct{ Data []jaegerTrace }
-	must(t, json.NewDecoder(response.Body).Decode(&result))
-	return result.Data
+	var answer struct{ Result json.RawMessage }
+	must(t, json.NewDecoder(response.Body).Decode(&answer))
+	found, err := (&ptrace.JSONUnmarshaler{}).UnmarshalTraces(answer.Result)
+	must(t, err)
+	traces := map[string]jaegerTrace{}
+	for _, resource := range found.ResourceSpans().All() {
+		name, _ := resource.Resource().Attributes().Get("service.name")
+		for _, scope := range resource.ScopeSpans().All() {
+			for _, span := range scope.Spans().All() {
+				id := span.TraceID().String()
+				traces[id] = append(traces[id], jaegerSpan{span.SpanID().String(), span.ParentSpanID().String(), name.Str(), span.Name()})
+			}
+		}
+	}
+	return traces
 }
 
 // outline writes the spans under parent as service:op(children), in sorted order.
 func (trace jaegerTrace) outline(parent string) string {
 	var children []string
-	for _, span := range trace.Spans {
-		childOf := ""
-		for _, reference := range span.References {
-			if reference.RefType == "CHILD_OF" {
-				childOf = reference.SpanID
-			}
-		}
-		if childOf == parent {
-			op, _, _ := strings.Cut(span.OperationName, " ")
-			children = append(children, trace.Processes[span.ProcessID].ServiceName+":"+op+"("+trace.outline(span.SpanID)+")")
+	for _, span := range trace {
+		if span.parent == parent {
+			op, _, _ := strings.Cut(span.name, " ")
+			children = append(children, span.service+":"+op+"("+trace.outline(span.id)+")")
 		}
 	}
 	slices.Sort(children)

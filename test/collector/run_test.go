@@ -29,7 +29,7 @@ func TestRunReachesTheFileAndJaeger(t *testing.T) {
 
 			waitFor(t, "Jaeger to have every tree", func() bool {
 				trees := 0
-				for _, trace := range s.search(t, "testSpout", journals.Run) {
+				for _, trace := range s.search(t, "testSpout") {
 					if trace.outline("") == subscriptionTree {
 						trees++
 					}
