@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
@@ -43,7 +44,8 @@ type Config struct {
 	// MinWorkers holds the first assignment back until so many workers are there.
 	MinWorkers int
 	// OTLP is the URL of a Collector or Jaeger that gets the spans too. The default
-	// comes from the OTEL_EXPORTER_OTLP_* variables.
+	// comes from the OTEL_EXPORTER_OTLP_* variables. The endpoint is named on standard
+	// error. OTEL_SDK_DISABLED=true or OTEL_TRACES_EXPORTER=none stops the sending.
 	OTLP string
 	// Compress is "zstd" to compress the journal. The default is "none".
 	Compress string
@@ -61,7 +63,7 @@ type Worker engine.Worker
 // Start starts a worker, and returns once it is a member of its run. ctx can cut
 // the joining short, and has no effect afterwards.
 func Start(ctx context.Context, plan *Plan, config Config) (*Worker, error) {
-	endpoint, err := ship.Configure(config.OTLP)
+	endpoint, err := ship.Configure(config.OTLP, os.Stderr)
 	if err != nil {
 		return nil, err
 	}

@@ -27,10 +27,12 @@ func push(args []string, std streams) (status int, err error) {
 	if err := parseFlags(flags, args, pushUsage, std); err != nil {
 		return 0, err
 	}
-	endpoint, err := ship.Configure(*address)
+	endpoint, err := ship.Configure(*address, std.err)
 	switch {
 	case err != nil:
 		return 0, err
+	case endpoint == nil && *address != "":
+		return 0, errors.New("unset that variable to push")
 	case endpoint == nil:
 		return 0, errors.New("say where to send the spans, as in --otlp http://127.0.0.1:4318")
 	case *patience <= 0:
@@ -38,10 +40,7 @@ func push(args []string, std streams) (status int, err error) {
 	case flags.NArg() == 0:
 		return 0, errors.New("name a run's folder, a trace file, or - for standard input; see verify push --help")
 	}
-	pusher, err := endpoint.NewPusher(*patience)
-	if err != nil {
-		return 0, err
-	}
+	pusher := endpoint.NewPusher(*patience)
 	defer pusher.Close()
 	notes, err := otlp.NewProtoWriter(pusher.Send).Copy(flags.Args(), std.in, "")
 	for _, note := range notes {

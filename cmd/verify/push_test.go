@@ -51,8 +51,20 @@ func TestPush(t *testing.T) {
 		}
 		status, stdout, stderr := runOn(c.input, args...)
 		server.Close()
+		if c.received > 0 && !strings.HasPrefix(stderr, "Sending spans to "+server.URL) {
+			t.Errorf("%s: the endpoint is not named first in %q", name, stderr)
+		}
 		if status != c.status || int(received.Load()) != c.received || !strings.Contains(stdout+stderr, c.want) {
 			t.Errorf("%s: status %d, %d spans received, output %q", name, status, received.Load(), stdout+stderr)
 		}
+	}
+}
+
+func TestPushHonoursTheOffSwitch(t *testing.T) {
+	t.Setenv("OTEL_TRACES_EXPORTER", "none")
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("spans were sent") }))
+	defer server.Close()
+	if status, _, stderr := runOn(twoZipkinTraces, "push", "--otlp", server.URL, "-"); status != 2 || !strings.Contains(stderr, "OTEL_TRACES_EXPORTER") {
+		t.Errorf("status %d, output %q", status, stderr)
 	}
 }

@@ -6,11 +6,14 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/stormproof/stormproof/internal/plain"
 )
 
-// CloseAll closes shippers side by side. It returns an error, under the shipper's
-// name, for each that left spans behind.
-func CloseAll(shippers map[string]*Shipper, patience time.Duration) []error {
+// CloseAll closes the endpoint's shippers side by side, and tells how far they are
+// while that takes long. It returns an error, under the shipper's name, for each
+// that left spans behind.
+func (e *Endpoint) CloseAll(shippers map[string]*Shipper, patience time.Duration) []error {
 	names := slices.Sorted(maps.Keys(shippers))
 	errs := make([]error, len(names))
 	var closing sync.WaitGroup
@@ -21,6 +24,31 @@ func CloseAll(shippers map[string]*Shipper, patience time.Duration) []error {
 			}
 		})
 	}
-	closing.Wait()
-	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	total := sync.OnceValue(func() (spans int) {
+		for _, s := range shippers {
+			spans += s.total()
+		}
+		return spans
+	})
+	e.during(closing.Wait, func() (_ string, obstacle error) {
+		left := total()
+		for _, name := range names {
+			left -= int(shippers[name].answered.Load())
+			if obstacle == nil {
+				obstacle = shippers[name].sender.trouble()
+			}
+		}
+		return fmt.Sprintf("%s of %s left", plain.Number(left), plain.Count(total(), "span")), obstacle
+	})
+	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	if len(errs) == 0 && e.Overdue() {
+		e.say("Sent every span to " + e.String())
+	}
+	return errs
 }
+
+// Overdue reports whether the user has been told of a wait for the endpoint.
+func (e *Endpoint) Overdue() bool { return e.overdue.Load() }
+
+// Abandon stops all shipping to the endpoint. Closing then only counts what is left.
+func (e *Endpoint) Abandon() { e.abandon() }

@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -32,6 +33,7 @@ func TestConfigureChoosesProtocolAndPath(t *testing.T) {
 		{"http://localhost:4317", "PROTOCOL=http/protobuf", "HTTP http://localhost:4317/v1/traces"},
 		{"https://localhost", "PROTOCOL=http/protobuf TRACES_PROTOCOL=grpc", "gRPC+TLS localhost:443"},
 		{"grpc://[::1]", "PROTOCOL=http/protobuf", "gRPC [::1]:4317"},
+		{"http://localhost:9", "PROTOCOL=GRPC", "gRPC localhost:9"},
 		{"grpcs://localhost:9", "", "gRPC+TLS localhost:9"},
 		{"", "ENDPOINT=http://localhost/otlp/", "HTTP http://localhost/otlp/v1/traces"},
 		{"", "ENDPOINT=http://other TRACES_ENDPOINT=http://localhost/otlp", "HTTP http://localhost/otlp"},
@@ -40,7 +42,7 @@ func TestConfigureChoosesProtocolAndPath(t *testing.T) {
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			setVariables(t, c.variables)
-			e, err := Configure(c.flag)
+			e, err := Configure(c.flag, io.Discard)
 			must(t, err)
 			if got := describe(e); got != c.want {
 				t.Errorf("%q with %q gives %s", c.flag, c.variables, got)
@@ -55,7 +57,7 @@ func describe(e *Endpoint) string {
 	}
 	protocol, where := "HTTP", e.String()
 	if e.grpc {
-		protocol, where = "gRPC", e.hostPort()
+		protocol, where = "gRPC", hostPort(e.url)
 	}
 	if e.tls != nil {
 		protocol += "+TLS"
@@ -74,14 +76,13 @@ func TestWrongSettingsAreNamedWithoutSecrets(t *testing.T) {
 		{"http://localhost", "TRACES_HEADERS=a=b,s3cret", "TRACES_HEADERS: entry 2"},
 		{"http://localhost", "HEADERS=a=s3cret%0a", "HEADERS: entry 1"},
 		{"http://localhost", "TIMEOUT=10s", "milliseconds"},
-		{"http://localhost", "COMPRESSION=zstd", "gzip or none"},
 		{"https://localhost", "CERTIFICATE=absent.pem", "absent.pem"},
 		{"https://localhost", "CERTIFICATE=endpoint_test.go", "PEM"},
 		{"https://localhost", "CLIENT_KEY=key.pem", "set together"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			setVariables(t, c.variables)
-			_, err := Configure(c.flag)
+			_, err := Configure(c.flag, io.Discard)
 			requireReport(t, err, c.want)
 			if strings.Contains(err.Error(), "s3cret") {
 				t.Errorf("%v gives away a secret", err)
@@ -95,7 +96,7 @@ func TestMutualTLSHeadersAndCompression(t *testing.T) {
 	for _, name := range []string{"CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY"} {
 		t.Setenv(prefix+name, file)
 	}
-	setVariables(t, "COMPRESSION=gzip HEADERS=Authorization=Bearer%20a+b=")
+	setVariables(t, "COMPRESSION=GZIP HEADERS=Authorization=Bearer%20a+b=")
 	forEachProtocol(t, func(t *testing.T, r *receiver) {
 		r.tls = config
 		r.start(t)
@@ -110,7 +111,7 @@ func TestMutualTLSHeadersAndCompression(t *testing.T) {
 func TestPasswordInTheURLIsBasicAuthentication(t *testing.T) {
 	forEachProtocol(t, func(t *testing.T, r *receiver) {
 		r.start(t)
-		e, err := Configure(fmt.Sprintf("%s://me:pw@%s", r.scheme, r.address))
+		e, err := Configure(fmt.Sprintf("%s://me:pw@%s", r.scheme, r.address), io.Discard)
 		must(t, err)
 		s := newSource(t, 1)
 		requireAllShipped(t, e.Follow(s.path, 0), s, r)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,14 +19,42 @@ const prefix = "OTEL_EXPORTER_OTLP_"
 // setting is a value, and the name under which the user gave it.
 type setting struct{ name, value string }
 
+func variable(name string) setting { return setting{name, strings.TrimSpace(os.Getenv(name))} }
+
 // lookUp prefers the variable for traces to the one for all signals.
 func lookUp(suffix string) setting {
-	for _, name := range []string{prefix + "TRACES_" + suffix, prefix + suffix} {
-		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
-			return setting{name, value}
-		}
+	if traces := variable(prefix + "TRACES_" + suffix); traces.value != "" {
+		return traces
 	}
-	return setting{name: prefix + suffix}
+	return variable(prefix + suffix)
+}
+
+// offSwitch returns the setting that forbids sending to address, if there is one.
+func offSwitch(address setting) (_ setting, off bool) {
+	if disabled := variable("OTEL_SDK_DISABLED"); strings.EqualFold(disabled.value, "true") {
+		return disabled, true
+	}
+	exporter := variable("OTEL_TRACES_EXPORTER")
+	names := strings.Fields(strings.ToLower(strings.ReplaceAll(exporter.value, ",", " ")))
+	others := len(names) > 0 && !slices.Contains(names, "otlp")
+	return exporter, others && (address.name != flagName || slices.Contains(names, "none"))
+}
+
+// ownHeaders passes over headers that the environment pairs with another server.
+func (e *Endpoint) ownHeaders() setting {
+	isOurs := func(address setting) bool {
+		u, err := parseURL(withScheme(address.value))
+		return err == nil && sameServer(u, e.url)
+	}
+	headers, paired := lookUp("HEADERS"), lookUp("ENDPOINT")
+	if headers.value == "" || paired.value == "" || isOurs(paired) {
+		return headers
+	}
+	if shared := variable(prefix + "HEADERS"); shared.value != "" && isOurs(variable(prefix+"ENDPOINT")) {
+		return shared
+	}
+	e.withheld = headers.name
+	return setting{}
 }
 
 func (s setting) wrong(want string) error {
@@ -33,8 +62,7 @@ func (s setting) wrong(want string) error {
 }
 
 func (e *Endpoint) readHeaders() error {
-	headers := lookUp("HEADERS")
-	e.headers = map[string]string{}
+	headers := e.ownHeaders()
 	for i, pair := range strings.Split(headers.value, ",") {
 		if strings.TrimSpace(pair) == "" {
 			continue
@@ -45,7 +73,9 @@ func (e *Endpoint) readHeaders() error {
 		if !found || err != nil || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return fmt.Errorf("%s: entry %d is not a header's name=value", headers.name, i+1)
 		}
-		e.headers[name] = value
+		if e.headers[name] == "" || name != "authorization" { // the URL's password wins
+			e.headers[name] = value
+		}
 	}
 	return nil
 }
@@ -58,15 +88,6 @@ func (e *Endpoint) readTimeout() error {
 			return timeout.wrong("a number of milliseconds")
 		}
 		e.timeout = time.Duration(ms) * time.Millisecond
-	}
-	return nil
-}
-
-func (e *Endpoint) readCompression() error {
-	compression := lookUp("COMPRESSION")
-	e.gzip = compression.value == "gzip"
-	if !e.gzip && compression.value != "" && compression.value != "none" {
-		return compression.wrong("gzip or none")
 	}
 	return nil
 }

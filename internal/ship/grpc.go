@@ -5,68 +5,51 @@ import (
 	"fmt"
 	"time"
 
-	collectorpb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/encoding/gzip"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 )
 
-type grpcClient struct {
-	conn    *grpc.ClientConn
-	headers metadata.MD
-}
-
-func newGRPCClient(e *Endpoint) (client, error) {
+// newGRPCClient sets address, security and headers even where they are empty, or
+// the client would take those of the environment's endpoint.
+func (s *sender) newGRPCClient() otlptrace.Client {
+	e := s.endpoint
 	security := insecure.NewCredentials()
 	if e.tls != nil {
 		security = credentials.NewTLS(e.tls)
 	}
-	options := []grpc.DialOption{
-		grpc.WithTransportCredentials(security),
-		// By default gRPC waits up to two minutes before it dials again.
-		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: firstBackoff, Multiplier: 2, Jitter: 0.2, MaxDelay: maxBackoff},
-			MinConnectTimeout: 20 * time.Second,
-		}),
-	}
-	if e.gzip {
-		options = append(options, grpc.WithDefaultCallOptions(grpc.UseCompressor(gzip.Name)))
-	}
-	conn, err := grpc.NewClient("passthrough:///"+e.hostPort(), options...)
-	return grpcClient{conn, metadata.New(e.headers)}, err
+	return otlptracegrpc.NewClient(
+		otlptracegrpc.WithEndpoint("passthrough:///"+hostPort(e.url)),
+		otlptracegrpc.WithTLSCredentials(security),
+		otlptracegrpc.WithHeaders(e.headers),
+		otlptracegrpc.WithTimeout(0),
+		otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig{Enabled: true, InitialInterval: firstBackoff, MaxInterval: maxBackoff}),
+		otlptracegrpc.WithDialOption(
+			grpc.WithUnaryInterceptor(s.intercept),
+			// By default gRPC waits up to two minutes before it dials again.
+			grpc.WithConnectParams(grpc.ConnectParams{
+				Backoff:           backoff.Config{BaseDelay: firstBackoff, Multiplier: 2, Jitter: 0.2, MaxDelay: maxBackoff},
+				MinConnectTimeout: 20 * time.Second,
+			})))
 }
 
-func (c grpcClient) close() {
-	_ = c.conn.Close() // fails only if closed already
-}
-
-func (c grpcClient) export(ctx context.Context, data []byte) (*collectorpb.ExportTraceServiceResponse, error) {
-	// Unknown fields are sent as they are, which spares decoding the spans.
-	request := &collectorpb.ExportTraceServiceRequest{}
-	request.ProtoReflect().SetUnknown(data)
-	answer, err := collectorpb.NewTraceServiceClient(c.conn).Export(metadata.NewOutgoingContext(ctx, c.headers), request)
-	if err != nil {
-		return nil, classify(status.Convert(err))
-	}
-	return answer, nil
-}
-
-func classify(s *status.Status) error {
-	err := fmt.Errorf("gRPC %s: %s", s.Code(), s.Message())
-	for _, detail := range s.Details() {
-		if retry, ok := detail.(*errdetails.RetryInfo); ok {
-			return throttled{err, retry.GetRetryDelay().AsDuration()}
+func (s *sender) intercept(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) (err error) {
+	s.attempt(ctx, func(ctx context.Context) (asked time.Duration, _ error) {
+		if err = invoke(ctx, method, request, reply, conn, options...); err == nil {
+			return 0, nil
 		}
-	}
-	switch s.Code() {
-	case codes.Canceled, codes.DeadlineExceeded, codes.Aborted, codes.OutOfRange, codes.Unavailable, codes.DataLoss:
-		return err
-	}
-	return refusal{err}
+		answer := status.Convert(err)
+		for _, detail := range answer.Details() {
+			if retry, ok := detail.(*errdetails.RetryInfo); ok {
+				asked = retry.GetRetryDelay().AsDuration()
+			}
+		}
+		return asked, fmt.Errorf("gRPC %s: %s", answer.Code(), answer.Message())
+	})
+	return err
 }

@@ -2,101 +2,112 @@ package ship
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"strconv"
-	"strings"
+	"net/url"
 	"time"
 
-	collectorpb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
-	statuspb "google.golang.org/genproto/googleapis/rpc/status"
-	"google.golang.org/protobuf/proto"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 )
 
 const (
-	protobufType = "application/x-protobuf"
 	maxAnswer    = 1 << 20
+	maxRedirects = 10
 )
 
-// httpClient follows no redirects: most turn a POST into a GET, whose 200 would
-// pass for delivery.
+// httpClient is OpenTelemetry's client, and the transport that guards it.
 type httpClient struct {
-	*Endpoint
+	otlptrace.Client
+	sender    *sender
 	transport *http.Transport
 }
 
-func newHTTPClient(e *Endpoint) httpClient {
-	return httpClient{e, &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: e.tls.Clone()}}
+// newHTTPClient overrides what the client would take from the environment's endpoint.
+func (s *sender) newHTTPClient() otlptrace.Client {
+	c := &httpClient{sender: s, transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: s.endpoint.tls.Clone()}}
+	c.Client = otlptracehttp.NewClient(
+		otlptracehttp.WithEndpointURL(s.endpoint.String()),
+		otlptracehttp.WithHeaders(nil), // it would pass them on after a redirect
+		otlptracehttp.WithTLSClientConfig(nil),
+		otlptracehttp.WithEncoding(otlptracehttp.EncodingProtobuf), // JSON has no unknown fields
+		otlptracehttp.WithRetry(otlptracehttp.RetryConfig{Enabled: true, InitialInterval: firstBackoff, MaxInterval: maxBackoff}),
+		otlptracehttp.WithHTTPClient(&http.Client{Transport: c, CheckRedirect: c.checkRedirect}))
+	return c
 }
 
-func (c httpClient) close() { c.transport.CloseIdleConnections() }
+func (c *httpClient) Stop(ctx context.Context) error {
+	c.transport.CloseIdleConnections()
+	return c.Client.Stop(ctx)
+}
 
-func (c httpClient) export(ctx context.Context, data []byte) (*collectorpb.ExportTraceServiceResponse, error) {
-	request, err := c.newRequest(ctx, data)
-	if err != nil {
-		return nil, err
+// checkRedirect follows 307 and 308. The others turn a POST into a GET without the
+// spans, whose 200 would pass for delivery.
+func (c *httpClient) checkRedirect(next *http.Request, before []*http.Request) error {
+	if next.Method != http.MethodPost || len(before) > maxRedirects || before[len(before)-1].URL.Scheme == "https" && next.URL.Scheme != "https" {
+		return http.ErrUseLastResponse
+	}
+	next.Header.Del("Referer")
+	if e := c.sender.endpoint; !sameServer(e.url, next.URL) {
+		e.sayOnce("Sending spans on to " + public(next.URL) + ", where " + e.String() + " redirects them, without its headers")
+	}
+	return nil
+}
+
+// unanswered has the client try again. By itself it gives a request up when a name
+// does not resolve, or a server closes an idle connection at the wrong moment.
+type unanswered struct{ error }
+
+func (unanswered) Timeout() bool { return true }
+
+func (c *httpClient) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	if request.Response != nil {
+		c.sender.forget() // a redirect that is followed is no obstacle
+	}
+	c.sender.attempt(request.Context(), func(ctx context.Context) (time.Duration, error) {
+		var body []byte
+		if response, body, err = c.exchange(request.Clone(ctx)); err != nil {
+			response, err = nil, unanswered{err}
+			return 0, err
+		}
+		if response.StatusCode/100 != 2 {
+			return retryAfter(response), complaint(response, body)
+		}
+		if err = checkAcceptance(response, body); err != nil {
+			response = nil
+		}
+		return 0, err
+	})
+	return response, err
+}
+
+// exchange adds what only the endpoint itself may see.
+func (c *httpClient) exchange(request *http.Request) (*http.Response, []byte, error) {
+	e := c.sender.endpoint
+	if request.Response == nil {
+		request.URL.RawQuery = e.url.RawQuery // the client drops it
+	}
+	for name, value := range e.headers {
+		if sameServer(e.url, request.URL) && name != "content-type" && name != "content-encoding" {
+			request.Header.Set(name, value)
+		}
 	}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
-	if err := errors.Join(err, response.Body.Close()); err != nil {
-		return nil, err
-	}
-	return interpret(response, body)
+	err = errors.Join(err, response.Body.Close())
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, body, err
 }
 
-func (c httpClient) newRequest(ctx context.Context, data []byte) (*http.Request, error) {
-	if c.gzip {
-		var packed bytes.Buffer
-		w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
-		if _, err := w.Write(data); errors.Join(err, w.Close()) != nil {
-			return nil, errors.New("cannot compress the request")
-		}
-		data = packed.Bytes()
+// sameServer reports whether what is meant for one URL may go to the other.
+func sameServer(meant, other *url.URL) bool {
+	if !isSecure(meant) && isSecure(other) && portOf(meant) == "80" && portOf(other) == "443" {
+		return hostOf(meant) == hostOf(other)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.String(), bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	for name, value := range c.headers {
-		request.Header.Set(name, value)
-	}
-	request.Header.Set("Content-Type", protobufType)
-	if c.gzip {
-		request.Header.Set("Content-Encoding", "gzip")
-	}
-	return request, nil
-}
-
-func interpret(response *http.Response, body []byte) (*collectorpb.ExportTraceServiceResponse, error) {
-	contentType := response.Header.Get("Content-Type")
-	if !strings.HasPrefix(contentType, protobufType) {
-		body = nil
-	}
-	if response.StatusCode/100 == 2 {
-		answer := &collectorpb.ExportTraceServiceResponse{}
-		// Jaeger's UI, for one, answers any request with its page.
-		if strings.HasPrefix(contentType, "text/html") || proto.Unmarshal(body, answer) != nil {
-			return nil, refusal{errors.New("the answer is not OTLP; is this the right port?")}
-		}
-		return answer, nil
-	}
-	err := fmt.Errorf("HTTP %s", response.Status)
-	var status statuspb.Status
-	if proto.Unmarshal(body, &status) == nil && status.GetMessage() != "" {
-		err = fmt.Errorf("%w: %s", err, status.GetMessage())
-	}
-	switch response.StatusCode {
-	case http.StatusRequestTimeout, http.StatusTooManyRequests,
-		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // else our own backoff applies
-		return nil, throttled{err, time.Duration(seconds) * time.Second}
-	}
-	return nil, refusal{err}
+	return hostPort(meant) == hostPort(other) && (isSecure(other) || !isSecure(meant))
 }

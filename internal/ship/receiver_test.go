@@ -25,7 +25,7 @@ import (
 // TestMain keeps the user's own OTLP settings out of the tests.
 func TestMain(m *testing.M) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, prefix) {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "OTEL_") {
 			if err := os.Unsetenv(name); err != nil {
 				panic(err)
 			}
@@ -96,7 +96,7 @@ func (r *receiver) endpoint(t *testing.T) *Endpoint {
 	if r.tls != nil {
 		scheme += "s"
 	}
-	e, err := Configure(scheme + "://" + r.address)
+	e, err := Configure(scheme+"://"+r.address, io.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,7 +149,7 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, in *http.Request) {
 
 func decodeRequest(in *http.Request) (request *collectorpb.ExportTraceServiceRequest, err error) {
 	body := in.Body
-	if os.Getenv(prefix+"COMPRESSION") == "gzip" {
+	if os.Getenv(prefix+"COMPRESSION") != "" {
 		if body, err = gzip.NewReader(body); err != nil {
 			return nil, err
 		}

@@ -1,10 +1,8 @@
 package ship
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,29 +10,25 @@ import (
 	"github.com/stormproof/stormproof/internal/journal"
 )
 
-const (
-	pollInterval = 100 * time.Millisecond
-	firstBackoff = 50 * time.Millisecond
-	maxBackoff   = time.Second
-	maxThrottle  = 30 * time.Second
-)
+const pollInterval = 100 * time.Millisecond
 
 // Shipper sends the frames of one journal, in order, as they are written. A
 // request whose answer was lost is sent again, so a span may arrive twice.
 type Shipper struct {
 	endpoint *Endpoint
+	sender   sender
+	start    cursor // never opened
 	accepted atomic.Pointer[journal.Position]
+	answered atomic.Int64 // spans that were accepted or rejected
 
-	closing  chan struct{} // closed when the file will grow no more
-	progress chan struct{} // signalled when a request has its final answer
-	done     chan struct{}
-	giveUp   context.CancelFunc
-	close    sync.Once
-	err      error
+	closing chan struct{} // closed when the file will grow no more
+	done    chan struct{}
+	giveUp  context.CancelFunc
+	close   sync.Once
+	err     error
 
 	// These belong to the goroutine in run until done is closed.
 	cursor   cursor
-	obstacle error // why the request at the cursor has not gone through
 	rejected int
 	firstNo  error // why the first of those spans was rejected
 }
@@ -51,16 +45,18 @@ func (e *Endpoint) FollowJournal(path string, from journal.Position) *Shipper {
 }
 
 func (e *Endpoint) follow(from cursor) *Shipper {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(e.life)
 	s := &Shipper{
 		endpoint: e,
 		closing:  make(chan struct{}),
-		progress: make(chan struct{}, 1),
+		sender:   sender{endpoint: e},
+		start:    from,
 		done:     make(chan struct{}),
 		giveUp:   cancel,
 		cursor:   from,
 	}
 	s.accepted.Store(&from.at)
+	e.announce()
 	go s.run(ctx)
 	return s
 }
@@ -78,15 +74,7 @@ func (s *Shipper) Offset() int64 { return s.Position().Offset }
 func (s *Shipper) Close(patience time.Duration) error {
 	s.close.Do(func() {
 		close(s.closing)
-		for waiting := true; waiting; {
-			select {
-			case <-s.progress:
-			case <-s.done:
-				waiting = false
-			case <-time.After(patience):
-				waiting = false
-			}
-		}
+		s.sender.await(s.done, patience)
 		s.giveUp()
 		<-s.done
 		s.err = s.shortfall()
@@ -97,17 +85,12 @@ func (s *Shipper) Close(patience time.Duration) error {
 
 func (s *Shipper) run(ctx context.Context) {
 	defer close(s.done)
-	client, err := s.endpoint.newClient()
-	if err != nil {
-		s.obstacle = err
-		return
-	}
-	defer client.close()
+	defer s.sender.close()
 	for closing := false; ; {
 		// A read error is met again, and reported, when Close counts what is left.
 		request, end, _ := s.cursor.peek()
 		if end > s.cursor.at.Offset {
-			if !s.deliver(ctx, client, request) {
+			if !s.deliver(ctx, request) {
 				return
 			}
 			s.advance(end)
@@ -127,57 +110,28 @@ func (s *Shipper) run(ctx context.Context) {
 
 func (s *Shipper) advance(end int64) {
 	s.cursor.moveTo(end)
-	s.obstacle = nil
 	if s.firstNo == nil {
 		s.accepted.Store(new(s.cursor.at))
-	}
-	select {
-	case s.progress <- struct{}{}:
-	default:
 	}
 }
 
 // deliver sends a request until it has a final answer, and says whether it got one.
-func (s *Shipper) deliver(ctx context.Context, client client, request []byte) bool {
-	for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
-		err := s.attempt(ctx, client, request)
-		if err == nil || ctx.Err() != nil {
-			return err == nil
-		}
-		s.obstacle = err
-		wait := backoff/2 + rand.N(backoff/2)
-		if asked, ok := errors.AsType[throttled](err); ok {
-			wait = max(wait, min(asked.wait, maxThrottle))
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return false
-		}
+func (s *Shipper) deliver(ctx context.Context, request []byte) bool {
+	spans := spansIn(request)
+	rejected, err := s.sender.send(ctx, request, spans)
+	if err != nil && rejected == 0 {
+		return false
 	}
+	s.answered.Add(int64(spans))
+	s.rejected += rejected
+	s.firstNo = cmp.Or(s.firstNo, err)
+	return true
 }
 
-// attempt sends a request once. It returns nil if the answer is final.
-func (s *Shipper) attempt(ctx context.Context, client client, request []byte) error {
-	if s.endpoint.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.endpoint.timeout)
-		defer cancel()
-	}
-	answer, err := client.export(ctx, request)
-	if _, ok := errors.AsType[refusal](err); ok {
-		s.reject(spansIn(request), err)
-		return nil
-	}
-	if partial := answer.GetPartialSuccess(); partial.GetRejectedSpans() > 0 {
-		s.reject(int(partial.GetRejectedSpans()), fmt.Errorf("partial success %q", partial.GetErrorMessage()))
-	}
-	return err
-}
-
-func (s *Shipper) reject(spans int, why error) {
-	s.rejected += spans
-	if s.firstNo == nil {
-		s.firstNo = why
-	}
+// total counts the spans that there are to ship, from the start.
+func (s *Shipper) total() int {
+	c := s.start
+	defer c.close()
+	spans, _ := c.skipRest() // Close reports it
+	return spans
 }

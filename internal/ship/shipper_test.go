@@ -3,8 +3,6 @@ package ship
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -211,20 +209,4 @@ func TestMissingFileIsAwaitedAndReported(t *testing.T) {
 		must(t, os.Link(s.path, s.path+".later"))
 		requireAllShipped(t, shipper, s, r)
 	})
-}
-
-func TestAWebPageIsNotDelivery(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, in *http.Request) {
-		if in.URL.Path == "/moved" {
-			http.Redirect(w, in, "/", http.StatusFound)
-			return
-		}
-		_, _ = w.Write([]byte("<!doctype html>"))
-	}))
-	defer server.Close()
-	for path, want := range map[string]string{"": "not OTLP", "/moved": "302"} {
-		e, err := Configure(server.URL + path)
-		must(t, err)
-		requireReport(t, e.Follow(newSource(t, 0).path, 0).Close(time.Minute), "1 span was not shipped", want)
-	}
 }

@@ -2,10 +2,7 @@ package ship
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -16,8 +13,10 @@ func (s *Shipper) shortfall() error {
 	if s.firstNo != nil {
 		reasons = append(reasons, fmt.Sprintf("it rejected %d (%s)", s.rejected, s.endpoint.quotable(s.firstNo)))
 	}
-	if unsent > 0 {
-		reasons = append(reasons, s.endpoint.quotable(cmp.Or(s.obstacle, errors.New("it did not answer in time"))))
+	if unsent > 0 && s.endpoint.life.Err() != nil {
+		reasons = append(reasons, "shipping was interrupted")
+	} else if unsent > 0 {
+		reasons = append(reasons, s.endpoint.quotable(cmp.Or(s.sender.trouble(), errNoAnswer)))
 	}
 	if readErr != nil {
 		reasons = append(reasons, readErr.Error())
@@ -33,22 +32,4 @@ func (s *Shipper) shortfall() error {
 		amount = "1 span was"
 	}
 	return fmt.Errorf("%s not shipped to %s: %s", amount, s.endpoint, strings.Join(reasons, "; "))
-}
-
-// quotable makes one short line of an error whose words may be the server's, and
-// so may repeat a credential, with or without the "Bearer" before it.
-func (e *Endpoint) quotable(err error) string {
-	const longest = 300
-	var secrets []string
-	for value := range maps.Values(e.headers) {
-		if words := strings.Fields(value); len(words) > 0 {
-			secrets = append(secrets, value, words[len(words)-1])
-		}
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	text := err.Error()
-	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, "***")
-	}
-	return fmt.Sprintf("%.*s", longest, strings.Join(strings.Fields(text), " "))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -99,7 +100,7 @@ func (c *command) parse(args []string) (string, error) {
 // endpoint returns where to ship spans, or nil.
 func (c *command) endpoint() (*ship.Endpoint, error) {
 	if c.recorder != engine.RecordNothing {
-		return ship.Configure(c.otlp)
+		return ship.Configure(c.otlp, os.Stderr)
 	}
 	if c.otlp != "" {
 		return nil, errors.New("--recorder none leaves no spans for --otlp to send")

@@ -80,10 +80,9 @@ func (p *program) run(args []string) (status int, err error) {
 	if config.MinWorkers > 1 {
 		fmt.Fprintf(os.Stderr, "Tasks start once the run has %d workers.\n", config.MinWorkers)
 	}
+	abandonWhenOverdue(config.OTLP)
 	outcome := w.Wait()
-	if outcome.Unshipped != nil {
-		complain(outcome.Unshipped)
-	}
+	defer tellUnshipped(outcome.Unshipped)
 	switch outcome.Reason {
 	case tracing.Aborted:
 		complain(fmt.Errorf("the run was aborted: %s", outcome.Cause))

@@ -65,6 +65,7 @@ func (p *program) up(args []string) (status int, err error) {
 	}
 
 	result, err := launcher.Launch(config)
+	defer shipLast(config.OTLP, result.Shipments)()
 	if err != nil {
 		return 0, err
 	}

@@ -4,6 +4,7 @@ package collector_test
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -24,7 +25,7 @@ func TestBurstsSurviveACollectorRestartAndALateJaeger(t *testing.T) {
 	}}
 	recorder, err := tracing.OpenJournal(path, tracing.Process{Run: "burst", ID: "w1", Topology: topology}, nil)
 	must(t, err)
-	endpoint, err := ship.Configure("grpc://" + s.grpc)
+	endpoint, err := ship.Configure("grpc://"+s.grpc, io.Discard)
 	must(t, err)
 	shipper := endpoint.Follow(path, 0)
 	recordBurst := func() {

@@ -48,3 +48,60 @@ func (s *sandbox) killAndWantItsTailShipped(a, b *process, r *receiver) {
 	s.wantCrash(run)
 	r.wantAll(run)
 }
+
+func TestVerdictComesBeforeSlowShippingAndSurvivesCtrlC(t *testing.T) {
+	t.Parallel()
+	for verdict, c := range map[string]struct {
+		flag   string
+		status int
+	}{"PASS": {"--strict", 0}, "FAIL": {"--bug=early-ack", 1}} {
+		t.Run(verdict, func(t *testing.T) {
+			s := newSandbox(t)
+			s.env = append(s.env, "OTEL_EXPORTER_OTLP_TIMEOUT=600000", "PATH="+bin+":"+os.Getenv("PATH"))
+			r := s.receiver(holds)
+			up := s.worker("up", subscription, "--out", "my run's $folder", r.flag, c.flag)
+			up.says("Sending spans to "+strings.TrimPrefix(r.flag, "--otlp="), verdict+": ", "Still sending to", "spans left")
+			up.ctrlC()
+			up.exits(c.status).says("shipping was interrupted")
+			if !strings.HasPrefix(lastLine(&up.stdout), verdict+": ") {
+				t.Error("the verdict is not the last line of standard output")
+			}
+			r.recover()
+			_, command, _ := strings.Cut(lastLine(&up.stderr), ": ")
+			s.start("sh", "-c", command).exits(0)
+			s.verify(s.write("received.otlp", r.taken.String())).exits(c.status)
+		})
+	}
+}
+
+func lastLine(o *output) string {
+	text := strings.TrimSpace(o.String())
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
+
+func TestWorkerNamesTheEnvironmentsEndpointAndCtrlCEndsItsWait(t *testing.T) {
+	s := newSandbox(t)
+	address := strings.TrimPrefix(s.receiver(holds).flag, "--otlp=")
+	s.env = append(s.env, "OTEL_EXPORTER_OTLP_TIMEOUT=600000", "OTEL_EXPORTER_OTLP_ENDPOINT="+address)
+	w := s.worker("run", subscription, "--name=a", "--out", out).says("Sending spans to "+address+"/v1/traces, as OTEL_", "Still sending")
+	w.ctrlC()
+	if !strings.HasSuffix(lastLine(&w.exits(0).stderr), "verify push --otlp "+address+"/v1/traces "+out) {
+		t.Error("it does not end with the command")
+	}
+	s.awaitEvent("a", "shipping")
+}
+
+func TestOffSwitchStopsShippingAndKeepsTheVerdict(t *testing.T) {
+	t.Parallel()
+	for recorder, variable := range map[string]string{"journal": "OTEL_TRACES_EXPORTER=none", "sdk": "OTEL_SDK_DISABLED=true"} {
+		t.Run(recorder, func(t *testing.T) {
+			s := newSandbox(t)
+			s.env = append(s.env, variable)
+			r := s.receiver(takes)
+			s.worker("up", subscription, "--out", out, "--recorder", recorder, r.flag).exits(0).says("Sending no spans", "PASS")
+			if r.taken.String() != "" {
+				t.Error("spans were sent")
+			}
+		})
+	}
+}

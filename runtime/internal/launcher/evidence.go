@@ -64,7 +64,4 @@ func (e *evidence) close(end control.End) {
 	if err := e.recorder.StopFor(end.Reason, end.Cause); err != nil {
 		die(err)
 	}
-	for _, err := range reaper.CloseShipments(e.shipments, engine.ShipPatience) {
-		e.display.say("%v", err)
-	}
 }

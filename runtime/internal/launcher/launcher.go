@@ -16,6 +16,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/tracing"
@@ -56,6 +57,8 @@ type Config struct {
 type Result struct {
 	Dir rundir.Dir
 	control.End
+	// Shipments go on until the caller closes them, even after an error.
+	Shipments []*reaper.Shipment
 }
 
 type launch struct {
@@ -113,6 +116,7 @@ func Launch(config Config) (Result, error) {
 		l.display.ended(result.End, l.progress())
 	}
 	l.evidence.close(result.End)
+	result.Shipments = l.evidence.shipments
 	return result, l.failure
 }
 

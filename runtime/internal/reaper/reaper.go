@@ -59,6 +59,9 @@ type charge struct {
 // Start starts shipping the worker's own journal and, if sweep is true, reaping others.
 func (r *Reaper) Start(process string, lock *Lock, sweep bool) {
 	r.charges, r.stop, r.done = map[string]charge{}, make(chan struct{}), make(chan struct{})
+	if r.OTLP != nil {
+		r.Log.Info().Stringer("endpoint", r.OTLP).Msg("shipping")
+	}
 	r.take(process, lock, offsets{})
 	go func() {
 		defer close(r.done)
@@ -133,5 +136,5 @@ func (r *Reaper) Close(patience time.Duration) error {
 			c.lock.Release()
 		}
 	}
-	return errors.Join(unshipped...)
+	return unshipped
 }

@@ -13,6 +13,7 @@ import (
 
 // Shipment ships what one process records: its journal, and its tasks' own spans.
 type Shipment struct {
+	to           *ship.Endpoint
 	dir          rundir.Dir
 	process      string
 	journal, own *ship.Shipper
@@ -31,13 +32,17 @@ func Ship(to *ship.Endpoint, dir rundir.Dir, process string) *Shipment {
 
 func shipFrom(to *ship.Endpoint, dir rundir.Dir, process string, from offsets) *Shipment {
 	return &Shipment{
-		dir: dir, process: process,
+		to: to, dir: dir, process: process,
 		journal: to.FollowJournal(dir.Journal(process), from.journal), own: to.Follow(dir.OwnSpans(process), from.own),
 	}
 }
 
-// CloseShipments ships the rest, and returns an error for each file that fell short.
-func CloseShipments(shipments []*Shipment, patience time.Duration) []error {
+// CloseShipments ships the rest of one folder's shipments to one endpoint. Its error
+// has a line for each file that fell short, and ends with the command that mends it.
+func CloseShipments(shipments []*Shipment, patience time.Duration) error {
+	if len(shipments) == 0 {
+		return nil
+	}
 	shippers := map[string]*ship.Shipper{}
 	for _, s := range shipments {
 		shippers[s.process] = s.journal
@@ -47,7 +52,11 @@ func CloseShipments(shipments []*Shipment, patience time.Duration) []error {
 			_ = s.own.Close(0) // there is nothing to miss
 		}
 	}
-	return ship.CloseAll(shippers, patience)
+	to, dir := shipments[0].to, shipments[0].dir
+	if errs := to.CloseAll(shippers, patience); len(errs) > 0 {
+		return errors.Join(append(errs, errors.New(to.Remedy(string(dir))))...)
+	}
+	return nil
 }
 
 func (s *Shipment) hasOwnSpans() bool {
