@@ -97,7 +97,7 @@ func (s *store) search(query url.Values) (code int, answer string) {
 	for id, trace := range slices.Backward(s.traces) {
 		if depth > 0 && slices.ContainsFunc(trace.spans, func(span storedSpan) bool {
 			for key, value := range attributes {
-				if !(key == "tuple.run" && value == trace.run || key == "tuple.op" && value == span.op) {
+				if (map[string]string{"tuple.run": trace.run, "tuple.op": span.op})[key] != value {
 					return false
 				}
 			}
