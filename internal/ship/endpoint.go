@@ -64,7 +64,7 @@ func Configure(flagURL string, notices io.Writer) (*Endpoint, error) {
 	}
 	for _, step := range []func() error{
 		func() error { return e.setAddress(address) },
-		e.readHeaders, e.readTimeout, e.readCertificates,
+		e.readHeaders, e.readTimeout, e.readCertificates, spellOutEndpoints,
 	} {
 		if err := step(); err != nil {
 			return nil, err

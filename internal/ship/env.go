@@ -40,6 +40,19 @@ func offSwitch(address setting) (_ setting, off bool) {
 	return exporter, others && (address.name != flagName || slices.Contains(names, "none"))
 }
 
+// spellOutEndpoints gives a variable's bare 127.0.0.1:4317 the scheme that it implies.
+// OpenTelemetry's clients read it even when told the address, and each would log an error.
+func spellOutEndpoints() error {
+	for _, address := range []setting{variable(prefix + "ENDPOINT"), variable(prefix + "TRACES_ENDPOINT")} {
+		if _, err := url.Parse(address.value); err != nil {
+			if err := os.Setenv(address.name, withScheme(address.value)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // ownHeaders passes over headers that the environment pairs with another server.
 func (e *Endpoint) ownHeaders() setting {
 	isOurs := func(address setting) bool {

@@ -82,11 +82,15 @@ func lastLine(o *output) string {
 func TestWorkerNamesTheEnvironmentsEndpointAndCtrlCEndsItsWait(t *testing.T) {
 	s := newSandbox(t)
 	address := strings.TrimPrefix(s.receiver(holds).flag, "--otlp=")
-	s.env = append(s.env, "OTEL_EXPORTER_OTLP_TIMEOUT=600000", "OTEL_EXPORTER_OTLP_ENDPOINT="+address)
+	s.env = append(s.env, "OTEL_EXPORTER_OTLP_TIMEOUT=600000", "OTEL_EXPORTER_OTLP_INSECURE=true",
+		"OTEL_EXPORTER_OTLP_ENDPOINT="+strings.TrimPrefix(address, "http://"))
 	w := s.worker("run", subscription, "--name=a", "--out", out).says("Sending spans to "+address+"/v1/traces, as OTEL_", "Still sending")
 	w.ctrlC()
 	if !strings.HasSuffix(lastLine(&w.exits(0).stderr), "verify push --otlp "+address+"/v1/traces "+out) {
 		t.Error("it does not end with the command")
+	}
+	if strings.Contains(w.stderr.String(), "invalid URL") {
+		t.Error("a bare host and port is called invalid")
 	}
 	s.awaitEvent("a", "shipping")
 }
