@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/stormproof/stormproof/internal/plain"
 )
 
 // CloseAll closes the endpoint's shippers side by side, and tells how far they are
@@ -24,21 +22,21 @@ func (e *Endpoint) CloseAll(shippers map[string]*Shipper, patience time.Duration
 			}
 		})
 	}
-	total := sync.OnceValue(func() (spans int) {
+	total := sync.OnceValue(func() (size int64) {
 		for _, s := range shippers {
-			spans += s.total()
+			size += s.total()
 		}
-		return spans
+		return size
 	})
 	e.during(closing.Wait, func() (_ string, obstacle error) {
-		left := total()
+		var sent int64
 		for _, name := range names {
-			left -= int(shippers[name].answered.Load())
+			sent += shippers[name].answered.Load()
 			if obstacle == nil {
 				obstacle = shippers[name].sender.trouble()
 			}
 		}
-		return fmt.Sprintf("%s of %s left", plain.Number(left), plain.Count(total(), "span")), obstacle
+		return fmt.Sprintf("%.1f of %.1f MB sent", float64(sent)/1e6, float64(total())/1e6), obstacle
 	})
 	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 	if len(errs) == 0 && e.Overdue() {

@@ -155,7 +155,7 @@ func TestAskedWaitIsKeptBeyondPatienceAndShown(t *testing.T) {
 			}
 			said, err := shipThree(t, address, time.Second)
 			must(t, err)
-			if !strings.Contains(said, "3 of 3 spans left; it asks for a wait of") || !strings.Contains(said, "Sent every span") {
+			if !strings.Contains(said, "MB sent; it asks for a wait of") || !strings.Contains(said, "Sent every span") {
 				t.Errorf("it said %q", said)
 			}
 		})

@@ -80,13 +80,13 @@ func (c *cursor) moveTo(end int64) {
 	}
 }
 
-// skipRest moves past all whole frames, and returns how many spans they hold.
-func (c *cursor) skipRest() (spans int, err error) {
+// skipRest moves past all whole frames, and shows them to visit.
+func (c *cursor) skipRest(visit func(request []byte)) error {
 	for {
 		request, end, err := c.peek()
-		spans += spansIn(request)
+		visit(request)
 		if err != nil || end == c.at.Offset {
-			return spans, err
+			return err
 		}
 		c.moveTo(end)
 	}

@@ -36,7 +36,7 @@ func (p *Pusher) Send(request []byte, spans int) error {
 	e.announce()
 	var rejected int
 	var err error
-	e.during(func() { rejected, err = p.send(request, spans) }, func() (string, error) {
+	e.during(func() { rejected, err = p.send(request) }, func() (string, error) {
 		return plain.Count(p.Accepted, "span") + " accepted", p.sender.trouble()
 	})
 	if err != nil && rejected == 0 {
@@ -49,14 +49,14 @@ func (p *Pusher) Send(request []byte, spans int) error {
 	return nil
 }
 
-func (p *Pusher) send(request []byte, spans int) (rejected int, err error) {
+func (p *Pusher) send(request []byte) (rejected int, err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {
 		p.sender.await(ctx.Done(), p.patience)
 		cancel()
 	}()
-	return p.sender.send(ctx, request, spans)
+	return p.sender.send(ctx, request)
 }
 
 // Close ends the connection.

@@ -67,8 +67,7 @@ func TestCursorMissesNoFrameOfARacingWriter(t *testing.T) {
 			writing = false
 		default:
 		}
-		spans, _ := c.skipRest() // the first file may be missing for a moment
-		read += spans
+		_ = c.skipRest(func(request []byte) { read += spansIn(request) }) // the first file may be missing for a moment
 	}
 	if read != 1+emits {
 		t.Errorf("it read %d spans of %d", read, 1+emits)

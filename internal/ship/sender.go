@@ -40,7 +40,7 @@ type sender struct {
 
 // send returns how many of a request's spans were rejected for good, and why. An
 // error without any means that ctx ended first.
-func (s *sender) send(ctx context.Context, request []byte, spans int) (rejected int, err error) {
+func (s *sender) send(ctx context.Context, request []byte) (rejected int, err error) {
 	err = s.upload(ctx, request)
 	if err != nil && ctx.Err() != nil {
 		return 0, ctx.Err()
@@ -54,12 +54,12 @@ func (s *sender) send(ctx context.Context, request []byte, spans int) (rejected 
 	}
 	match := partialSuccess.FindStringSubmatch(err.Error())
 	if match == nil {
-		return max(spans, 1), cmp.Or(obstacle, err)
+		return max(spansIn(request), 1), cmp.Or(obstacle, err)
 	}
 	if rejected, _ = strconv.Atoi(match[1]); rejected == 0 {
 		return 0, nil // only a warning
 	}
-	return min(rejected, max(spans, 1)), err
+	return min(rejected, max(spansIn(request), 1)), err
 }
 
 func (s *sender) upload(ctx context.Context, request []byte) error {

@@ -19,7 +19,7 @@ type Shipper struct {
 	sender   sender
 	start    cursor // never opened
 	accepted atomic.Pointer[journal.Position]
-	answered atomic.Int64 // spans that were accepted or rejected
+	answered atomic.Int64 // bytes that were accepted or rejected
 
 	closing chan struct{} // closed when the file will grow no more
 	done    chan struct{}
@@ -117,21 +117,20 @@ func (s *Shipper) advance(end int64) {
 
 // deliver sends a request until it has a final answer, and says whether it got one.
 func (s *Shipper) deliver(ctx context.Context, request []byte) bool {
-	spans := spansIn(request)
-	rejected, err := s.sender.send(ctx, request, spans)
+	rejected, err := s.sender.send(ctx, request)
 	if err != nil && rejected == 0 {
 		return false
 	}
-	s.answered.Add(int64(spans))
+	s.answered.Add(int64(len(request)))
 	s.rejected += rejected
 	s.firstNo = cmp.Or(s.firstNo, err)
 	return true
 }
 
-// total counts the spans that there are to ship, from the start.
-func (s *Shipper) total() int {
+// total counts the bytes that there are to ship, from the start.
+func (s *Shipper) total() (size int64) {
 	c := s.start
 	defer c.close()
-	spans, _ := c.skipRest() // Close reports it
-	return spans
+	_ = c.skipRest(func(request []byte) { size += int64(len(request)) }) // Close reports it
+	return size
 }

@@ -8,7 +8,8 @@ import (
 
 // shortfall describes what the endpoint did not get, or returns nil.
 func (s *Shipper) shortfall() error {
-	unsent, readErr := s.cursor.skipRest()
+	unsent := 0
+	readErr := s.cursor.skipRest(func(request []byte) { unsent += spansIn(request) })
 	var reasons []string
 	if s.firstNo != nil {
 		reasons = append(reasons, fmt.Sprintf("it rejected %d (%s)", s.rejected, s.endpoint.quotable(s.firstNo)))

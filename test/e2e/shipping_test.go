@@ -60,7 +60,7 @@ func TestVerdictComesBeforeSlowShippingAndSurvivesCtrlC(t *testing.T) {
 			s.env = append(s.env, "OTEL_EXPORTER_OTLP_TIMEOUT=600000", "PATH="+bin+":"+os.Getenv("PATH"))
 			r := s.receiver(holds)
 			up := s.worker("up", subscription, "--out", "my run's $folder", r.flag, c.flag)
-			up.says("Sending spans to "+strings.TrimPrefix(r.flag, "--otlp="), verdict+": ", "Still sending to", "spans left")
+			up.says("Sending spans to "+strings.TrimPrefix(r.flag, "--otlp="), verdict+": ", "Still sending to", "MB sent")
 			up.ctrlC()
 			up.exits(c.status).says("shipping was interrupted")
 			if !strings.HasPrefix(lastLine(&up.stdout), verdict+": ") {
