@@ -15,9 +15,11 @@ import (
 	"github.com/stormproof/stormproof/internal/plain"
 )
 
-// DefaultLookback is longer than Jaeger's stores keep traces by default. A search of
-// all time would have Elasticsearch name an index for each day since 1970.
-const DefaultLookback = 7 * 24 * time.Hour
+// DefaultLookback is far longer than stores keep traces, since an export that was pushed keeps its times.
+const DefaultLookback = 730 * 24 * time.Hour
+
+// longestSearch bounds one request's period: Elasticsearch names an index for each of its days.
+const longestSearch = 60 * 24 * time.Hour
 
 // clockSkew is how far the recording clocks may be ahead of this one.
 const clockSkew = 24 * time.Hour
@@ -37,7 +39,7 @@ func Fetch(ctx context.Context, baseURL, run string, lookback time.Duration, w i
 	defer c.http.CloseIdleConnections()
 	now := time.Now()
 	f := fetcher{
-		searcher: searcher{client: c, pageSize: firstPageSize, whole: period{max(now.Add(-lookback).UnixMicro(), 0), now.Add(clockSkew).UnixMicro()}},
+		searcher: searcher{client: c, pageSize: firstPageSize, periods: periodsBetween(now.Add(-lookback), now.Add(clockSkew))},
 		run:      run, w: w, written: map[string]bool{}, runs: map[string]bool{},
 	}
 	if f.services, err = c.services(ctx); err != nil {
@@ -51,6 +53,14 @@ func Fetch(ctx context.Context, baseURL, run string, lookback time.Duration, w i
 		return fmt.Errorf("%s holds no run %s: no span has the attribute %s", c, within, contract.AttrRun)
 	}
 	return fmt.Errorf("%s has no run %q %s; it has %s", c, run, within, listRuns(slices.Sorted(maps.Keys(f.runs))))
+}
+
+// periodsBetween returns the oldest first.
+func periodsBetween(from, to time.Time) (periods []period) {
+	for at := max(from.UnixMicro(), 0); at < to.UnixMicro(); at += longestSearch.Microseconds() {
+		periods = append(periods, period{at, min(at+longestSearch.Microseconds(), to.UnixMicro())})
+	}
+	return periods
 }
 
 func days(d time.Duration) string {
@@ -110,10 +120,12 @@ func (f *fetcher) fetch(ctx context.Context) error {
 // filtersByAttribute asks for what no span has. A Jaeger that ignores attributes,
 // as 2.12 does, finds something, and is then read in one pass.
 func (f *fetcher) filtersByAttribute(ctx context.Context) (bool, error) {
-	for _, service := range f.services {
-		traces, err := f.page(ctx, query{service, attribute{contract.AttrOp, "none"}}, f.whole, 1)
-		if err != nil || len(traces) > 0 {
-			return false, err
+	for _, p := range slices.Backward(f.periods) {
+		for _, service := range f.services {
+			traces, err := f.page(ctx, query{service, attribute{contract.AttrOp, "none"}}, p, 1)
+			if err != nil || len(traces) > 0 {
+				return false, err
+			}
 		}
 	}
 	return true, nil

@@ -87,7 +87,7 @@ func TestErrorsSayWhatIsWrong(t *testing.T) {
 		receiver.HandleFunc("POST /v1/traces", func(http.ResponseWriter, *http.Request) {})
 		hangUp := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 		for address, want := range map[string]string{
-			ui:            `has no run "absent" in the last 7 days (--lookback); it has "there"`,
+			ui:            `has no run "absent" in the last 730 days (--lookback); it has "there"`,
 			ui + "/wrong": "not from Jaeger's query API",
 			serve(t, &store{version: v, maxTraces: 10}): "holds no run",
 			serve(t, receiver):                          "is an OTLP port",
@@ -105,14 +105,24 @@ func TestErrorsSayWhatIsWrong(t *testing.T) {
 
 func TestLookbackBoundsTheSearch(t *testing.T) {
 	forEachVersion(t, func(t *testing.T, v version) {
-		address := serve(t, &store{version: v, maxTraces: 10, traces: []storedTrace{{"old", []storedSpan{{"spout", "start", -int64(10 * 24 * time.Hour)}}}}})
-		if err := Fetch(t.Context(), address, "old", DefaultLookback, io.Discard); err == nil || !strings.Contains(err.Error(), "--lookback") {
+		address := serve(t, &store{version: v, maxTraces: 10, traces: []storedTrace{{"old", []storedSpan{{"spout", "start", -int64(100 * 24 * time.Hour)}}}}})
+		if err := Fetch(t.Context(), address, "old", 720*time.Hour, io.Discard); err == nil || !strings.Contains(err.Error(), "--lookback") {
 			t.Errorf("got %v", err)
 		}
-		if err := Fetch(t.Context(), address, "old", 720*time.Hour, io.Discard); err != nil {
+		if err := Fetch(t.Context(), address, "old", DefaultLookback, io.Discard); err != nil {
 			t.Error(err)
 		}
 	})
+}
+
+func TestNoSearchSpansYears(t *testing.T) {
+	now := time.Now()
+	periods := periodsBetween(now.Add(-DefaultLookback), now)
+	for i, p := range periods {
+		if p.to-p.from > longestSearch.Microseconds() || i > 0 && p.from != periods[i-1].to || i == len(periods)-1 && p.to != now.UnixMicro() {
+			t.Errorf("period %d of %v is too long, or leaves a gap", i, periods)
+		}
+	}
 }
 
 func TestOtherProgramsTracesAreLeftOut(t *testing.T) {

@@ -32,13 +32,13 @@ type visitor func(*trace) error
 type searcher struct {
 	*client
 	pageSize int
-	whole    period
+	periods  []period
 }
 
 // searchAll visits each trace that matches, at least once. A full page may have
 // been cut, so its period is split until no page is full.
 func (s *searcher) searchAll(ctx context.Context, q query, visit visitor) error {
-	pending := []period{s.whole}
+	pending := slices.Clone(s.periods)
 	for len(pending) > 0 {
 		p := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
