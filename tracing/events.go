@@ -78,7 +78,8 @@ type Transfer struct {
 	// Digest is the hash of the values received.
 	Digest uint64
 	// Key is UTF-8 text that is equal exactly when the grouping key's values
-	// are. It is empty unless the grouping is fields or partial_key.
+	// are. It is empty unless the grouping is fields or partial_key. It is recorded
+	// as it is, so give "#" and a hash of 96 bits or more unless values are recorded.
 	Key []byte
 
 	_ struct{}

@@ -5,6 +5,7 @@ package storm_test
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -22,7 +23,7 @@ import (
 func sameAsOurs(file string) func(*testing.T, string) {
 	return func(t *testing.T, stormDir string) {
 		ourDir := filepath.Join(t.TempDir(), "ours")
-		out, err := command(t, "go", "run", "./cmd/worker", "up", file, "--out", ourDir).CombinedOutput()
+		out, err := command(t, "go", "run", "./cmd/worker", "up", withValues(t, file), "--out", ourDir).CombinedOutput()
 		stormsWork := account(t, stormDir)
 		if (err != nil) != (stormsWork.Lost > 0) {
 			t.Fatalf("Storm lost %d messages, and worker up ended with %v:\n%s", stormsWork.Lost, err, out)
@@ -33,6 +34,19 @@ func sameAsOurs(file string) func(*testing.T, string) {
 		sameMaps(t, "outcomes", storms.outcomes, ours.outcomes)
 		sameMaps(t, "what the spouts heard", storms.heard(), readLedgers(t, stormDir))
 	}
+}
+
+// withValues copies a file's folder, and has the copy record values, so that keys are spelled out.
+func withValues(t *testing.T, file string) string {
+	t.Helper()
+	folder := t.TempDir()
+	err := os.CopyFS(folder, os.DirFS(filepath.Join(repository, filepath.Dir(file))))
+	copied := filepath.Join(folder, filepath.Base(file))
+	source, readErr := os.ReadFile(copied)
+	if err := errors.Join(err, readErr, os.WriteFile(copied, append(source, "\nrecord_values: true\n"...), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return copied
 }
 
 type work struct{ Done, Lost, Open int }

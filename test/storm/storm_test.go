@@ -69,7 +69,7 @@ func TestOnOneCluster(t *testing.T) {
 	for _, c := range cases {
 		files = append(files, c.file)
 	}
-	dir := onStorm(t, nil, files...)
+	dir := onStorm(t, []string{"--values"}, files...)
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) { c.check(t, filepath.Join(dir, c.name)) })
 	}

@@ -124,7 +124,7 @@ func (t narrator) handed(transfer int32) string {
 		}
 	}
 	if t.TextNumber(transfer) != none {
-		text += ", with the key " + rules.Quoted(t.TextOf(transfer))
+		text += ", with " + rules.KeyName(t.TextOf(transfer))
 	}
 	return text
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/flat"
@@ -97,17 +98,25 @@ func (p *pass) checkKeys() {
 		case leg.Subscription.Grouping == evidence.Fields:
 			h.reported = true
 			p.report(present, func() Finding {
-				return found(spans(i, h.first), "key %s reached %s, and also %s with %s; a fields grouping keeps a key on one task",
-					Quoted(p.TextOf(i)), p.At(i), p.At(h.first), p.Tuple(h.first))
+				return found(spans(i, h.first), "%s reached %s, and also %s with %s; a fields grouping keeps a key on one task",
+					KeyName(p.TextOf(i)), p.At(i), p.At(h.first), p.Tuple(h.first))
 			})
 		case h.second == none:
 			h.second = i
 		default:
 			h.reported = true
 			p.report(present, func() Finding {
-				return found(spans(i, h.first, h.second), "key %s reached %s, and also %s and %s; a partial_key grouping keeps a key on two tasks",
-					Quoted(p.TextOf(i)), p.At(i), p.At(h.first), p.At(h.second))
+				return found(spans(i, h.first, h.second), "%s reached %s, and also %s and %s; a partial_key grouping keeps a key on two tasks",
+					KeyName(p.TextOf(i)), p.At(i), p.At(h.first), p.At(h.second))
 			})
 		}
 	}
+}
+
+// KeyName reads like `the key "x"`, or says that only its hash was recorded.
+func KeyName(recorded string) string {
+	if hash, hashed := strings.CutPrefix(recorded, "#"); hashed {
+		return "the key whose hash is " + Quoted(hash)
+	}
+	return "the key " + Quoted(recorded)
 }

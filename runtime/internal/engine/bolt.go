@@ -115,7 +115,11 @@ func (c *Collector) transfer() *Tuple {
 	stream := w.layout.Streams[a.Stream]
 	event := tracing.Transfer{Emit: a.Emit, Source: a.Source, Task: s.id, Local: a.Local, Digest: xxhash.Sum64(a.Payload)}
 	if key := stream.SubscriptionOf(s.component).Key; key != nil {
-		c.text = values.AppendKey(c.text[:0], a.Payload, key)
+		if w.config.RecordValues {
+			c.text = values.AppendKey(c.text[:0], a.Payload, key)
+		} else {
+			c.text = values.AppendKeyHash(c.text[:0], a.Payload, key, c.keySalt)
+		}
 		event.Key = c.text
 	}
 	in := &Tuple{

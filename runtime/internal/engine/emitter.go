@@ -37,6 +37,8 @@ type outgoing struct {
 // emitter is the sending half of a spout or a bolt.
 type emitter struct {
 	task *Task
+	// keySalt is the same in all workers of a run, and in no other run.
+	keySalt uint64
 
 	// Guarded by the slot's lock.
 	revoked  bool
@@ -54,7 +56,7 @@ type emitter struct {
 }
 
 func (w *Worker) newEmitter(s *slot) emitter {
-	e := emitter{task: w.newTask(s), isLocal: w.isLocal, wakes: wakes{slot: s}}
+	e := emitter{task: w.newTask(s), keySalt: xxhash.Sum64String(w.run), isLocal: w.isLocal, wakes: wakes{slot: s}}
 	for _, stream := range s.component.Outputs {
 		var choosers []grouping.Chooser
 		for _, sub := range stream.Subscriptions {

@@ -2,7 +2,9 @@ package values
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
+	"math/bits"
 	"unicode/utf8"
 )
 
@@ -38,4 +40,44 @@ func AppendKey(dst, payload []byte, fields []int) []byte {
 	}
 	// No whole key ends like this: outside quotes, it has no "…".
 	return hex.AppendEncode(append(dst[:cut], "…sha256:"...), sum[:])
+}
+
+// AppendKeyHash appends "#" and a salted hash of the key that [AppendKey] would
+// spell out. It has 96 bits, since two keys with one hash would look like one key on two tasks.
+func AppendKeyHash(dst, payload []byte, fields []int, salt uint64) []byte {
+	high, low := salt, ^salt
+	for _, field := range fields {
+		r := readerAt(payload, field)
+		from := r.at
+		r.skip()
+		// A value's bytes tell its length, so the zeros after the last are not ambiguous.
+		for rest := payload[from:r.at]; len(rest) > 0; rest = rest[min(8, len(rest)):] {
+			word := firstWord(rest)
+			high, low = stir(high^word, 0x9e3779b97f4a7c15), stir(low^word, 0xc2b2ae3d27d4eb4f)
+		}
+	}
+	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+	text := [17]byte{'#'}
+	for i := range 8 {
+		text[1+i], text[9+i], high, low = digits[high&63], digits[low&63], high>>6, low>>6
+	}
+	return append(dst, text[:]...)
+}
+
+func firstWord(data []byte) (word uint64) {
+	if len(data) >= 8 {
+		return binary.LittleEndian.Uint64(data)
+	}
+	for i, b := range data {
+		word |= uint64(b) << (8 * i)
+	}
+	return word
+}
+
+// stir folds the halves of a product twice. A library's hash would take longer
+// than spelling out a short key does.
+func stir(x, odd uint64) uint64 {
+	high, low := bits.Mul64(x, odd)
+	high, low = bits.Mul64(high^low, odd)
+	return high ^ low
 }

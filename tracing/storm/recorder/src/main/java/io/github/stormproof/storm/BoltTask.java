@@ -21,11 +21,14 @@ final class BoltTask extends Task implements IOutputCollector {
     private final IOutputCollector storm;
     /** The keys of subscriptions that have one, by source and stream. */
     private final Map<List<String>, Fields> keys = new HashMap<>();
+    /** The same in all workers of a run, and in no other run. */
+    private final long keySalt;
     private final Unanswered unanswered;
 
     BoltTask(TopologyContext context, IOutputCollector storm) {
         super(context, storm);
         this.storm = storm;
+        keySalt = worker.digests.ofKey(context.getStormId());
         unanswered = new Unanswered(TimeUnit.SECONDS.toNanos(Plan.timeoutSeconds(context)));
         for (Plan.Input input : worker.plan.components().get(context.getThisComponentId()).inputs()) {
             if (!input.fields().isEmpty()) {
@@ -64,7 +67,7 @@ final class BoltTask extends Task implements IOutputCollector {
 
     private String keyText(List<Object> key, Span emit) {
         try {
-            return Texts.key(key, worker.digests);
+            return worker.settings.values() ? Texts.key(key, worker.digests) : worker.digests.keyHash(key, keySalt);
         } catch (Digests.OpaqueKey e) {
             cannotRecord(e.getMessage());
             return "?" + emit.id(); // equal to no other, so nobody is blamed

@@ -9,9 +9,11 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.Date;
 import java.util.List;
@@ -77,6 +79,23 @@ final class Digests {
             throw new OpaqueKey(unseen.type);
         }
         return hash;
+    }
+
+    /** Returns "#" and a salted hash. It has 96 bits, since two keys with one hash would look like one key on two tasks. */
+    String keyHash(List<Object> key, long salt) {
+        long high = salt;
+        long low = ~salt;
+        for (Object value : key) {
+            if (value instanceof String text) {
+                high = text(high, text);
+                low = text(low, text);
+            } else {
+                long hash = ofKey(value);
+                high = mix(high, hash);
+                low = mix(low, hash);
+            }
+        }
+        return "#" + Base64.getUrlEncoder().encodeToString(ByteBuffer.allocate(12).putLong(high).putInt((int) low).array());
     }
 
     private long hash(Object value, Enclosing outer, Unseen unseen) {

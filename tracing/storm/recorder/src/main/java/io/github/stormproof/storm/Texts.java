@@ -61,8 +61,8 @@ final class Texts {
 
     /** Returns an exception's type and message, and those of its causes that it does not repeat already. */
     static String error(Throwable error) {
-        StringBuilder text = new StringBuilder(String.valueOf(error));
-        Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(DEEPEST).map(Throwable::toString)
+        StringBuilder text = new StringBuilder(ChildWords.leaveOut(String.valueOf(error)));
+        Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(DEEPEST).map(Throwable::toString).map(ChildWords::leaveOut)
                 .filter(cause -> text.indexOf(cause) < 0).forEach(cause -> text.append("; caused by ").append(cause));
         return text.toString();
     }

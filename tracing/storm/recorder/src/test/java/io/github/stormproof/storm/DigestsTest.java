@@ -100,11 +100,14 @@ class DigestsTest {
         assertEquals(all.size(), all.stream().map(value -> digests.of(new Values(value))).collect(Collectors.toSet()).size());
         assertEquals(all.size(), all.stream().map(value -> Texts.key(new Values(value), digests))
                 .map(key -> new String(key.getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8)).collect(Collectors.toSet()).size());
+        assertEquals(all.size(), all.stream().map(value -> digests.keyHash(new Values(value), 7)).distinct().count());
+        assertNotEquals(digests.keyHash(List.of("ab", "c"), 7), digests.keyHash(List.of("a", "bc"), 7));
+        assertNotEquals(digests.keyHash(List.of("a"), 7), digests.keyHash(List.of("a"), 8));
     }
 
     private String keyOrRefusal(List<Object> values) {
         try {
-            return Texts.key(values, digests);
+            return Texts.key(values, digests) + digests.keyHash(values, 7);
         } catch (Digests.OpaqueKey e) {
             return e.getMessage();
         }

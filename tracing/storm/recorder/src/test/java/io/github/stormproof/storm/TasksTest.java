@@ -200,6 +200,15 @@ class TasksTest {
     }
 
     @Test
+    void aKeyIsRecordedAsAHash() {
+        List.of("ann", "bob", "ann").forEach(name -> bolt.receive(root(name)));
+        worker.journal.flush();
+        List<Object> keys = written("key");
+        assertEquals(List.of(0, 1, 0), keys.stream().map(keys::indexOf).toList());
+        assertEquals(List.of(), keys.stream().filter(key -> !key.toString().matches("#[\\w-]{16}")).toList());
+    }
+
+    @Test
     void aReplayKeepsItsMessageIfItsIdIsEqual() {
         Object token = new Object();
         for (Object id : List.of(new MessageIdsTest.Offset(0, 7, 0), new MessageIdsTest.Offset(0, 7, 1), token, token, new Object())) {
