@@ -2,8 +2,10 @@
 package printable
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -22,6 +24,31 @@ func Line(text string) string {
 		text = text[size:]
 	}
 	return out.String()
+}
+
+// JSON escapes what [Line] would and JSON's encoders do not, such as direction
+// marks. The value stays the same. Text that needs no escape is returned as it is.
+func JSON(text []byte) []byte {
+	var out []byte
+	copied := 0
+	for i := 0; i < len(text); {
+		if text[i] < 0x7f {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		if !strconv.IsGraphic(r) || size == 1 {
+			out, copied = append(out, text[copied:i]...), i+size
+			for _, unit := range utf16.AppendRune(nil, r) {
+				out = fmt.Appendf(out, `\u%04x`, unit)
+			}
+		}
+		i += size
+	}
+	if out == nil {
+		return text
+	}
+	return append(out, text[copied:]...)
 }
 
 // Clip shortens text to at most limit characters and an ellipsis.

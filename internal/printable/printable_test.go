@@ -22,3 +22,14 @@ func TestClip(t *testing.T) {
 		}
 	}
 }
+
+func TestJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		"[\"größe 🌩\"]\n":                                  "[\"größe 🌩\"]\n",
+		"\"\x7fa\u009b\u202e\u2066\u2028é\U000e0041\xff\"": `"\u007fa\u009b\u202e\u2066\u2028é\udb40\udc41\ufffd"`,
+	} {
+		if got := string(JSON([]byte(text))); got != want {
+			t.Errorf("JSON(%q) = %q, want %q", text, got, want)
+		}
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
+	"github.com/stormproof/stormproof/internal/printable"
 )
 
 func (w *Worker) openLog() error {
@@ -26,6 +28,9 @@ func (w *Worker) openLog() error {
 	return nil
 }
 
+// ChildLog is the file for what the task's child process logs.
+func (t *Task) ChildLog() string { return t.worker.dir.ChildLog(t.ID()) }
+
 // die ends the process when its journal or log cannot be written. Going on would
 // ack tuples that left no evidence; a crash is something the run can survive.
 func (w *Worker) die(err error) {
@@ -41,7 +46,7 @@ type logFile struct {
 
 func (f *logFile) Write(line []byte) (int, error) {
 	// A task's code may outlive its worker, and find the file closed.
-	if _, err := f.file.Write(line); err != nil && !errors.Is(err, os.ErrClosed) {
+	if _, err := f.file.Write(printable.JSON(line)); err != nil && !errors.Is(err, os.ErrClosed) {
 		f.die(fmt.Errorf("cannot write the log: %w", err))
 	}
 	return len(line), nil

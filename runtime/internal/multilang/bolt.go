@@ -30,12 +30,19 @@ type bolt struct {
 }
 
 type tupleMessage struct {
-	ID     string          `json:"id"`
-	Comp   *string         `json:"comp"`
-	Stream string          `json:"stream"`
-	Task   int             `json:"task"`
-	Tuple  json.RawMessage `json:"tuple"`
+	ID     string  `json:"id"`
+	Comp   *string `json:"comp"`
+	Stream string  `json:"stream"`
+	Task   int     `json:"task"`
 }
+
+// frame adds the values by hand, since encoding/json refuses a NaN.
+func (m tupleMessage) frame(payload []byte) []byte {
+	text, _ := json.Marshal(m) // strings and numbers cannot fail
+	return append(values.AppendChildJSON(append(text[:len(text)-1], `,"tuple":`...), payload), "}\nend\n"...)
+}
+
+var noValues, _ = values.Append(nil, nil)
 
 func (b *bolt) Open(task *runtime.Task) error {
 	out, _ := (*engine.Task)(task).Collectors() // a child may emit before its first input
@@ -60,7 +67,7 @@ func (b *bolt) Open(task *runtime.Task) error {
 }
 
 func (b *bolt) heartbeat() []byte {
-	return frame(tupleMessage{ID: b.inputs.issue(heartbeatID, nil), Stream: "__heartbeat", Task: -1, Tuple: json.RawMessage("[]")})
+	return tupleMessage{ID: b.inputs.issue(heartbeatID, nil), Stream: "__heartbeat", Task: -1}.frame(noValues)
 }
 
 func (b *bolt) Execute(in *runtime.Tuple, _ *runtime.Collector) error {
@@ -74,9 +81,8 @@ func (b *bolt) Execute(in *runtime.Tuple, _ *runtime.Collector) error {
 	}
 	b.latest.Store(h)
 	defer b.latest.Store(nil)
-	number := b.ask(append(frame(tupleMessage{
-		ID: b.inputs.issue(kind, h), Comp: new(in.Source()), Stream: in.Stream(), Task: in.SourceTask(), Tuple: values.AppendJSON(nil, payload),
-	}), b.heartbeat()...))
+	tuple := tupleMessage{ID: b.inputs.issue(kind, h), Comp: new(in.Source()), Stream: in.Stream(), Task: in.SourceTask()}
+	number := b.ask(append(tuple.frame(payload), b.heartbeat()...))
 	err = b.await(func() bool {
 		// A child from before heartbeats never syncs. For it the answer must do.
 		synced := b.synced.Load()

@@ -2,16 +2,14 @@ package multilang
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 )
@@ -34,6 +32,8 @@ type child struct {
 	process   *process
 	outbox    *outbox
 	role      role
+	log       zerolog.Logger // writes to logFile
+	logFile   *childLog
 	stderr    stderr
 	complaint complaint
 
@@ -55,7 +55,9 @@ type child struct {
 // open starts the process and shakes hands with it.
 func (c *child) open(task *runtime.Task, role role) (err error) {
 	c.task, c.role, c.outbox = (*engine.Task)(task), role, newOutbox()
-	c.stderr.log, c.stderr.threadDied, c.complaint.report = task.Logger(), c.complaint.raise, c.task.Report
+	c.logFile = &childLog{path: c.task.ChildLog(), fileSize: c.logLimit() / logFiles}
+	c.log = task.Logger().Output(c.logFile)
+	c.stderr.log, c.stderr.threadDied, c.complaint.report = c.logStderr, c.complaint.raise, c.task.Report
 	c.task.NameCalls(func() string { _, call := c.owed(); return call })
 	c.progress, c.ended = make(chan struct{}, 1), make(chan struct{})
 	pidDir, err := os.MkdirTemp("", "stormproof-pid-")
@@ -166,24 +168,37 @@ var levels = []zerolog.Level{zerolog.TraceLevel, zerolog.DebugLevel, zerolog.Inf
 
 // note logs a log, error or metrics command, and reports whether m is one.
 func (c *child) note(m *message) bool {
-	switch log := c.task.Logger(); m.Command {
+	switch m.Command {
 	case "log":
 		level := zerolog.InfoLevel
 		if m.Level != nil && *m.Level >= 0 && *m.Level < len(levels) {
 			level = levels[*m.Level]
 		}
-		log.WithLevel(level).Str("text", text(m.Msg)).Msg("child log")
+		c.log.WithLevel(level).Str("text", clipped(text(m.Msg))).Msg("child log")
 	case "error":
 		c.complained.Store(true)
-		c.excuse, c.excusedAt = m.exception(), time.Now()
+		c.excuse, c.excusedAt = reportedException(text(m.Msg)), time.Now()
 		c.complaint.raise(c.excuse)
-		log.Error().Str("text", text(m.Msg)).Msg("child error")
+		c.log.Error().Str("text", clipped(text(m.Msg))).Msg("child error")
 	case "metrics":
-		log.Info().Str("name", m.Name).Str("params", text(m.Params)).Msg("metric")
+		c.log.Info().Str("name", clipped(m.Name)).Str("params", clipped(text(m.Params))).Msg("metric")
 	default:
 		return false
 	}
+	c.logFile.flush()
 	return true
+}
+
+func clipped(text string) string { return printable.Clip(text, longestText) }
+
+// logStderr writes all the lines at once, so that the child need not wait for each.
+func (c *child) logStderr(data []byte) {
+	for len(data) > 0 {
+		size, line, _ := bufio.ScanLines(data, true)
+		c.log.Warn().Bytes("text", line).Msg("stderr")
+		data = data[size:]
+	}
+	c.logFile.flush()
 }
 
 // ask sends frames that end in a call for a sync, and returns its number.
@@ -224,36 +239,6 @@ func (c *child) watch() {
 	c.process.killGroup()
 }
 
-// autopsy ends the process, and says why its messages ended in err.
-func (c *child) autopsy(err error) error {
-	_, breached := errors.AsType[breach](err)
-	grace := lastWordsTime
-	if breached {
-		grace = 0
-	}
-	c.process.end(grace)
-	what := fmt.Sprintf("the child process ended (%s)", c.process.cmd.ProcessState)
-	if breached {
-		what = "the child process " + err.Error()
-	} else if c.hung.Load() {
-		unanswered, _ := c.owed()
-		what = fmt.Sprintf("%s went unanswered, so the child process was killed after %v of silence (%s)", unanswered, c.patience(), patienceKey)
-	} else if c.synced.Load() == 0 {
-		what += " before its handshake was complete"
-	}
-	c.stderr.readThreadDeaths(true)
-	printed, lastLine := c.stderr.lastWords()
-	switch exception := cmp.Or(c.complaint.close(), printed); {
-	case strings.Contains(exception, "\n"):
-		what = exception + "\nThen " + what
-	case exception != "":
-		what = exception + "; then " + what
-	case lastLine != "":
-		what += "; it last printed: " + lastLine
-	}
-	return errors.New(what)
-}
-
 func (c *child) owed() (unanswered, call string) {
 	if c.synced.Load() == 0 {
 		return "the handshake", "the handshake"
@@ -269,6 +254,7 @@ func (c *child) Close() error {
 	}
 	_ = c.process.stdin.Close()
 	c.process.end(lastWordsTime)
+	c.logFile.close()
 	return nil
 }
 

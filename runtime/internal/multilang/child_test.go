@@ -218,10 +218,54 @@ var scripts = map[string]func(*peer){
 		}
 		hang()
 	},
-	"broken JSON":  bolt(func(*peer, object) { fmt.Print("{\"command\": NaN}\nend\n") }),
-	"mute":         func(*peer) { hang() },
-	"cannot start": func(*peer) { fmt.Fprintln(os.Stderr, "No module named storm"); os.Exit(1) },
-	"always dies":  bolt(func(*peer, object) { os.Exit(1) }),
+	"broken JSON":                bolt(func(*peer, object) { fmt.Print("{\"command\": secret}\nend\n") }),
+	"mute":                       func(*peer) { hang() },
+	"cannot start":               func(*peer) { fmt.Fprintln(os.Stderr, "secret"); os.Exit(1) },
+	"lacks storm.py":             func(*peer) { fmt.Fprintln(os.Stderr, "ModuleNotFoundError: No module named 'storm'"); os.Exit(1) },
+	"prints a secret":            bolt(func(*peer, object) { fmt.Println("secret") }),
+	"emits no list":              bolt(func(p *peer, _ object) { p.emit(object{"tuple": "secret"}) }),
+	"prints after its exception": bolt(func(*peer, object) { fmt.Fprint(os.Stderr, traceback+"secret\n"); os.Exit(1) }),
+	"loses a thread oddly":       bolt(func(*peer, object) { fmt.Fprint(os.Stderr, "Exception in thread 1\nsecret\n"); os.Exit(1) }),
+	"reports a backtrace":        bolt(func(p *peer, _ object) { p.say(object{"command": "error", "msg": "no price\nsecret.rb:3"}); os.Exit(1) }),
+	"reports its tuple": bolt(func(p *peer, _ object) {
+		p.say(object{"command": "error", "msg": "Python KeyError raised while processing Tuple secret\nNoneType: None"})
+		os.Exit(1)
+	}),
+	"chatters": bolt(func(p *peer, t object) {
+		n := t["tuple"].([]any)[1]
+		fmt.Fprint(os.Stderr, strings.Repeat(strings.Repeat("e", 999)+"\n", 500))
+		for range 10 {
+			p.say(object{"command": "log", "msg": fmt.Sprint("turn ", n, ";", strings.Repeat("l", 50_000))})
+		}
+		p.do("ack", t["id"])
+	}),
+	"turns the text": bolt(func(p *peer, t object) {
+		const text = "\x1b\u009b\u202e"
+		fmt.Fprintln(os.Stderr, text)
+		p.say(object{"command": "log", "msg": text})
+		p.say(object{"command": "error", "msg": text})
+		p.emit(object{"anchors": t["id"], "tuple": []any{text, 1}})
+		p.do("ack", t["id"])
+	}),
+	"emits NaN": bolt(func(p *peer, t object) {
+		fmt.Print(`{"command": "emit", "need_task_ids": false, "tuple": [NaN, [Infinity, -Infinity, "\"NaN"]]}`, "\nend\n")
+		fmt.Print(`{"command": "metrics", "name": "mean", "params": NaN}`, "\nend\n")
+		p.do("ack", t["id"])
+	}),
+	// It reads no JSON, which has no NaN, and logs each tuple as it came.
+	"shows its input": func(p *peer) {
+		for p.shake(); ; {
+			switch line, err := p.in.ReadString('\n'); {
+			case err != nil:
+				os.Exit(0)
+			case strings.Contains(line, "__heartbeat"):
+				p.say(object{"command": "sync"})
+			case line != "end\n":
+				p.say(object{"command": "log", "msg": line})
+			}
+		}
+	},
+	"always dies": bolt(func(*peer, object) { os.Exit(1) }),
 	"emits from ack": func(p *peer) {
 		p.shake()
 		for id := 0; ; p.say(object{"command": "sync"}) {

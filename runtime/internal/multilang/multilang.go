@@ -18,6 +18,12 @@ const (
 	defaultPatience = 30 * time.Second
 )
 
+// logLimitKey is our setting for how many megabytes of a task's child log are kept.
+const (
+	logLimitKey     = "stormproof.log.megabytes"
+	defaultLogLimit = 10
+)
+
 // Config describes a component's child processes.
 type Config struct {
 	// Command is a program and its arguments. No shell reads it.
@@ -59,10 +65,16 @@ func (c Config) program() (string, error) {
 }
 
 func (c Config) patience() time.Duration {
-	var seconds float64
-	setting, _ := json.Marshal(c.Conf[patienceKey]) // what cannot be marshalled is no number
-	if _, err := fmt.Sscan(text(setting), &seconds); err != nil || seconds <= 0 {
-		return defaultPatience
+	return time.Duration(c.amount(patienceKey, defaultPatience.Seconds()) * float64(time.Second))
+}
+
+func (c Config) logLimit() int { return int(c.amount(logLimitKey, defaultLogLimit) * 1e6) }
+
+// amount returns a setting that is a number above 0, or else fallback.
+func (c Config) amount(key string, fallback float64) (amount float64) {
+	setting, _ := json.Marshal(c.Conf[key]) // what cannot be marshalled is no number
+	if _, err := fmt.Sscan(text(setting), &amount); err != nil || amount <= 0 {
+		return fallback
 	}
-	return time.Duration(min(seconds, 1e9) * float64(time.Second))
+	return min(amount, 1e9)
 }

@@ -18,7 +18,8 @@ import (
 
 type ended struct {
 	clustertest.Result
-	log string
+	// log is the workers', and childLog the children's.
+	log, childLog string
 }
 
 // parse reads a topology file in which <NAME> is the command of a script.
@@ -46,6 +47,11 @@ func run(t *testing.T, source string, meanwhile ...func(*clustertest.Cluster)) e
 	for _, worker := range []string{"w1", "w2"} {
 		text, _ := os.ReadFile(cluster.Dir.Log(worker))
 		result.log += string(text)
+	}
+	files, _ := filepath.Glob(cluster.Dir.Log("*.child*"))
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		result.childLog += string(text)
 	}
 	return result
 }
@@ -100,7 +106,8 @@ bolts:
 	encoder := json.NewEncoder(&want)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(facts)
-	mustHold(t, result.log, strings.TrimSpace(want.String()), `"level":"warn"`, `"text":"žluť"`, `"text":"not fatal"`, `"name":"seen"`)
+	mustHold(t, result.log, strings.TrimSpace(want.String()))
+	mustHold(t, result.childLog, `"level":"warn"`, `"text":"žluť"`, `"text":"not fatal"`, `"name":"seen"`)
 }
 
 func TestHealthyBolts(t *testing.T) {
@@ -149,15 +156,16 @@ func TestChildThatDiesOrHangsIsRestarted(t *testing.T) {
 
 func TestWhatAbortsARun(t *testing.T) {
 	for script, c := range map[string]struct{ settings, keys, cause string }{
-		"prints":       {"", "", `printed "debugging", which is not the multilang protocol`},
-		"floods":       {"", "", "sent a message of over 32 MiB"},
-		"too wide":     {"", "", `2 values for stream "default", whose fields are ["a"]`},
-		"wrong stream": {"", "", `unknown stream "abut"; did you mean "about"?`},
-		"broken JSON":  {"", "", "which is no multilang message"},
-		"dies once":    {"on_error: stop", "", "ValueError: boom"},
-		"mute":         {"", "with: {topology.subprocess.timeout.secs: 0.3}", "the handshake went unanswered"},
-		"cannot start": {"", "", "ended (exit status 1) before its handshake was complete; it last printed: No module named storm"},
-		"always dies":  {"max_attempts: 0", "", "12 times in a row"},
+		"prints":         {"", "", "printed what is not the multilang protocol; print to standard error instead; its own words are in logs/task-1.child.log"},
+		"floods":         {"", "", "sent a message of over 32 MiB"},
+		"too wide":       {"", "", `2 values for stream "default", whose fields are ["a"]`},
+		"wrong stream":   {"", "", `unknown stream "abut"; did you mean "about"?`},
+		"broken JSON":    {"", "", "sent what is no multilang message"},
+		"dies once":      {"on_error: stop", "", "ValueError: boom"},
+		"mute":           {"", "with: {topology.subprocess.timeout.secs: 0.3}", "the handshake went unanswered"},
+		"cannot start":   {"", "", "ended (exit status 1) before its handshake was complete, in the folder"},
+		"lacks storm.py": {"", "", "come in Storm's multilang-python"},
+		"always dies":    {"max_attempts: 0", "", "12 times in a row"},
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()

@@ -3,7 +3,6 @@ package multilang
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,9 +34,13 @@ type message struct {
 }
 
 // breach is something that a child said and must not.
-type breach struct{ error }
+type breach struct {
+	error
+	// said may hold a tuple's values, so it is for the log alone.
+	said []byte
+}
 
-func breachf(format string, args ...any) error { return breach{fmt.Errorf(format, args...)} }
+func breachf(format string, args ...any) error { return breach{error: fmt.Errorf(format, args...)} }
 
 func excerpt(text []byte) string {
 	return printable.Clip(strings.TrimSpace(string(text[:min(len(text), 400)])), 80)
@@ -46,14 +49,15 @@ func excerpt(text []byte) string {
 // readMessage reads JSON up to a line that says "end".
 func readMessage(in *bufio.Reader) (m message, err error) {
 	var text []byte
-	for lineStart := 0; ; {
+	for lineStart, blank := 0, 0; ; {
 		part, err := in.ReadSlice('\n')
 		if text = append(text, part...); len(text) > largestMessage {
 			return m, breachf("sent a message of over %d MiB", largestMessage>>20)
 		}
 		// Stray output may never be followed by "end", so it is caught at once.
-		if begun := bytes.TrimLeft(text, " \t\r\n\ufeff"); len(begun) > 0 && begun[0] != '{' {
-			return m, breachf("printed %q, which is not the multilang protocol; print to standard error instead", excerpt(begun))
+		begun := bytes.TrimLeft(text[blank:], " \t\r\n\ufeff")
+		if blank = len(text) - len(begun); len(begun) > 0 && begun[0] != '{' {
+			return m, breach{errors.New("printed what is not the multilang protocol; print to standard error instead"), begun}
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
@@ -61,13 +65,13 @@ func readMessage(in *bufio.Reader) (m message, err error) {
 			return m, err
 		}
 		if string(bytes.TrimRight(text[lineStart:], "\r\n")) == "end" {
-			text = bytes.TrimLeft(text[:lineStart], " \t\r\n\ufeff")
+			text = text[blank:lineStart]
 			break
 		}
 		lineStart = len(text)
 	}
-	if err := json.Unmarshal(text, &m); err != nil {
-		return m, breachf("sent %q, which is no multilang message: %w", excerpt(text), err)
+	if err := json.Unmarshal(values.StrictJSON(text), &m); err != nil {
+		return m, breach{fmt.Errorf("sent what is no multilang message: %w", err), text}
 	}
 	return m, nil
 }
@@ -85,7 +89,7 @@ func text(raw json.RawMessage) string {
 	}
 	var compact bytes.Buffer
 	_ = json.Compact(&compact, raw) // it is valid
-	return compact.String()
+	return strings.ReplaceAll(compact.String(), values.StrictNaN, "NaN")
 }
 
 // anchors returns an emit's anchors, of which one needs no brackets.
@@ -105,13 +109,7 @@ func (m *message) wantsTaskIDs() bool { return m.Task == 0 && (m.NeedTaskIDs == 
 func (m *message) values() ([]any, error) {
 	parsed, err := values.ParseJSON(m.Tuple)
 	if err != nil {
-		return nil, breachf(`emitted %q as its "tuple": %w`, excerpt(m.Tuple), err)
+		return nil, breach{fmt.Errorf(`emitted a wrong "tuple": %w`, err), m.Tuple}
 	}
 	return parsed, nil
-}
-
-// exception returns what an error command reports.
-func (m *message) exception() string {
-	words := text(m.Msg)
-	return printable.Clip(cmp.Or(exceptionIn(words), strings.TrimSpace(words), "the child process reported an error"), stderrKept)
 }

@@ -1,16 +1,12 @@
 package multilang
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/rs/zerolog"
 )
 
 const (
@@ -23,11 +19,14 @@ const (
 
 // threadDeath is how Python and Java begin to tell of an exception that ended a
 // thread. Other stack traces may be of exceptions that the child has handled.
-var threadDeath = regexp.MustCompile(`(?m)^Exception in thread `)
+var threadDeath = regexp.MustCompile(`(?m)^` + threadWords)
+
+// threadWords is looked for first, since the pattern is too slow for a flood.
+const threadWords = "Exception in thread "
 
 // stderr logs a child's standard error, and reads its exceptions.
 type stderr struct {
-	log        *zerolog.Logger
+	log        func(lines []byte)
 	threadDied func(exception string)
 
 	mu       sync.Mutex
@@ -37,11 +36,7 @@ type stderr struct {
 }
 
 func (s *stderr) Write(data []byte) (int, error) {
-	for rest := data; len(rest) > 0; {
-		size, line, _ := bufio.ScanLines(rest, true)
-		s.log.Warn().Bytes("text", line).Msg("stderr")
-		rest = rest[size:]
-	}
+	s.log(data)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if time.Since(s.written) > staleAfter {
@@ -51,7 +46,7 @@ func (s *stderr) Write(data []byte) (int, error) {
 	}
 	lineStart := bytes.LastIndexByte(s.recent, '\n') + 1
 	s.recent, s.written = append(s.recent, data...), time.Now()
-	if !s.printing && threadDeath.Match(s.recent[lineStart:]) {
+	if !s.printing && bytes.Contains(s.recent[lineStart:], []byte(threadWords)) && threadDeath.Match(s.recent[lineStart:]) {
 		s.printing = true
 		time.AfterFunc(printingTime, func() { s.readThreadDeaths(false) })
 	}
@@ -69,12 +64,12 @@ func (s *stderr) readThreadDeaths(lastChance bool) {
 	var exceptions []string
 	words := string(s.recent)
 	for _, at := range slices.Backward(threadDeath.FindAllStringIndex(words, -1)) {
-		exception := exceptionIn(words[at[0]:])
+		exception := printedException(words[at[0]:])
 		if exception == "" && !lastChance && time.Since(s.written) < staleAfter/2 {
 			time.AfterFunc(printingTime, func() { s.readThreadDeaths(false) })
 			return
 		}
-		exceptions, words = append(exceptions, cmp.Or(exception, strings.TrimSpace(words[at[0]:]))), words[:at[0]]
+		exceptions, words = append(exceptions, cmp.Or(exception, "an exception ended a thread of the child process")), words[:at[0]]
 	}
 	s.recent, s.printing = nil, false
 	for _, exception := range slices.Backward(exceptions) {
@@ -82,13 +77,12 @@ func (s *stderr) readThreadDeaths(lastChance bool) {
 	}
 }
 
-// lastWords returns the exception that a child has just printed, if any, and its last line.
-func (s *stderr) lastWords() (exception, line string) {
+// lastException returns the exception that a child has just printed, if any.
+func (s *stderr) lastException() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	words := strings.TrimSpace(string(s.recent))
-	if time.Since(s.written) < staleAfter {
-		exception = exceptionIn(words)
+	if time.Since(s.written) >= staleAfter {
+		return ""
 	}
-	return exception, words[strings.LastIndexByte(words, '\n')+1:]
+	return printedException(string(s.recent))
 }

@@ -29,7 +29,7 @@ func TestAnExceptionIsOneErrorWithItsWholeMessage(t *testing.T) {
 	}{
 		"raises and dies":  {"restarted|" + exception + "\nThen the child process ended (exit status 1)", []string{"|" + exception}},
 		"raises and stays": {"continued|" + exception, []string{"|" + exception}},
-		"loses a thread":   {"continued|" + exception, nil},
+		"loses a thread":   {"continued|ValueError: no price", nil},
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
@@ -40,7 +40,7 @@ func TestAnExceptionIsOneErrorWithItsWholeMessage(t *testing.T) {
 				return strings.HasPrefix(fail, "restarted|the task was restarted after "+exception)
 			})
 			mustRecord(t, fails, want.fails...)
-			mustHold(t, result.log, "b.py")
+			mustHold(t, result.childLog, "b.py")
 		})
 	}
 }

@@ -57,6 +57,9 @@ func (d Dir) Lock(process string) string { return filepath.Join(d.Traces(), proc
 // Log is where all processes of one worker name log.
 func (d Dir) Log(worker string) string { return filepath.Join(string(d), "logs", worker+".log") }
 
+// ChildLog is where a task's child processes log, on whichever worker.
+func (d Dir) ChildLog(task int) string { return d.Log("task-" + strconv.Itoa(task) + ".child") }
+
 // Checkpoint is where a durable spout's task notes its progress.
 func (d Dir) Checkpoint(task int) string {
 	return filepath.Join(string(d), "state", "task-"+strconv.Itoa(task)+".checkpoint")

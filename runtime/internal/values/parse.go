@@ -4,9 +4,32 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"math"
+	"regexp"
 	"strings"
 )
+
+// StrictNaN stands for NaN in strict JSON. It is a number that no float64 can hold.
+const StrictNaN = "7e777777"
+
+var stringOrWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// StrictJSON rewrites the words that Python adds to JSON as Storm's parser reads
+// them: NaN is a number, and Infinity and -Infinity are strings.
+func StrictJSON(text []byte) []byte {
+	if !bytes.Contains(text, []byte("NaN")) && !bytes.Contains(text, []byte("Infinity")) {
+		return text
+	}
+	return stringOrWord.ReplaceAllFunc(text, func(found []byte) []byte {
+		switch found[0] {
+		case '"':
+			return found
+		case 'N':
+			return []byte(StrictNaN)
+		}
+		return []byte(`"` + string(found) + `"`)
+	})
+}
 
 // ParseJSON reads a JSON array as a tuple's values. A number is an int64 unless
 // it has a point or an exponent.
@@ -23,13 +46,15 @@ func ParseJSON(text []byte) ([]any, error) {
 func typeNumbers(value any) (_ any, err error) {
 	switch v := value.(type) {
 	case json.Number:
-		if strings.ContainsAny(v.String(), ".eE") {
+		if v == StrictNaN {
+			value = math.NaN()
+		} else if strings.ContainsAny(v.String(), ".eE") {
 			value, err = v.Float64()
 		} else {
 			value, err = v.Int64()
 		}
 		if err != nil {
-			err = fmt.Errorf("the number %.40s does not fit an int64 or a float64", v)
+			err = errors.New("a number does not fit an int64 or a float64")
 		}
 	case []any:
 		for i := 0; i < len(v) && err == nil; i++ {

@@ -13,18 +13,24 @@ import (
 type syntax int
 
 const (
-	jsonSyntax syntax = iota // as the nearest valid JSON
-	keySyntax                // so that no two values look alike
+	jsonSyntax  syntax = iota // as the nearest valid JSON
+	childSyntax               // the same, but with Storm's bare NaN
+	keySyntax                 // so that no two values look alike
 )
 
 // AppendJSON appends a checked payload's values as a JSON array. Bytes become a
 // base64 string, NaN and the infinities become the strings "NaN", "Infinity" and
 // "-Infinity", and a string's bytes that are not UTF-8 become U+FFFD.
-func AppendJSON(dst, payload []byte) []byte {
+func AppendJSON(dst, payload []byte) []byte { return jsonSyntax.appendArray(dst, payload) }
+
+// AppendChildJSON is [AppendJSON], except that NaN has no quotes, as Storm sends it to a child.
+func AppendChildJSON(dst, payload []byte) []byte { return childSyntax.appendArray(dst, payload) }
+
+func (s syntax) appendArray(dst, payload []byte) []byte {
 	r := reader{payload: payload}
 	dst = append(dst, '[')
 	for i := range r.count() {
-		dst = r.appendText(appendComma(dst, i), jsonSyntax)
+		dst = r.appendText(appendComma(dst, i), s)
 	}
 	return append(dst, ']')
 }
@@ -86,7 +92,7 @@ func (s syntax) appendFloat(dst []byte, f float64) []byte {
 }
 
 func (s syntax) appendWord(dst []byte, word string) []byte {
-	if s == keySyntax {
+	if s == keySyntax || s == childSyntax && word == "NaN" {
 		return append(dst, word...)
 	}
 	return append(append(append(dst, '"'), word...), '"')
