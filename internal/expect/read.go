@@ -14,6 +14,9 @@ const Key = "expect"
 // longestRange keeps a slip from counting for ever.
 const longestRange = 100_000_000
 
+// mostClaims bounds the work, since each is tried on every component and measured over the whole run.
+const mostClaims = 10_000
+
 var (
 	things = map[string][]string{
 		Count: {
@@ -59,7 +62,11 @@ func Parse(path string, source []byte) (*List, error) {
 // Read reads a list of claims, and records any mistake in its document.
 func Read(at setting.Value) *List {
 	list := &List{At: at}
-	for _, item := range at.List() {
+	for i, item := range at.List() {
+		if i == mostClaims {
+			item.Refuse("this is one too many; the limit is %d expectations", mostClaims)
+			break
+		}
 		list.claims = append(list.claims, readClaim(item))
 	}
 	return list

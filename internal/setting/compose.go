@@ -31,13 +31,14 @@ func (v Value) Set(key string, value Value) {
 	if !value.Given() {
 		return
 	}
-	for i := 0; i < len(v.node.Content); i += 2 {
-		if v.node.Content[i].Value == key {
-			v.node.Content[i+1] = value.moved()
-			return
-		}
+	x, node := v.index(), value.moved()
+	if i, known := x.positions[key]; known {
+		x.entries[i].node, v.node.Content[2*i+1] = node, node
+		return
 	}
-	v.node.Content = append(v.node.Content, v.NewText(key).node, value.moved())
+	value.checkKey(key, len(x.entries))
+	x.add(entry{key: key, node: node})
+	v.node.Content = append(v.node.Content, v.NewText(key).node, node)
 }
 
 // moved returns a node that stands for v alone, since aliases share theirs.

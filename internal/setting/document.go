@@ -20,6 +20,7 @@ type Document struct {
 	err  error
 	// origins holds where the values in a composed list or map came from.
 	origins map[*yaml.Node]Value
+	indexes map[*yaml.Node]*index
 }
 
 // Root returns the document's outermost value.

@@ -27,8 +27,11 @@ func Parse(file string, source []byte) (*Document, error) {
 	case len(roots) > 1:
 		return nil, mistake(file, roots[1].Line, nil, `a second YAML document follows "---"; a file holds one`)
 	}
-	d := &Document{origins: map[*yaml.Node]Value{}}
+	d := &Document{origins: map[*yaml.Node]Value{}, indexes: map[*yaml.Node]*index{}}
 	d.root = Value{document: d, file: file, node: roots[0], line: roots[0].Line}
+	if d.root.checkSize(); d.err != nil {
+		return nil, d.err
+	}
 	return d, nil
 }
 

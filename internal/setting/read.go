@@ -8,9 +8,6 @@ import (
 	"os"
 )
 
-// largestFile keeps a journal, given by mistake, from being read whole.
-const largestFile = 4 << 20
-
 // Read returns a file's bytes. kind, such as "topology file", is for its errors.
 func Read(path, kind string) ([]byte, error) {
 	source, err := read(path, kind)
@@ -32,9 +29,9 @@ func read(path, kind string) ([]byte, error) {
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("this is a folder; name a %s", kind)
 	}
-	source, err := io.ReadAll(io.LimitReader(file, largestFile+1))
-	if len(source) > largestFile {
-		return nil, fmt.Errorf("over %d MiB is too large for a %s", largestFile>>20, kind)
+	source, err := io.ReadAll(io.LimitReader(file, LargestFile+1))
+	if len(source) > LargestFile {
+		return nil, fmt.Errorf("over %d MiB is too large for a %s", LargestFile>>20, kind)
 	}
 	return source, err
 }

@@ -21,6 +21,9 @@ func (v Value) scalar(want string) (text string, ok bool) {
 		v.refuseType(want)
 		return "", false
 	}
+	if !v.checkLength(v.node.Value) {
+		return "", false
+	}
 	return v.node.Value, true
 }
 

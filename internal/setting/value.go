@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/stormproof/stormproof/internal/printable"
 )
 
 // Value is a place in a document. The file may have left it out.
@@ -57,20 +59,24 @@ func (v Value) Failed() bool { return v.document.err != nil }
 // At follows keys and list positions, as far as the file has them.
 func (v Value) At(path ...string) Value {
 	for _, key := range path {
-		var children []Value
-		if v.is(yaml.MappingNode) {
-			children = v.Entries()
-		}
-		if _, err := strconv.Atoi(key); err == nil {
-			children = append(children, v.List()...)
-		}
-		if i := slices.IndexFunc(children, func(child Value) bool { return child.Key() == key }); i >= 0 {
-			v = children[i]
-		} else {
-			v = v.child(key, nil, v.line)
-		}
+		v = v.at(key)
 	}
 	return v
+}
+
+func (v Value) at(key string) Value {
+	if v.IsMap() {
+		x := v.index()
+		if i, known := x.positions[key]; known {
+			return v.child(key, x.entries[i].node, x.entries[i].line)
+		}
+	}
+	if i, err := strconv.Atoi(key); err == nil && v.IsList() && 0 <= i && i < len(v.node.Content) {
+		return v.child(key, v.node.Content[i], v.node.Content[i].Line)
+	} else if key == "0" && !v.Empty() && !v.IsList() {
+		return v.List()[0]
+	}
+	return v.child(key, nil, v.line)
 }
 
 // List returns a list's items. Any other value is a list of one.
@@ -115,10 +121,7 @@ func (v Value) refuseType(want string) {
 // excerpt keeps a message short when a whole file of prose is read as one value.
 func excerpt(text string) string {
 	const longest = 60
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest]) + "…"
-	}
-	return strconv.Quote(text)
+	return strconv.Quote(printable.Clip(text, longest))
 }
 
 func resolve(node *yaml.Node) *yaml.Node {

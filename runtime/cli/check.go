@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -90,8 +89,12 @@ func workerRows(l *layout.Layout, workers int) string {
 	rows.WriteString("worker\ttasks\n")
 	for w, tasks := range control.FirstPlacement(components, workers) {
 		var shares []string
+		byComponent := map[*layout.Component][]int{}
+		for _, task := range tasks {
+			byComponent[l.ComponentOf(task)] = append(byComponent[l.ComponentOf(task)], task)
+		}
 		for _, c := range l.Components {
-			if share := slices.DeleteFunc(slices.Clone(tasks), func(task int) bool { return l.ComponentOf(task) != c }); len(share) > 0 {
+			if share := byComponent[c]; len(share) > 0 {
 				shares = append(shares, setting.Printable(c.Name)+" "+numbers(share))
 			}
 		}

@@ -34,10 +34,23 @@ func TestFluxRefusals(t *testing.T) {
 	s := newSandbox(t)
 	file := s.write("flux.yaml", "spouts:\n  - {id: s, className: my.Spout}\n")
 	for _, command := range []string{"up", "run", "check"} {
-		s.worker(command, file).refuses("flux.yaml:2:", "--class my.Spout=NAME")
+		s.worker(command, file).refuses("flux.yaml:2:", "--class my.Spout=SPOUT")
 		s.worker(command, subscription, "--env-filter").refuses("--env-filter is only for a Flux file")
 	}
 	s.worker("check", file, "--class", "my.Spout").refuses("want JAVA.CLASS=NAME")
 	s.worker("check", file, "--filter", "missing").refuses("missing: cannot read the filter file")
 	s.worker("check", s.write("unfilled.yaml", fluxNumbers)).refuses("unfilled.yaml:6:", "--filter")
+}
+
+func TestFluxFileOfStormsOwnClassesRunsAsItIs(t *testing.T) {
+	s := newSandbox(t)
+	s.worker("up", "--duration=500ms", s.write("flux.yaml", `
+spouts: [{id: names, className: org.apache.storm.testing.TestWordSpout}]
+bolts:
+  - {id: tally, className: org.apache.storm.testing.TestWordCounter, parallelism: 2}
+  - {id: print, className: org.apache.storm.flux.wrappers.bolts.LogInfoBolt}
+streams:
+  - {from: names, to: tally, grouping: {type: FIELDS, args: [word]}}
+  - {from: tally, to: print, grouping: {type: GLOBAL}}
+`)).exits(0).says("the built-in words runs in place of", "PASS")
 }

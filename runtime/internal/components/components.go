@@ -51,6 +51,7 @@ func BuiltIn() []Definition {
 	return []Definition{
 		{Name: "sequence", Spout: configureSequence, Fields: []string{"modVal", "val"}, Options: spoutOptions("count", "modulo")},
 		{Name: "lines", Spout: configureLines, Fields: []string{"line"}, Options: spoutOptions("path")},
+		{Name: "words", Spout: configureWords, Fields: []string{"word"}, Options: spoutOptions("list", "count")},
 		{Name: "relay", Bolt: faulty(configureRelay), PassesOn: true, Options: boltOptions("copies", StreamOption)},
 		{Name: "batch", Bolt: faulty(configureBatch), PassesOn: true, Options: boltOptions("size", "wait", StreamOption)},
 		{Name: "split", Bolt: faulty(configureSplit), Fields: []string{"word"}, Options: boltOptions("field", StreamOption)},

@@ -19,6 +19,7 @@ func configureField(c Config) field {
 			option.Refuse("one of the bolt's inputs has no fields")
 		} else if name != "" && !slices.Contains(fields, name) {
 			option.Refuse("%s", suggest.Unknown("field", name, fields))
+			break
 		}
 	}
 	return field(name)

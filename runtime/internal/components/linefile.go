@@ -2,15 +2,25 @@ package components
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/stormproof/stormproof/runtime/internal/link"
+)
+
+const (
+	// longestLine leaves room in a tuple for what travels with its values.
+	longestLine = link.MaxCopySize - 1024
+	// checkedAhead is how much of a file is read before a run, which a huge one must not hold up.
+	checkedAhead = 16 << 20
 )
 
 // lineFile reads a text file's lines by number, forwards only.
@@ -19,6 +29,8 @@ type lineFile struct {
 	path    string
 	scanner *bufio.Scanner
 	number  int // of the line that the scanner holds
+	// searched is how much of the next line is known to have no ending.
+	searched int
 }
 
 // openLineFile refuses pipes and devices: they cannot be read once by each task,
@@ -37,24 +49,75 @@ func openLineFile(path string) (*lineFile, error) {
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
-	scanner := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	scanner.Buffer(nil, math.MaxInt)
-	return &lineFile{Closer: file, path: path, scanner: scanner}, nil
+	f := &lineFile{Closer: file, path: path, scanner: bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))}
+	f.scanner.Buffer(nil, longestLine+len("\r\n"))
+	f.scanner.Split(f.split)
+	return f, nil
+}
+
+// checkLineFile returns the first mistake in a file's beginning.
+func checkLineFile(path string) error {
+	f, err := openLineFile(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }() // nothing was written
+	for size := 0; size < checkedAhead && err == nil; size += len(f.scanner.Bytes()) + 1 {
+		err = f.advance()
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// split ends a line at LF, CRLF or CR. It never searches a byte twice.
+func (f *lineFile) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := len(data)
+	if i := bytes.IndexAny(data[f.searched:], "\r\n"); i >= 0 {
+		end = f.searched + i
+	}
+	switch ending := data[end:min(end+2, len(data))]; {
+	case end > longestLine:
+		return 0, nil, bufio.ErrTooLong
+	case len(data) == 0 || !atEOF && (len(ending) == 0 || string(ending) == "\r"):
+		f.searched = end
+		return 0, nil, nil
+	case string(ending) == "\r\n":
+		advance = end + 2
+	default:
+		advance = min(end+1, len(data))
+	}
+	f.searched = 0
+	return advance, data[:end], nil
 }
 
 // line returns a line without its ending, or io.EOF. Numbers start at 1, and
 // the last one asked for may be asked for again.
 func (f *lineFile) line(number int) (string, error) {
-	for ; f.number < number; f.number++ {
-		if !f.scanner.Scan() && f.scanner.Err() == nil {
-			return "", io.EOF
-		}
-		// Checked after a good Scan too, which hands over a line that an error cut short.
-		if err := f.scanner.Err(); err != nil {
-			return "", unreadable(f.path, err)
+	for f.number < number {
+		if err := f.advance(); err != nil {
+			return "", err
 		}
 	}
 	return f.scanner.Text(), nil
+}
+
+func (f *lineFile) advance() error {
+	scanned := f.scanner.Scan()
+	// The error counts after a good Scan too, which hands over a line that it cut short.
+	switch line, err := f.scanner.Bytes(), f.scanner.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("line %d of %q is too long for a tuple; the limit is %d bytes", f.number+1, f.path, longestLine)
+	case err != nil:
+		return unreadable(f.path, err)
+	case !scanned:
+		return io.EOF
+	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0: // NULs are how UTF-16 without a mark shows
+		return fmt.Errorf("line %d of %q is not UTF-8 text; save the file as UTF-8", f.number+1, f.path)
+	}
+	f.number++
+	return nil
 }
 
 func unreadable(path string, err error) error {

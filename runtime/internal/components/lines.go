@@ -25,10 +25,8 @@ func configureLines(c Config, spec *runtime.SpoutSpec) {
 	}
 	if !option.Given() {
 		c.With.Refuse(`lines needs the option "path"`)
-	} else if file, err := openLineFile(model.path); err != nil {
+	} else if err := checkLineFile(model.path); err != nil {
 		option.Refuse("%v", err)
-	} else {
-		_ = file.Close() // nothing was written
 	}
 	spec.New = func() runtime.Spout { return new(model) }
 }

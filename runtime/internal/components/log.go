@@ -26,6 +26,7 @@ func configureLog(c Config) func() runtime.Bolt {
 	for _, entry := range c.With.At("multiply").Entries() {
 		if c.Inputs != nil && !slices.Contains(known, entry.Key()) {
 			entry.Refuse("%s", suggest.Unknown("field", entry.Key(), known))
+			break
 		}
 		factors[entry.Key()] = entry.Number()
 	}

@@ -1,6 +1,7 @@
 package components_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stormproof/stormproof/runtime/internal/checkpoint"
@@ -80,5 +81,24 @@ func TestImpossibleCheckpointsAbortTheRun(t *testing.T) {
 			r.write("text", "a\nb\n")
 			r.start(logged(c.spout), r.firstTaskAt(c.checkpoint)).expectAbort(c.want)
 		})
+	}
+}
+
+func TestWordsComeInTurn(t *testing.T) {
+	r := newRun(t).start(`
+spouts: {colours: {use: words, parallelism: 2, with: {list: [red, green, blue], count: 4}}}
+bolts: {sink: {use: log, inputs: [{from: colours}]}}`)
+	r.prove()
+	r.expect("sink", `["red"]`, `["green"]`, `["blue"]`, `["red"]`)
+}
+
+func TestTheLongestLineFitsATuple(t *testing.T) {
+	r := newRun(t)
+	r.write("long.txt", strings.Repeat("x", 16<<20-1024))
+	result := r.start(`
+spouts: {text: {use: lines, with: {path: long.txt}}}
+bolts: {sink: {use: discard, inputs: [{from: text}]}}`).prove()
+	if result.Totals.Acked != 1 {
+		t.Error(result.Text)
 	}
 }

@@ -15,24 +15,55 @@ var (
 // shellClass is the wrapper of its kind.
 func (t *translator) component(at setting.Value, shellClass string) (part, config setting.Value) {
 	at.AllowOnly("key", componentKeys...)
-	refuseJava(at, "factory", "factoryArgs")
-	part, own := at.NewMap(), at.At("config").NewMap()
-	switch class := required(at, "className"); class {
+	part, own, class := at.NewMap(), at.At("config").NewMap(), classOf(at)
+	switch class {
 	case shellClass:
 		readShell(at, part, own)
 	case shellSpout, shellBolt:
 		at.At("className").Refuse("%s does not go here; use %s", class, shellClass)
-	default:
-		part.Set("use", at.At("className").NewText(t.standIn(at)))
-		refuseJava(at, "constructorArgs", "configMethods")
-		part.Set("with", options(at.At("properties")))
 	}
 	addConfig(own, at.At("config"))
-	if config = t.overlay(own); part.At("command").Given() {
-		part.Set("with", childConf(config))
-	}
+	config = t.overlay(own, class == shellClass)
 	part.Set("parallelism", taskCount(at, config))
+	if class == shellClass {
+		part.Set("with", childConf(config))
+	} else {
+		t.readStandIn(at, part)
+	}
 	return part, config
+}
+
+// readStandIn fills in what runs in place of a Java class.
+func (t *translator) readStandIn(at, part setting.Value) {
+	name, ours := t.standIn(at)
+	with := at.At("properties").NewMap()
+	if ours && classOf(at) == wordSpoutClass {
+		actAsWordSpout(with, part.At("parallelism"))
+	}
+	if ours {
+		t.note(at.At("className"), "the built-in %s runs in place of %s", name, classOf(at))
+	}
+	t.passOverJava(at, "constructorArgs", "configMethods", "factory", "factoryArgs")
+	for _, property := range at.At("properties").List() {
+		property.AllowOnly("key", "name", "value", "ref", "reflist")
+		if !t.passOverJava(property, "ref", "reflist") && !property.At("value").Given() {
+			property.Refuse(`"value" is missing`)
+		}
+		with.Set(required(property, "name"), property.At("value"))
+	}
+	part.Set("use", at.At("className").NewText(name))
+	part.Set("with", with)
+}
+
+// passOverJava notes the keys that set up the Java object, and reports whether there are any.
+func (t *translator) passOverJava(at setting.Value, keys ...string) (found bool) {
+	for _, key := range keys {
+		if len(at.At(key).List()) > 0 {
+			t.note(at.At(key), "this is for the Java class, and has no effect on its stand-in")
+			found = true
+		}
+	}
+	return found
 }
 
 // taskCount goes by tasks and not executors, since every task here runs on its own.
@@ -50,26 +81,4 @@ func taskCount(at, config setting.Value) setting.Value {
 		return most
 	}
 	return tasks
-}
-
-// standIn returns the name to which an object's class is mapped.
-func (t *translator) standIn(object setting.Value) string {
-	class := required(object, "className")
-	name, mapped := t.Classes[class]
-	if t.usedClasses[class] = true; !mapped {
-		object.At("className").Refuse("the Java class %s cannot run in Go; name its stand-in with --class %[1]s=NAME", setting.Printable(class))
-	}
-	return name
-}
-
-func options(properties setting.Value) setting.Value {
-	with := properties.NewMap()
-	for _, property := range properties.List() {
-		property.AllowOnly("key", "name", "value", "ref", "reflist")
-		if refuseJava(property, "ref", "reflist"); !property.At("value").Given() {
-			property.Refuse(`"value" is missing`)
-		}
-		with.Set(required(property, "name"), property.At("value"))
-	}
-	return with
 }

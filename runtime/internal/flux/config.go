@@ -68,10 +68,19 @@ func (t *translator) setLimits(topology setting.Value, spoutConfigs []setting.Va
 	}
 }
 
-// overlay returns the topology's settings with a component's own on top.
-func (t *translator) overlay(own setting.Value) setting.Value {
+// overlay returns the topology's settings with a component's own on top. Only a
+// shell component needs more of them than the engine obeys.
+func (t *translator) overlay(own setting.Value, shell bool) setting.Value {
 	config := own.NewMap()
-	addConfig(config, t.config)
+	for _, key := range []string{pendingKey, tickKey, tasksKey, mostTasksKey, uniqueIDsKey} {
+		config.Set(key, t.config.At(key))
+	}
+	if shell && !own.Failed() {
+		if t.shells++; t.shells*t.configSize > setting.LargestFile {
+			own.Refuse("the copies of the topology's config in all shell components are over the limit of %d MiB", setting.LargestFile>>20)
+		}
+		addConfig(config, t.config)
+	}
 	for _, entry := range own.Entries() {
 		if slices.Contains(wholeTopologyKeys, entry.Key()) {
 			t.note(entry, "this has no effect, since Storm takes it only from the topology's config")

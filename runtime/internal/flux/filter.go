@@ -25,38 +25,54 @@ type Filter struct {
 	Environment bool
 }
 
+// substitution filters the files of one topology.
+type substitution struct {
+	Filter
+	lists map[string][]string // properties that were read as lists
+	size  int                 // of the files so far
+	notes []string
+}
+
 // apply replaces placeholders as text, as Flux does. Those without a value stay, and get a note.
-func (f Filter) apply(path string, source []byte) (text []byte, notes []string, err error) {
+func (s *substitution) apply(path string, source []byte) (text []byte, err error) {
 	if source, err = setting.AsUTF8(path, source); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for i, line := range strings.SplitAfter(lineEnds.Replace(string(source)), "\n") {
-		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if s.size += len(line); !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			line = placeholder.ReplaceAllStringFunc(line, func(found string) string {
-				if value, known := f.value(found[2 : len(found)-1]); known {
+				value, known := s.value(found[2 : len(found)-1])
+				if !known {
+					s.notes = append(s.notes, fmt.Sprintf("%s:%d: %s has no value, and stays as it is", setting.Printable(path), i+1, setting.Printable(found)))
+				} else if s.size += max(0, len(value)-len(found)); s.size <= setting.LargestFile {
 					return value
 				}
-				notes = append(notes, fmt.Sprintf("%s:%d: %s has no value, and stays as it is", setting.Printable(path), i+1, setting.Printable(found)))
 				return found
 			})
 		}
-		text = append(text, line...)
+		if text = append(text, line...); s.size > setting.LargestFile {
+			return nil, fmt.Errorf("%s:%d: with its includes and its placeholders' values, the topology is over the limit of %d MiB",
+				setting.Printable(path), i+1, setting.LargestFile>>20)
+		}
 	}
-	return text, notes, nil
+	return text, nil
 }
 
-func (f Filter) value(name string) (value string, known bool) {
-	if value, known = f.Properties[name]; known {
+func (s *substitution) value(name string) (value string, known bool) {
+	if value, known = s.Properties[name]; known {
 		return value, true
 	}
 	if match := listItem.FindStringSubmatch(name); match != nil {
-		var items []string
-		index, err := strconv.Atoi(match[2])
-		if err == nil && yaml.Unmarshal([]byte(f.Properties[match[1]]), &items) == nil && index < len(items) {
+		items, read := s.lists[match[1]]
+		if !read && yaml.Unmarshal([]byte(s.Properties[match[1]]), &items) != nil {
+			items = nil
+		}
+		s.lists[match[1]] = items
+		if index, err := strconv.Atoi(match[2]); err == nil && index < len(items) {
 			return items[index], true
 		}
 	}
-	if variable, found := strings.CutPrefix(name, "ENV-"); found && f.Environment {
+	if variable, found := strings.CutPrefix(name, "ENV-"); found && s.Environment {
 		return os.LookupEnv(variable)
 	}
 	return "", false

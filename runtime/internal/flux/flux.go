@@ -4,6 +4,7 @@ package flux
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -41,12 +42,13 @@ type translator struct {
 	spouts, bolts, objects setting.Value // by id
 	streams                []setting.Value
 	usedClasses            map[string]bool
+	shells, configSize     int // each shell component gets a copy of the config
 	notes                  []string
 }
 
 // Translate returns the root of an equivalent topology file, whose mistakes name
 // their places in the Flux files, and notes on what has no effect. It reads no file.
-func (b *Bundle) Translate() (topology setting.Value, notes []string, err error) {
+func (b *Bundle) Translate(choices StandIns) (topology setting.Value, notes []string, err error) {
 	document, err := setting.Parse(b.Main.Path, b.Main.Text)
 	if err != nil {
 		return topology, nil, err
@@ -66,7 +68,13 @@ func (b *Bundle) Translate() (topology setting.Value, notes []string, err error)
 			t.note(included.At("includes"), "these are not read, since includes go one level deep")
 		}
 	}
-	topology = t.topology(root)
+	if t.refuseMissingClasses(choices); root.Failed() {
+		return topology, nil, root.Err()
+	}
+	t.configSize = len(t.config.Canonical())
+	if topology = t.topology(root); t.shells > 0 && b.CommandFolder != filepath.Dir(b.Main.Path) {
+		t.notes = append(t.notes, "shell components run in "+setting.Printable(b.CommandFolder))
+	}
 	for _, class := range slices.Sorted(maps.Keys(b.Classes)) {
 		if !t.usedClasses[class] {
 			t.notes = append(t.notes, "--class "+setting.Printable(class)+": nothing that runs has this class")

@@ -62,7 +62,7 @@ func must(t *testing.T, err error) {
 
 func wantTranslation(t *testing.T, bundle *flux.Bundle, want string, notes ...string) {
 	t.Helper()
-	root, noted, err := bundle.Translate()
+	root, noted, err := bundle.Translate(nil)
 	must(t, err)
 	var got, wanted any
 	must(t, yaml.Unmarshal(root.JSON(), &got))
@@ -146,6 +146,7 @@ func TestGroupings(t *testing.T) {
 		"SHUFFLE": "shuffle", "ALL": "all", "GLOBAL": "global", "NONE": "none", "DIRECT": "direct",
 		"LOCAL_OR_SHUFFLE": "local_or_shuffle", "FIELDS, args: [val]": "fields val",
 		"CUSTOM, customClass: {className: my.First}": "custom", "CUSTOM, customClass: {className: my.All}": "all",
+		"CUSTOM, customClass: {className: org.apache.storm.testing.NGrouping, constructorArgs: [1]}": "global",
 		partial + "}": "partial_key modVal", partial + ", constructorArgs: [{ref: key}]}": "partial_key val",
 	} {
 		file, err := load(t, strings.Replace(base, "SHUFFLE", grouping, 1)+
@@ -160,13 +161,11 @@ func TestGroupings(t *testing.T) {
 
 func TestRefusalsNameWhatWasTyped(t *testing.T) {
 	for _, c := range [][3]string{
-		{"my.Bolt", "your.Bolt", "main.yaml:4: bolts.0.className: the Java class your.Bolt cannot run in Go"},
+		{"my.Bolt", "your.Bolt", "main.yaml:4: bolts.0.className: Java classes cannot run in Go; name a stand-in for each with --class your.Bolt=BOLT"},
 		{"my.Bolt", "my.Spout", `main.yaml:4: bolts.0.className: "sequence" is a spout`},
 		{"my.Bolt", "SPOUT", "does not go here"},
-		{"my.Bolt", "my.Bolt, constructorArgs: [1]", "main.yaml:4: bolts.0.constructorArgs: this calls Java"},
-		{"my.Bolt", "my.Bolt, factory: of", "main.yaml:4: bolts.0.factory: this calls Java"},
+		{"my.Bolt", "BOLT, factory: of", "main.yaml:4: bolts.0.factory: this calls Java"},
 		{"my.Bolt", "my.Bolt, parallelism: 0", "main.yaml:4: bolts.0.parallelism:"},
-		{"my.Bolt", "my.Bolt, properties: [{name: copies, ref: x}]", "main.yaml:4: bolts.0.properties.0.ref:"},
 		{"my.Bolt", "my.Bolt, properties: [{name: copys, value: 1}]", `main.yaml:4: bolts.0.properties: unknown option "copys"`},
 		{"my.Bolt", "BOLT", "main.yaml:4: bolts.0.constructorArgs: expected a command"},
 		{"my.Bolt", "BOLT, constructorArgs: [[./missing]]", `main.yaml:4: bolts.0.constructorArgs.0: cannot run "./missing"`},
@@ -179,7 +178,7 @@ func TestRefusalsNameWhatWasTyped(t *testing.T) {
 		{"from: s", "from: t", "main.yaml:6: streams.0.from:"},
 		{"SHUFFLE", "SHUFLE", `main.yaml:6: streams.0.grouping.type: unknown grouping "SHUFLE"`},
 		{"SHUFFLE", "FIELDS, args: [vals]", `main.yaml:6: streams.0.grouping.args.0: unknown field "vals"`},
-		{"SHUFFLE", "CUSTOM, customClass: {className: your.Own}", "main.yaml:6: streams.0.grouping.customClass.className: the Java class your.Own"},
+		{"SHUFFLE", "CUSTOM, customClass: {className: your.Own}", "main.yaml:6: streams.0.grouping.customClass.className: Java classes"},
 		{"streams:", "config: {topology.acker.executors: 0}\nstreams:", "main.yaml:5: config.topology.acker.executors: without ackers"},
 		{"streams:", "config: {topology.ras.acker.executors.per.worker: 0}\nstreams:", "per.worker: without ackers"},
 		{"streams:", "config: {topology.executor.overflow.limit: 9}\nstreams:", "overflow.limit: Storm drops tuples"},
@@ -187,7 +186,9 @@ func TestRefusalsNameWhatWasTyped(t *testing.T) {
 		{"my.Spout", "my.Spout, config: {stormproof.unique_ids: false}", "main.yaml:2: spouts.0.config.stormproof.unique_ids: a durable spout's ids are unique"},
 		{"streams:", "topologySource: {className: x}\nstreams:", "main.yaml:5: topologySource:"},
 		{"streams:", "workerHooks: [{className: x}]\nstreams:", "main.yaml:5: workerHooks:"},
-		{"streams:", "components: [{id: x, className: a.B}]\nstreams:", "main.yaml:5: components.0.className: a.B is a Java object"},
+		{"SHUFFLE}}", "CUSTOM, customClass: {className: org.apache.storm.grouping.PartialKeyGrouping, constructorArgs: [ref: x]}}}\ncomponents: [{id: x, className: a.B}]", "ref: a key's fields must be"},
+		{"SHUFFLE", "CUSTOM, customClass: {className: org.apache.storm.testing.NGrouping, constructorArgs: [2]}", "NGrouping=GROUPING"},
+		{"streams:", "includes: [{file: /none.yaml, resource: true}]\nstreams:", "a resource may be inside a jar"},
 		{"streams:", "includes: [{file: none.yaml}]\nstreams:", "main.yaml:5: includes.0.file: none.yaml: cannot read"},
 		{"streams:", "includes: [{file: more.yaml}]\nstreams:", "more.yaml:2: streams.0.grouping.streamId:"},
 	} {

@@ -6,9 +6,6 @@ import (
 	"github.com/stormproof/stormproof/internal/setting"
 )
 
-// fieldsClass is the one Java object that needs no Java: it is a list of names.
-const fieldsClass = "org.apache.storm.tuple.Fields"
-
 // merge adds a file. With override, its entries replace earlier ones.
 func (t *translator) merge(root setting.Value, override bool) {
 	root.AllowOnly("key", slices.Concat([]string{"name", "spouts", "bolts"}, topKeys)...)
@@ -17,13 +14,8 @@ func (t *translator) merge(root setting.Value, override bool) {
 		t.name = name
 	}
 	for _, entry := range root.At("config").Entries() {
-		if override || !t.config.At(entry.Key()).Given() {
+		if override || !t.config.Has(entry.Key()) {
 			t.config.Set(entry.Key(), entry)
-		}
-	}
-	for _, object := range root.At("components").List() {
-		if class := required(object, "className"); class != fieldsClass {
-			object.At("className").Refuse("%s is a Java object, which cannot be built in Go", setting.Printable(class))
 		}
 	}
 	mergeByID(t.objects, root.At("components"), override)
@@ -39,7 +31,7 @@ func mergeByID(merged, list setting.Value, override bool) {
 		if seen[id] {
 			item.At("id").Refuse("repeated id %q", id)
 		}
-		if seen[id] = true; override || !slices.Contains(ids(merged), id) {
+		if seen[id] = true; override || !merged.Has(id) {
 			merged.Set(id, item)
 		}
 	}
@@ -63,7 +55,7 @@ func required(at setting.Value, key string) string {
 func refuseJava(at setting.Value, keys ...string) {
 	for _, key := range keys {
 		if len(at.At(key).List()) > 0 {
-			at.At(key).Refuse("this calls Java code, which cannot run in Go")
+			at.At(key).Refuse("this calls Java code, which cannot run in Go; %s", proveOnStorm)
 		}
 	}
 }

@@ -24,7 +24,7 @@ var shellMethods = map[string][]string{
 
 // readShell fills in a shell component's command and streams, and adds to its config.
 func readShell(at, part, config setting.Value) {
-	refuseJava(at, "properties")
+	refuseJava(at, "properties", "factory", "factoryArgs")
 	args := at.At("constructorArgs").List()
 	if len(args) < 1 || len(args) > 2 || !args[0].IsList() {
 		at.At("constructorArgs").Refuse("expected a command and perhaps its fields, such as [[python3, split.py], [word]]")

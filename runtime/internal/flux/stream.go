@@ -9,38 +9,44 @@ import (
 	"github.com/stormproof/stormproof/runtime"
 )
 
-const partialKeyClass = "org.apache.storm.grouping.PartialKeyGrouping"
+// fieldsClass is the one Java object that needs no Java: it is a list of names.
+const fieldsClass = "org.apache.storm.tuple.Fields"
 
 // groupingTypes are, in lower case, also a topology file's words.
 var groupingTypes = []string{"SHUFFLE", "FIELDS", "ALL", "GLOBAL", "NONE", "DIRECT", "LOCAL_OR_SHUFFLE", "CUSTOM"}
 
 // inputs returns each bolt's subscriptions.
 func (t *translator) inputs() map[string][]setting.Value {
-	inputs, bolts := map[string][]setting.Value{}, ids(t.bolts)
-	for _, stream := range t.streams {
+	all, latest := make([]setting.Value, len(t.streams)), map[[3]string]int{}
+	for i, stream := range t.streams {
 		stream.AllowOnly("key", "name", "from", "to", "grouping")
 		required(stream, "from")
-		to := required(stream, "to")
-		if !slices.Contains(bolts, to) {
-			stream.At("to").Refuse("%s", suggest.Unknown("bolt", to, bolts))
+		if to := required(stream, "to"); !t.bolts.Has(to) {
+			stream.At("to").Refuse("%s", suggest.Unknown("bolt", to, ids(t.bolts)))
 		}
-		input := t.input(stream)
-		if i := slices.IndexFunc(inputs[to], func(other setting.Value) bool { return source(other) == source(input) }); i >= 0 {
-			t.note(inputs[to][i], "a later stream between the same two takes the place of this one")
-			inputs[to] = slices.Delete(inputs[to], i, i+1)
+		if all[i], latest[ends(stream)] = t.input(stream), i; stream.Failed() {
+			return nil
 		}
-		inputs[to] = append(inputs[to], input)
+	}
+	inputs := map[string][]setting.Value{}
+	for i, stream := range t.streams {
+		if to := stream.At("to").Text(""); latest[ends(stream)] == i {
+			inputs[to] = append(inputs[to], all[i])
+		} else {
+			t.note(stream, "a later stream between the same two takes the place of this one")
+		}
 	}
 	for _, stream := range t.streams {
-		if from := stream.At("from").Text(""); slices.Contains(bolts, from) && len(inputs[from]) == 0 {
+		if from := stream.At("from").Text(""); t.bolts.Has(from) && len(inputs[from]) == 0 {
 			stream.At("from").Refuse("no stream reaches the bolt %q, so none can come from it", from)
 		}
 	}
 	return inputs
 }
 
-func source(input setting.Value) [2]string {
-	return [2]string{input.At("from").Text(""), input.At("stream").Text(runtime.DefaultStream)}
+// ends is equal for two subscriptions of one bolt to one stream.
+func ends(stream setting.Value) [3]string {
+	return [3]string{stream.At("from").Text(""), stream.At("grouping", "streamId").Text(runtime.DefaultStream), stream.At("to").Text("")}
 }
 
 func (t *translator) input(stream setting.Value) setting.Value {
@@ -68,11 +74,9 @@ func (t *translator) input(stream setting.Value) setting.Value {
 func (t *translator) readCustom(grouping, input setting.Value) {
 	object := grouping.At("customClass")
 	object.AllowOnly("key", objectKeys...)
-	class, name := object.At("className"), string(runtime.PartialKey)
-	if class.Text("") != partialKeyClass || t.Classes[partialKeyClass] != "" {
-		name = t.standIn(object)
-	}
-	refuseJava(object, "properties", "configMethods", "factory", "factoryArgs")
+	class := object.At("className")
+	name, ours := t.standIn(object)
+	t.passOverJava(object, "properties", "configMethods", "factory", "factoryArgs")
 	switch {
 	case name == string(runtime.PartialKey) || name == string(runtime.Fields):
 		input.Set("grouping", class.NewText(name))
@@ -84,7 +88,9 @@ func (t *translator) readCustom(grouping, input setting.Value) {
 	default:
 		input.Set("use", class.NewText(name))
 	}
-	refuseJava(object, "constructorArgs")
+	if !ours {
+		t.passOverJava(object, "constructorArgs")
+	}
 }
 
 // readKey takes a grouping's fields from its constructor's argument, if it has one.
@@ -94,8 +100,10 @@ func (t *translator) readKey(args, input setting.Value) {
 		args.Refuse("expected one argument, which names the key's fields")
 	case !ref.Given():
 		input.Set("fields", args.At("0"))
-	case !slices.Contains(ids(t.objects), ref.Text("")):
+	case !t.objects.Has(ref.Text("")):
 		ref.Refuse("%s", suggest.Unknown("component", ref.Text(""), ids(t.objects)))
+	case classOf(t.objects.At(ref.Text(""))) != fieldsClass:
+		ref.Refuse("a key's fields must be a %s", fieldsClass)
 	default:
 		names := t.objects.At(ref.Text(""), "constructorArgs")
 		if first := names.At("0"); first.IsList() {

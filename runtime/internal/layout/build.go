@@ -15,6 +15,14 @@ import (
 // MaxTasks bounds a topology, since every worker keeps a slot for every task.
 const MaxTasks = 10_000
 
+// Every worker's start span holds all the names, and messages quote them.
+const (
+	longestName = 1024
+	mostFields  = 1000
+	// mostNameBytes counts each stream's fields, which a file can pass down a chain without repeating them.
+	mostNameBytes = 4 << 20
+)
+
 // Build checks a topology. Its error is an [*Error].
 func Build(settings Settings, specs []Spec) (*Layout, error) {
 	if settings.OnError == "" {
@@ -102,15 +110,22 @@ func (l *Layout) addStream(at place, from *Component, name string, fields []stri
 	if err := checkName(at, name); err != nil {
 		return err
 	}
-	if from.Output(name) != nil {
+	if name == DefaultStream && from.Output(name) != nil {
 		return at.errorf("repeated stream %q: fields already declares it", name)
 	}
+	if len(fields) > mostFields {
+		return at.errorf("a stream has at most %d fields, not %d", mostFields, len(fields))
+	}
+	seen := map[string]bool{}
 	for i, field := range fields {
 		if err := checkName(at.item(i), field); err != nil {
 			return err
 		}
-		if slices.Contains(fields[:i], field) {
+		if seen[field] {
 			return at.item(i).errorf("repeated field %q", field)
+		}
+		if seen[field], l.nameBytes = true, l.nameBytes+len(field); l.nameBytes > mostNameBytes {
+			return at.errorf("the fields of all streams together are over the limit of %d MiB", mostNameBytes>>20)
 		}
 	}
 	stream := &Stream{Index: len(l.Streams), Name: name, From: from, Fields: slices.Clone(fields)}
@@ -123,6 +138,8 @@ func checkName(at place, name string) error {
 	switch {
 	case name == "":
 		return at.errorf("a name must not be empty")
+	case len(name) > longestName:
+		return at.errorf("the name %.40q… has %d bytes; the limit is %d", name, len(name), longestName)
 	case !utf8.ValidString(name):
 		return at.errorf("the name %q is not UTF-8", name)
 	}

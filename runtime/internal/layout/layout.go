@@ -58,6 +58,7 @@ type Layout struct {
 	Components []*Component // in byte order of their names
 	Streams    []*Stream    // by Stream.Index
 	byTask     []*Component
+	nameBytes  int
 }
 
 // Component is a checked Spec, with defaults filled in.

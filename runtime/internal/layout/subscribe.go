@@ -1,6 +1,9 @@
 package layout
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 var groupings = []string{
 	"shuffle", "fields", "all", "global", "none", "direct", "local_or_shuffle", "partial_key", "custom",
@@ -24,7 +27,7 @@ func (l *Layout) subscribe(bolt *Component) error {
 		if err != nil {
 			return err
 		}
-		if stream.SubscriptionOf(bolt) != nil {
+		if n := len(stream.Subscriptions); n > 0 && stream.Subscriptions[n-1].To == bolt {
 			return at.errorf("repeated subscription to stream %q of %q", in.Stream, in.From)
 		}
 		key, err := findKey(at, *in, stream)
@@ -40,21 +43,22 @@ func (l *Layout) subscribe(bolt *Component) error {
 }
 
 func (l *Layout) findStream(at place, in Input) (*Stream, error) {
-	var names []string
-	for _, c := range l.Components {
-		if c.Name != in.From {
+	i, found := slices.BinarySearchFunc(l.Components, in.From, func(c *Component, name string) int { return strings.Compare(c.Name, name) })
+	if !found {
+		var names []string
+		for _, c := range l.Components {
 			names = append(names, c.Name)
-			continue
 		}
-		if len(c.Outputs) == 0 {
-			return nil, at.in("stream").errorf("unknown stream %q: %q declares no fields or streams", in.Stream, c.Name)
-		}
-		if stream := c.Output(in.Stream); stream != nil {
-			return stream, nil
-		}
-		return nil, at.in("stream").unknown("stream", in.Stream, c.OutputNames())
+		return nil, at.in("from").unknown("component", in.From, names)
 	}
-	return nil, at.in("from").unknown("component", in.From, names)
+	c := l.Components[i]
+	if len(c.Outputs) == 0 {
+		return nil, at.in("stream").errorf("unknown stream %q: %q declares no fields or streams", in.Stream, c.Name)
+	}
+	if stream := c.Output(in.Stream); stream != nil {
+		return stream, nil
+	}
+	return nil, at.in("stream").unknown("stream", in.Stream, c.OutputNames())
 }
 
 func findKey(at place, in Input, stream *Stream) ([]int, error) {

@@ -25,7 +25,7 @@ func readCommand(at setting.Value, role, folder string) components.Definition {
 	}
 	definition := components.Definition{Name: fmt.Sprintf("the command %q", config.Command), DeclaresStreams: true}
 	for _, entry := range at.At("with").Entries() {
-		config.Conf[entry.Key()], definition.Options = json.RawMessage(entry.JSON()), append(definition.Options, entry.Key())
+		config.Conf[entry.Key()] = json.RawMessage(entry.JSON())
 	}
 	if role == "bolt" {
 		definition.Bolt = func(_ components.Config, spec *runtime.BoltSpec) { spec.New = multilang.Bolt(config) }

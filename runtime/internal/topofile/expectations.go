@@ -20,25 +20,24 @@ func (f *File) AddExpectations(path string, source []byte) error {
 // checkFit refuses an expectation that names what the topology does not have.
 func checkFit(list *expect.List, l *layout.Layout) {
 	components := make([]expect.Component, len(l.Components))
+	described := map[*layout.Component]*expect.Component{}
 	for i, c := range l.Components {
-		described := &components[i]
-		described.Name, described.Spout = c.Name, c.Spout
+		components[i].Name, components[i].Spout, described[c] = c.Name, c.Spout, &components[i]
 		for _, task := range c.Tasks {
-			described.Tasks = append(described.Tasks, int64(task))
+			components[i].Tasks = append(components[i].Tasks, int64(task))
 		}
-		for _, s := range l.Streams {
-			stream := expect.Stream{From: s.From.Name, Name: s.Name, Fields: s.Fields}
-			if s.From == c {
-				described.Outputs = append(described.Outputs, stream)
-			}
-			if s.SubscriptionOf(c) != nil {
-				described.Inputs = append(described.Inputs, stream)
-			}
+	}
+	for _, s := range l.Streams {
+		stream := expect.Stream{From: s.From.Name, Name: s.Name, Fields: s.Fields}
+		described[s.From].Outputs = append(described[s.From].Outputs, stream)
+		for _, subscription := range s.Subscriptions {
+			described[subscription.To].Inputs = append(described[subscription.To].Inputs, stream)
 		}
 	}
 	for i, claim := range list.Claims() {
 		if key, problem := claim.Misfit(components); problem != "" {
 			list.At.List()[i].At(key).Refuse("%s", problem)
+			return
 		}
 	}
 }

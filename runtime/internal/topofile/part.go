@@ -68,7 +68,9 @@ func (r reader) readPart(at setting.Value, role string, keys []string) *part {
 			}
 		}
 	}
-	at.At("with").AllowOnly("option", p.definition.Options...)
+	if !at.At("command").Given() {
+		at.At("with").AllowOnly("option", p.definition.Options...)
+	}
 	if p.readStreams(); p.definition.DeclaresStreams {
 		p.declare(filepath.Dir(r.path))
 	}
@@ -105,8 +107,8 @@ func roleOf(d components.Definition) string {
 }
 
 // addTo checks the part's options against its inputs, and adds it to the topology.
-func (p *part) addTo(topology *runtime.Topology, parts []*part, folder string) {
-	config := components.Config{With: p.at.At("with"), Folder: folder, Stream: p.outlet, Inputs: p.inputFields(parts)}
+func (p *part) addTo(topology *runtime.Topology, byName directory, folder string) {
+	config := components.Config{With: p.at.At("with"), Folder: folder, Stream: p.outlet, Inputs: p.inputFields(byName)}
 	p.checkWidth(config.Inputs)
 	named := maps.Clone(p.streams)
 	var fields []string

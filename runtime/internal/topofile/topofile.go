@@ -80,13 +80,16 @@ func (r reader) read(root setting.Value) (*File, error) {
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
-	inheritFields(parts)
+	byName := newDirectory(parts)
+	inheritFields(parts, byName)
 	if r.keyIsOptional {
-		keyByFirstField(parts)
+		keyByFirstField(parts, byName)
 	}
-	sourceless := standInForSourceless(parts)
+	sourceless := standInForSourceless(parts, byName)
 	for _, p := range parts {
-		p.addTo(topology, parts, filepath.Dir(r.path))
+		if p.addTo(topology, byName, filepath.Dir(r.path)); root.Failed() {
+			return nil, root.Err()
+		}
 	}
 
 	plan, err := topology.Compile()
