@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -24,26 +25,53 @@ func (s *sandbox) run(dir string, ok bool, program string, args ...string) strin
 	return string(output)
 }
 
-// The module is fetched by git from the repository's last commit, as the docs describe.
-func TestModuleOutsideTheCheckout(t *testing.T) {
-	s := newSandbox(t)
-	const module = "github.com/stormproof/stormproof"
-	commit := strings.TrimSpace(s.run(repository, true, "git", "rev-parse", "HEAD"))
-	s.run(s.dir, true, "git", "init", "--quiet", "--bare", "--initial-branch=main", "origin.git")
-	s.run(repository, true, "git", "push", "--quiet", s.path("origin.git"), commit+":refs/heads/main")
-	s.env = append(s.env, "GOPRIVATE="+module, "GOFLAGS=-buildvcs=false", "GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=url.file://"+s.path("origin.git")+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
+// documented returns the code block of a page that holds a text.
+func (s *sandbox) documented(page, text string) string {
+	s.Helper()
+	source, err := os.ReadFile(filepath.Join(repository, "docs", page))
+	s.must(err)
+	for _, block := range regexp.MustCompile("(?s)```[a-z]+\n(.*?)```").FindAllStringSubmatch(string(source), -1) {
+		if strings.Contains(block[1], text) {
+			return block[1]
+		}
+	}
+	s.Fatalf("%s has no code block with %q", page, text)
+	return ""
+}
+
+// ownModule makes a user's module of the join example, and builds it after these steps and no others.
+func (s *sandbox) ownModule(steps string) string {
+	s.Helper()
 	own := s.path("own")
+	s.env = append(s.env, "GOFLAGS=-buildvcs=false")
 	s.must(os.CopyFS(own, os.DirFS(filepath.Join(repository, "examples", "join"))))
 	s.run(own, true, "go", "mod", "init", "example.com/own")
-	s.run(own, true, "go", "get", module+"@"+commit)
-	s.run(own, true, "go", "build", "-mod=mod", ".")
+	s.run(own, true, "sh", "-ec", steps)
+	s.run(own, true, "go", "build", ".")
 	s.start(filepath.Join(own, "own"), "up", "--strict").exits(0).says("PASS")
+	return own
+}
+
+func TestModuleBesideAClone(t *testing.T) {
+	s := newSandbox(t)
+	clone, err := filepath.Abs(repository)
+	s.must(err)
+	s.must(os.Symlink(clone, s.path("stormproof")))
+	s.ownModule(s.documented("programs.md", "-replace"))
+}
+
+// The module is fetched by git from the repository's last commit.
+func TestModuleOutsideTheCheckout(t *testing.T) {
+	s := newSandbox(t)
+	s.run(s.dir, true, "git", "init", "--quiet", "--bare", "--initial-branch=main", "origin.git")
+	s.run(repository, true, "git", "push", "--quiet", s.path("origin.git"), "HEAD:refs/heads/main")
+	s.env = append(s.env, "GIT_CONFIG_GLOBAL="+s.path("gitconfig"))
+	own := s.ownModule(strings.Replace(s.documented("programs.md", "go get"), "/path/to/stormproof", s.path("origin.git"), 1))
 
 	mended, err := os.ReadFile(filepath.Join(own, "main.go"))
 	s.must(err)
 	s.write("own/main.go", strings.Replace(string(mended), "out.Ack(paid)", "", 1))
-	said := s.run(own, false, "go", "test", "-mod=mod", ".")
+	said := s.run(own, false, "go", "test", ".")
 	if !strings.Contains(said, "unanswered") || !strings.Contains(said, "(join)") || !strings.Contains(said, "never acked or failed") {
 		t.Errorf("the failure does not name the bolt and its mistake:\n%s", said)
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,16 +38,34 @@ expect:
   - {count: given_up, equals: 0}
 `
 
-// Each library's spout and bolt carry text that is not ASCII, replay a failure,
-// and outlive the death of a worker: w2 has the spout, and w1 a bolt.
-func TestRealMultilangLibraries(t *testing.T) {
+// multilangLibraries returns a venv with pystorm and streamparse, and Storm's own modules under resources/.
+func multilangLibraries(t *testing.T) string {
+	t.Helper()
 	install := exec.Command(filepath.Join(repository, "tools", "multilang.sh"))
 	install.Stderr = os.Stderr
 	printed, err := install.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	libraries, components := strings.TrimSpace(string(printed)), filepath.Join(repository, "test", "e2e", "testdata", "multilang")
+	return strings.TrimSpace(string(printed))
+}
+
+func TestFromSparseQuickstartToAVerdict(t *testing.T) {
+	s, venv := newSandbox(t), filepath.Join(multilangLibraries(t), "bin")
+	path := strings.Join([]string{venv, bin, os.Getenv("PATH")}, string(os.PathListSeparator))
+	s.env = append(s.env, "PATH="+path, "LEIN_ROOT=1") // sparse asks for this when it is run as root
+	s.run(s.dir, true, "sh", "-ec", s.documented("multilang.md", "sparse quickstart"))
+	s.write("wordcount/src/wordcount.yaml", s.documented("multilang.md", "spouts.words.WordSpout"))
+	said := s.run(s.path("wordcount"), true, "sh", "-ec", s.documented("multilang.md", "worker up src/wordcount.yaml"))
+	if !regexp.MustCompile(`PASS: .* [1-9][\d,]* untracked copies delivered, 0 lost, 0 open`).MatchString(said) {
+		t.Error(said)
+	}
+}
+
+// Each library's spout and bolt carry text that is not ASCII, replay a failure,
+// and outlive the death of a worker: w2 has the spout, and w1 a bolt.
+func TestRealMultilangLibraries(t *testing.T) {
+	libraries, components := multilangLibraries(t), filepath.Join(repository, "test", "e2e", "testdata", "multilang")
 	python, modules := filepath.Join(libraries, "bin", "python"), filepath.Join(libraries, "resources")
 	for library, command := range map[string]string{
 		"pystorm":     fmt.Sprintf("%q, %q, ROLE", python, filepath.Join(components, "with_pystorm.py")),
