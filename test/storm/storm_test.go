@@ -19,22 +19,22 @@ func TestOnOneCluster(t *testing.T) {
 		name, file string
 		check      func(t *testing.T, dir string)
 	}{
-		{"subscription", "examples/subscription.yaml", func(t *testing.T, dir string) {
+		{"subscription", withValues(t, "examples/subscription.yaml"), func(t *testing.T, dir string) {
 			judged := proved(t, dir)
 			equal(t, "totals", judged.Totals, assertions.Totals{Messages: 100, Roots: 100, Emits: 100, Copies: 200, Transfers: 200, Acked: 100})
 			equal(t, "TestBoltOrig's copies", copies(judged, "TestBoltOrig"), 100)
 			sameAsOurs("examples/subscription.yaml")(t, dir)
 		}},
-		{"wordcount", "examples/wordcount.yaml", func(t *testing.T, dir string) {
+		{"wordcount", withValues(t, "examples/wordcount.yaml"), func(t *testing.T, dir string) {
 			proved(t, dir)
 			sameAsOurs("examples/wordcount.yaml")(t, dir)
 		}},
-		{"wordcount-python", "examples/python/wordcount.yaml", func(t *testing.T, dir string) {
+		{"wordcount-python", withValues(t, "examples/python/wordcount.yaml"), func(t *testing.T, dir string) {
 			proved(t, dir)
 			sameAsOurs("examples/python/wordcount.yaml")(t, dir)
 		}},
-		{"keys", "test/storm/testdata/keys.yaml", sameAsOurs("test/storm/testdata/keys.yaml")},
-		{"outcomes", "test/storm/testdata/outcomes.yaml", func(t *testing.T, dir string) {
+		{"keys", withValues(t, "test/storm/testdata/keys.yaml"), sameAsOurs("test/storm/testdata/keys.yaml")},
+		{"outcomes", withValues(t, "test/storm/testdata/outcomes.yaml"), func(t *testing.T, dir string) {
 			breaks("nothing-lost")(t, dir)
 			judged := judge(t, dir, assertions.Options{}, assertions.Fail)
 			equal(t, "messages lost", judged.Account.Lost, 3)
@@ -46,6 +46,13 @@ func TestOnOneCluster(t *testing.T) {
 		{"features", topologies + "features.yaml", func(t *testing.T, dir string) {
 			judged := proved(t, dir)
 			equal(t, "acked roots", judged.Totals.Acked, 40)
+			hashed := map[bool]int{}
+			eachSpan(t, dir, func(span *export.Span) {
+				if key := text(span, contract.AttrKey); key != "" {
+					hashed[len(key) == 17 && key[0] == '#']++
+				}
+			})
+			equal(t, "every key is a hash", hashed[true] > 0 && hashed[false] == 0, true)
 			for _, bolt := range []string{"basic", "named", "join", "window", "dealer", "direct", "everyone", "partial", "custom"} {
 				equal(t, bolt+" got copies", copies(judged, bolt) > 0, true)
 			}
@@ -69,7 +76,7 @@ func TestOnOneCluster(t *testing.T) {
 	for _, c := range cases {
 		files = append(files, c.file)
 	}
-	dir := onStorm(t, []string{"--values"}, files...)
+	dir := onStorm(t, nil, files...)
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) { c.check(t, filepath.Join(dir, c.name)) })
 	}

@@ -113,8 +113,10 @@ func (f *lineFile) advance() error {
 		return unreadable(f.path, err)
 	case !scanned:
 		return io.EOF
-	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0: // NULs are how UTF-16 without a mark shows
+	case !utf8.Valid(line):
 		return fmt.Errorf("line %d of %q is not UTF-8 text; save the file as UTF-8", f.number+1, f.path)
+	case bytes.IndexByte(line, 0) >= 0:
+		return fmt.Errorf("line %d of %q holds a NUL, as UTF-16 without a byte order mark does; save the file as UTF-8", f.number+1, f.path)
 	}
 	f.number++
 	return nil

@@ -74,7 +74,7 @@ func TestLinesThatCannotBeReadRightAreRefusedByNumber(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"Latin-1":               {"tea\ncaf\xe9\ncaf\xe8\n", noText},
 		"Latin-1 after a mark":  {"\ufefftea\ncaf\xe9\n", noText},
-		"UTF-16 without a mark": {"\n\x00a\x00\n\x00", noText},
+		"UTF-16 without a mark": {"\n\x00a\x00\n\x00", "holds a NUL"},
 		"a byte too long":       {"tea\n" + strings.Repeat("x", longestLine+1) + "\n", tooLong},
 		"far too long":          {"tea\n" + strings.Repeat("x", 2*longestLine), tooLong},
 	} {

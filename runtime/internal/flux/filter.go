@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/stormproof/stormproof/internal/setting"
 )
 
@@ -64,10 +62,10 @@ func (s *substitution) value(name string) (value string, known bool) {
 	}
 	if match := listItem.FindStringSubmatch(name); match != nil {
 		items, read := s.lists[match[1]]
-		if !read && yaml.Unmarshal([]byte(s.Properties[match[1]]), &items) != nil {
-			items = nil
+		if !read {
+			items = asList(s.Properties[match[1]])
+			s.lists[match[1]] = items
 		}
-		s.lists[match[1]] = items
 		if index, err := strconv.Atoi(match[2]); err == nil && index < len(items) {
 			return items[index], true
 		}
@@ -76,4 +74,16 @@ func (s *substitution) value(name string) (value string, known bool) {
 		return os.LookupEnv(variable)
 	}
 	return "", false
+}
+
+// asList returns the items of a value such as [a, b], or nil.
+func asList(value string) []string {
+	document, err := setting.Parse("", []byte(value))
+	if err != nil || !document.Root().IsList() {
+		return nil
+	}
+	if items := document.Root().Words(); document.Err() == nil {
+		return items
+	}
+	return nil
 }
