@@ -14,6 +14,7 @@ func (d delegate) NotifyUpdate(node *memberlist.Node) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err == nil && member.ID != d.self.ID {
+		d.settleDoubt(member.ID)
 		d.others[member.ID] = member
 		d.changed()
 	}
@@ -26,11 +27,14 @@ func (d delegate) NotifyLeave(node *memberlist.Node) {
 	if !known {
 		return
 	}
-	delete(d.others, member.ID)
 	if member.State == Ready {
 		d.missing[member.Addr] = true
 	}
-	d.changed()
+	if member.State == Ready && d.witness != nil {
+		d.doubt(member.ID)
+	} else {
+		d.remove(member.ID)
+	}
 }
 
 // NotifyMerge runs on both sides of a join, so each refuses the other.
@@ -43,12 +47,21 @@ func (d delegate) NotifyMerge(nodes []*memberlist.Node) error {
 			d.mu.Unlock()
 			return err
 		}
+		if node.Name == d.Self().ID {
+			d.listed.Store(true)
+		}
 	}
 	return nil
 }
 
 // NotifyAlive also keeps out gossip that was meant for a port's earlier owner.
 func (d delegate) NotifyAlive(node *memberlist.Node) error {
+	d.mu.Lock()
+	member, known := d.others[node.Name]
+	d.mu.Unlock()
+	if known && member.Run != "" { // most gossip is a repeat, and a process keeps its run and topology
+		return d.Self().admits(member)
+	}
 	member, err := decode(node)
 	if err != nil {
 		return err

@@ -1,6 +1,6 @@
 // Package membership tells a worker who else is in its run, by memberlist gossip.
 //
-// A member can be taken for dead when it is only slow or cut off. It comes back
+// A member can be taken for dead when it is only paused or cut off. It comes back
 // by itself, so users of this package must make a false death harmless.
 package membership
 
@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/memberlist"
@@ -39,6 +40,7 @@ type Group struct {
 	changes chan struct{}
 	closed  chan struct{}
 	rejoins sync.WaitGroup
+	listed  atomic.Bool // this member was in a list that another sent
 
 	// mu is taken inside memberlist's callbacks, so never held while calling it.
 	mu      sync.Mutex
@@ -46,6 +48,8 @@ type Group struct {
 	others  map[string]Member
 	missing map[string]bool // addresses of members that went without leaving
 	refusal error           // the latest
+	witness func(id string) bool
+	doubted map[string]chan struct{} // members that only the witness keeps
 }
 
 // Open starts gossiping, as a group of one in the state [Joining].
@@ -60,6 +64,7 @@ func Open(config Config) (*Group, error) {
 		self:    config.Self,
 		others:  map[string]Member{},
 		missing: map[string]bool{},
+		doubted: map[string]chan struct{}{},
 	}
 	g.self.State, g.self.Born = Joining, time.Now().UnixNano()
 	if size := len(g.self.encode()); size > memberlist.MetaMaxSize {

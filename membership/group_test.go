@@ -140,3 +140,38 @@ func TestPortInUseAndSilentSeedAreNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestMemberStaysWhileTheWitnessSpeaksForIt(t *testing.T) {
+	t.Parallel()
+	founder, answers := found(t, "a"), make(chan bool)
+	founder.Consult(func(id string) bool { return id == "b" && <-answers })
+	mute := open(t, "b", "", t.Name()).join(t, founder)
+	founder.awaitReady(t, "a", "b")
+	mute.close()
+	for range 3 {
+		answers <- true // it is asked only once gossip has given b up
+		if members := founder.Members(); len(members) != 2 {
+			t.Fatalf("the members are %v", members)
+		}
+	}
+	close(answers)
+	founder.awaitReady(t, "a")
+}
+
+func TestThoseWhoJoinAtOnceMeetThoughTheirSeedDies(t *testing.T) {
+	t.Parallel()
+	founder := found(t, "a")
+	joiners := []node{open(t, "b", "", t.Name()), open(t, "c", "", t.Name())}
+	var joins sync.WaitGroup
+	for _, n := range joiners {
+		joins.Go(func() {
+			if _, err := n.Join(t.Context(), []string{founder.Self().Addr}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	joins.Wait()
+	if len(joiners[0].Members()) < 3 && len(joiners[1].Members()) < 3 {
+		t.Error("only the seed knows of both")
+	}
+}

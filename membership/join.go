@@ -32,6 +32,11 @@ func (g *Group) Join(ctx context.Context, seeds []string) (Member, error) {
 				if member.State == Ended {
 					return member, fmt.Errorf("cannot join %s: run %q has ended", seed, member.Run)
 				}
+				// Two who join at once may each get a list without the other, and never
+				// meet if the seed then dies. Of two lists that hold their receivers, one holds both.
+				for err == nil && !g.listed.Load() {
+					err = g.meet(ctx, seed)
+				}
 				return member, nil
 			}
 			var refusedBy refusalError
@@ -126,15 +131,48 @@ func (g *Group) rejoin() {
 			return
 		case <-time.After(rejoinInterval):
 		}
-		g.mu.Lock()
-		addrs := slices.Collect(maps.Keys(g.missing))
-		g.mu.Unlock()
+		// One answer often brings news of all, and an exchange of lists is costly. So
+		// the next call is made only if this one has ended, or hangs.
 		var calls sync.WaitGroup
-		for _, addr := range addrs {
-			calls.Go(func() { g.revisit(ctx, addr) })
+		for called := map[string]bool{}; ; {
+			addr := g.nextToCall(called)
+			if addr == "" || ctx.Err() != nil {
+				break
+			}
+			called[addr] = true
+			ended := make(chan struct{})
+			calls.Go(func() {
+				defer close(ended)
+				g.revisit(ctx, addr)
+			})
+			select {
+			case <-ended:
+			case <-time.After(callSpacing):
+			}
 		}
 		calls.Wait()
 	}
+}
+
+// nextToCall returns an address that is still missing, or "". A member that the
+// witness keeps is in no hurry, and gets only a round's first call.
+func (g *Group) nextToCall(called map[string]bool) string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	kept := map[string]bool{}
+	for id, member := range g.others {
+		if g.doubted[id] != nil {
+			kept[member.Addr] = true
+		} else if member.State == Ready {
+			delete(g.missing, member.Addr)
+		}
+	}
+	for addr := range g.missing {
+		if !called[addr] && (!kept[addr] || len(called) == 0) {
+			return addr
+		}
+	}
+	return ""
 }
 
 func (g *Group) revisit(ctx context.Context, addr string) {

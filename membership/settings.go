@@ -13,6 +13,7 @@ import (
 
 const (
 	rejoinInterval = time.Second
+	callSpacing    = 500 * time.Millisecond
 	goodbyeTime    = 500 * time.Millisecond
 	// bindTries covers a free TCP port whose UDP twin is taken.
 	bindTries = 10
@@ -28,10 +29,12 @@ func (g *Group) settings(config Config) (*memberlist.Config, error) {
 	s.ProbeInterval = 200 * time.Millisecond
 	s.ProbeTimeout = 100 * time.Millisecond
 	s.SuspicionMaxTimeoutMult = 2
-	s.AwarenessMaxMultiplier = 4
+	// A member whose probes fail makes them up to so many times rarer and more patient.
+	// Each suspicion costs all members CPU, so on a starved machine they would feed on themselves.
+	s.AwarenessMaxMultiplier = 24
 	s.GossipInterval = 50 * time.Millisecond
 	s.PushPullInterval = 2 * time.Second
-	s.TCPTimeout = 2 * time.Second
+	s.TCPTimeout = 5 * time.Second
 	s.EnableCompression = false // messages are small, and each would cost a dictionary
 
 	transport, err := g.listen(config.Bind)

@@ -49,7 +49,7 @@ func createFile(path string, storage Storage) (_ *file, err error) {
 }
 
 func createNew(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
 // publish returns the failure so far, or else gives the file its name and makes

@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +18,9 @@ func Nearest(word string, known []string) string {
 	length := utf8.RuneCountInString(word)
 	// Two edits cover a swapped pair of letters; longer words may be further off.
 	limit := min(max(2, length/3), length-1)
+	if runes := []rune(word); length == 2 && slices.Contains(known, string([]rune{runes[1], runes[0]})) {
+		return string([]rune{runes[1], runes[0]}) // two edits, which would reach any word so short
+	}
 	nearest := ""
 	for _, candidate := range known {
 		if distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); distance <= limit {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/stormproof/stormproof/internal/console"
@@ -64,8 +63,10 @@ func (p *program) dispatch(args []string) (status int, err error) {
 		return p.run(args[1:])
 	case "check":
 		return 0, p.check(args[1:])
+	case judgeCommand:
+		return p.judge(), nil
 	case "help", "-h", "-help", "--help":
-		if len(args) > 1 && slices.Contains(commands, args[1]) {
+		if len(args) > 1 && args[1] != "help" && !strings.HasPrefix(args[1], "-") {
 			return p.dispatch([]string{args[1], "--help"})
 		}
 		fmt.Print(usage)
@@ -78,6 +79,11 @@ func (p *program) dispatch(args []string) (status int, err error) {
 	}
 	if strings.ContainsAny(args[0], "./") {
 		return 0, fmt.Errorf("a command comes first; did you mean \"worker up %s\"?", args[0])
+	}
+	if meant := suggest.Nearest(strings.TrimLeft(args[0], "-"), append(commands, "help", "version", "verify")); meant == "verify" {
+		return p.dispatch([]string{meant})
+	} else if meant != "" {
+		return 0, fmt.Errorf("unknown command %q; did you mean %q?", args[0], meant)
 	}
 	return 0, errors.New(suggest.Unknown("command", args[0], commands))
 }

@@ -43,7 +43,7 @@ func (f *faultFlags) schedule(config launcher.Config) ([]fault.Fault, error) {
 	case seeded && !f.chaos:
 		return nil, errors.New("--seed has no effect without --chaos")
 	case f.chaos && !seeded:
-		f.seed = rand.Int64N(1_000_000)
+		f.seed = fault.FirstEarlySeed + rand.Int64N(9_000_000)
 	}
 	if f.chaos {
 		span := fault.ChaosSpan

@@ -8,11 +8,13 @@ import (
 	"os/signal"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/launcher"
+	"github.com/stormproof/stormproof/runtime/internal/progress"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
@@ -71,6 +73,7 @@ func (p *program) run(args []string) (status int, err error) {
 	if config.Key, err = secret.Load(c.keyFile); err != nil {
 		return 0, err
 	}
+	config.Crowded = func(warning string) { fmt.Fprintln(os.Stderr, printable.Line("Draining, as "+warning+".")) }
 	w, err := c.start(file, config, signals)
 	if err != nil {
 		return 0, err
@@ -81,6 +84,7 @@ func (p *program) run(args []string) (status int, err error) {
 		fmt.Fprintf(os.Stderr, "Tasks start once the run has %d workers.\n", config.MinWorkers)
 	}
 	abandonWhenOverdue(config.OTLP)
+	showProgress(w)
 	outcome := w.Wait()
 	defer tellUnshipped(outcome.Unshipped)
 	switch outcome.Reason {
@@ -92,6 +96,23 @@ func (p *program) run(args []string) (status int, err error) {
 		fmt.Fprintf(os.Stderr, "The run %s.\n", outcome.Reason)
 	}
 	return exitStatus(w), nil
+}
+
+// showProgress returns when the worker has stopped. It rewrites no line, since
+// workers started by hand often share a terminal.
+func showProgress(w *engine.Worker) {
+	meter := progress.NewMeter(w.Dir(), time.Now())
+	for looks, lines := time.Tick(progress.LookInterval), time.Tick(progress.LogInterval); ; {
+		select {
+		case now := <-looks:
+			meter.Look(w.Status(), now)
+		case now := <-lines:
+			meter.Look(w.Status(), now)
+			fmt.Fprintln(os.Stderr, printable.Line(meter.Line(w.Name(), 0)))
+		case <-w.Done():
+			return
+		}
+	}
 }
 
 // runTethered is a worker of `worker up`, which speaks for it and ships its spans.

@@ -70,10 +70,10 @@ func (p *program) up(args []string) (status int, err error) {
 		return 0, err
 	}
 	if verdict.wanted() {
-		status, err = verdict.verify(result.Dir)
+		status = verdict.verify(result.Dir)
 	}
 	if status == 0 && result.Reason == tracing.Aborted {
 		status = exitAborted
 	}
-	return status, err
+	return status, nil
 }

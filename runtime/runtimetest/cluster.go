@@ -11,6 +11,8 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/secret"
+	"github.com/stormproof/stormproof/runtime/internal/stall"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -22,6 +24,7 @@ type cluster struct {
 	storage tracing.Storage
 
 	id       string
+	key      secret.Key
 	recorder *tracing.Recorder
 	members  []*member // that are running
 	stopped  chan *member
@@ -42,6 +45,7 @@ type member struct {
 func (c *cluster) run(faults []fault.Fault, duration time.Duration, deadline <-chan time.Time) (end control.End, missed []fault.Fault, err error) {
 	described := c.plan.Layout().Describe()
 	c.id, c.stopped = rundir.NewRun(described.Name), make(chan *member, c.size+len(faults))
+	c.key = secret.Random()
 	if err := c.dir.ClaimNew(c.id); err != nil {
 		return end, nil, err
 	}
@@ -80,7 +84,7 @@ func (c *cluster) start(name string, minWorkers int) error {
 	m := &member{name: name, afflictions: map[string]int{}}
 	config := engine.Config{
 		Name: name, Run: c.id, Out: c.dir, MinWorkers: minWorkers, Launched: true, Network: &m.network, JoinTime: time.Second,
-		Storage: c.storage,
+		Storage: c.storage, Key: c.key,
 	}
 	for _, other := range c.members {
 		config.Join = append(config.Join, other.Addr())
@@ -102,6 +106,9 @@ func (c *cluster) supervise(faults []fault.Fault, duration time.Duration, deadli
 	var began time.Time
 	var drain, due <-chan time.Time
 	var sideEnd *control.End // seen by a worker that was cut off, or leaving alone
+	done := make(chan struct{})
+	defer close(done)
+	crowded := c.dir.WatchRoom(done)
 	for assigned := c.members[0].Assigned(); len(c.members)+c.startsToCome() >= max(c.plan.Layout().Quorum, 1); {
 		if due = nil; len(c.steps) > 0 {
 			due = time.After(c.steps[0].due - time.Since(began))
@@ -110,6 +117,9 @@ func (c *cluster) supervise(faults []fault.Fault, duration time.Duration, deadli
 		case <-assigned:
 			if assigned, began = nil, time.Now(); duration > 0 {
 				drain = time.After(duration)
+			}
+			for _, m := range c.members {
+				m.Begin()
 			}
 			for _, f := range faults {
 				c.steps = append(c.steps, step{Fault: f, due: f.At})
@@ -124,7 +134,10 @@ func (c *cluster) supervise(faults []fault.Fault, duration time.Duration, deadli
 				go m.Drain() // one that is paused takes it on waking
 			}
 		case <-deadline:
-			c.end = &control.End{Reason: tracing.Aborted, Cause: "it did not end in half of the time that the test had left"}
+			c.end = &control.End{Reason: tracing.Aborted, Cause: "it did not end in half of the time that the test had left: " + c.waits()}
+			return nil
+		case warning := <-crowded:
+			c.end = &control.End{Reason: tracing.Aborted, Cause: warning}
 			return nil
 		case m := <-c.stopped:
 			c.remove(m)
@@ -140,6 +153,18 @@ func (c *cluster) supervise(faults []fault.Fault, duration time.Duration, deadli
 	}
 	c.end = sideEnd
 	return nil
+}
+
+func (c *cluster) waits() string {
+	var waits []stall.Reason
+	for _, m := range c.members {
+		if m.resume != nil {
+			waits = append(waits, stall.Because(stall.Absent, "%s is paused", m.name))
+		} else {
+			waits = append(waits, m.Status().Waits...)
+		}
+	}
+	return stall.Explain(waits)
 }
 
 func (c *cluster) remove(m *member) {

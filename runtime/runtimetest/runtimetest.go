@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/assertions"
-	"github.com/stormproof/stormproof/internal/pagefile"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
@@ -92,7 +91,7 @@ func run(t testing.TB, topology runtime.Topology, options Options) (*Result, err
 	}
 	verified, err := assertions.Verify([]string{c.dir.Traces()}, judging)
 	if err == nil && options.Out != "" {
-		err = pagefile.Save(c.dir.Report(), verified.WriteHTML)
+		err = c.dir.SaveReport(verified.WriteHTML)
 	}
 	var account strings.Builder
 	if err == nil {

@@ -73,6 +73,12 @@ func TestWrongCall(t *testing.T) {
 	for args, says := range map[string]string{
 		"t.yaml":                             `did you mean "worker up t.yaml"?`,
 		"upp t.yaml":                         `did you mean "up"?`,
+		"pu t.yaml":                          `did you mean "up"?`,
+		"help chekc":                         `did you mean "check"?`,
+		"hlep":                               `did you mean "help"?`,
+		"--verison":                          `did you mean "version"?`,
+		"verfy out":                          "a program of its own",
+		"start t.yaml":                       `use one of "up", "run", "check"`,
 		"verify out":                         "a program of its own",
 		"up":                                 "name a topology file",
 		"up t.yaml 3":                        `not both "t.yaml" and "3"`,

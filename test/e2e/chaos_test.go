@@ -11,18 +11,21 @@ import (
 
 var (
 	chaosRuns = flag.Int("chaos", 8, "how many seeded chaos runs to make")
-	firstSeed = flag.Int("first-seed", 1, "the seed of the first")
+	firstSeed = flag.Int("first-seed", 1_000_000, "the seed of the first; from 1,000,000 up, faults begin at time 0")
 )
 
 func TestEveryFaultOnEveryWorker(t *testing.T) {
-	specs := []string{"join@500ms"}
-	for _, worker := range []string{"w1", "w2", "w3"} {
-		for _, kind := range []string{"kill", "restart", "leave", "break"} {
-			specs = append(specs, fmt.Sprintf("%s:%s@500ms", kind, worker))
-		}
-		// Long enough to be taken for dead, and short enough to come back.
-		for _, kind := range []string{"pause", "partition", "slow"} {
-			specs = append(specs, fmt.Sprintf("%s:%s@500ms+2s", kind, worker))
+	var specs []string
+	for _, at := range []string{"0s", "500ms"} {
+		specs = append(specs, "join@"+at)
+		for _, worker := range []string{"w1", "w2", "w3"} {
+			for _, kind := range []string{"kill", "restart", "leave", "break"} {
+				specs = append(specs, fmt.Sprintf("%s:%s@%s", kind, worker, at))
+			}
+			// Long enough to be taken for dead, and short enough to come back.
+			for _, kind := range []string{"pause", "partition", "slow"} {
+				specs = append(specs, fmt.Sprintf("%s:%s@%s+2s", kind, worker, at))
+			}
 		}
 	}
 	for _, spec := range specs {

@@ -104,6 +104,9 @@ func TestFaultsThatOverlapAStart(t *testing.T) {
 		"newcomers have only a ghost": {"3", "2", "partition:w3@200ms+1h0m0s restart:w1@300ms restart:w2@300ms"},
 		"the last leaves, one joins":  {"1", "0", "leave:w1@300ms join@600ms"},
 		"a founder is paused":         {"1", "0", "restart:w1@300ms pause:w1@300ms+1h0m0s join@400ms"},
+		"the oldest dies at once":     {"3", "0", "kill:w1@0s"},
+		"only the youngest is left":   {"4", "0", "kill:w1@0s kill:w2@0s leave:w3@0s"},
+		"the oldest sleeps at once":   {"3", "2", "pause:w1@0s+1h0m0s"},
 		"a joiner leaves at once":     {"3", "0", "join@300ms leave:w4@300ms"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -25,6 +25,11 @@ type sandbox struct {
 // newSandbox also makes the test parallel, since nothing is shared.
 func newSandbox(t *testing.T) *sandbox {
 	t.Parallel()
+	return newLoneSandbox(t)
+}
+
+// newLoneSandbox is for a test that would starve the others.
+func newLoneSandbox(t *testing.T) *sandbox {
 	noteSources()
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "OTEL_") || strings.HasPrefix(v, "STORMPROOF_")

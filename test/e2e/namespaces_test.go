@@ -4,8 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 )
@@ -76,23 +74,4 @@ func TestBindingBeyondLoopbackNeedsAKeyOrInsecure(t *testing.T) {
 		}
 	}
 	h.worker("run", subscription, "--bind", "localhost:0").exits(0)
-}
-
-func TestFullDiskEndsTheRunLoudly(t *testing.T) {
-	s := newSandbox(t)
-	file, _ := s.loaded(600)
-	disk := s.path("disk")
-	s.must(os.Mkdir(disk, 0o777))
-	h := s.namespace("--mount")
-	h.run("mount -t tmpfs -o size=1m tmpfs %q", disk)
-	up := h.worker("up", s.path(file), "--out", filepath.Join(disk, out)).says(disk, "no space left on device")
-	s.await("the launcher's end", up.exited)
-	if status := up.cmd.ProcessState.ExitCode(); status != 1 && status != 3 { // 1 if its own journal had no room either
-		t.Errorf("worker up ended with status %d", status)
-	}
-	verify := h.start(filepath.Join(bin, "verify"), filepath.Join(disk, out))
-	s.await("a verdict", verify.exited)
-	if status := verify.cmd.ProcessState.ExitCode(); status != 0 && status != 3 {
-		t.Errorf("verify ended with status %d, want pass or inconclusive", status)
-	}
 }

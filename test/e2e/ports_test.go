@@ -62,13 +62,12 @@ func TestBadBytesCloseOnlyTheirConnection(t *testing.T) {
 	for name, keyed := range map[string]bool{"with a key": true, "without": false} {
 		t.Run(name, func(t *testing.T) {
 			s := newSandbox(t)
-			args := []string{"up", s.endless(), "--out", out, "--strict"}
+			var flags []string
 			if keyed {
-				args = append(args, s.keyFlag())
+				flags = append(flags, s.keyFlag())
 			}
-			up := s.worker(args...)
-			s.awaitTuples("w1", "w2")
-			worker := s.awaitEvent("w2", "started")
+			a, b := s.pair(s.endless(), flags...)
+			worker := s.awaitEvent("b", "started")
 			var conns []net.Conn
 			for _, stray := range strays {
 				s.send("udp", worker.Gossip, stray)
@@ -77,17 +76,23 @@ func TestBadBytesCloseOnlyTheirConnection(t *testing.T) {
 			if !keyed {
 				conns = append(conns, s.send("tcp", worker.Links, s.hello(worker)+huge))
 				s.await("the oversized frame in the log", func() bool {
-					return slices.ContainsFunc(s.events("w2", "link down"), func(e event) bool { return strings.Contains(e.Error, "over the limit") })
+					return slices.ContainsFunc(s.events("b", "link down"), func(e event) bool { return strings.Contains(e.Error, "over the limit") })
 				})
 			}
 			for _, conn := range conns {
 				s.untilClosed(conn)
 			}
-			s.awaitTuples("w1", "w2")
+			s.awaitTuples("a", "b")
 			s.send("tcp", worker.Links, "") // still half open as the run ends
-			up.ctrlC()
-			up.exits(0).says("The run drained", "PASS")
-			s.wantEachValueOnce(s.proved("--strict").Totals.Messages)
+			if assignments := s.events("b", "assigned"); len(assignments) != 1 || len(s.events("a", "link down")) > 0 {
+				t.Errorf("the run was disturbed: %d assignments, and %v", len(assignments), s.events("a", "link down"))
+			}
+			for _, p := range []*process{a, b} {
+				p.ctrlC()
+				p.exits(0)
+			}
+			b.says("The run drained")
+			s.wantEveryValue(s.proved().Totals.Messages)
 		})
 	}
 }

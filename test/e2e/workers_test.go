@@ -11,6 +11,16 @@ import (
 // child finds a running worker of this `worker up`. It skips the test where there is no /proc.
 func (p *process) child(name string) *os.Process {
 	p.s.Helper()
+	child := p.childWith("--name=" + name)
+	if child == nil {
+		p.s.Fatalf("%s has no worker %s", p.cmd, name)
+	}
+	return child
+}
+
+// childWith returns the child process that has this argument, or nil.
+func (p *process) childWith(arg string) *os.Process {
+	p.s.Helper()
 	folders, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
 	if len(folders) == 0 {
 		p.s.Skip("finding a worker's process needs /proc")
@@ -21,7 +31,7 @@ func (p *process) child(name string) *os.Process {
 			continue
 		}
 		args, _ := os.ReadFile(folder + "/cmdline")
-		if slices.Contains(strings.Split(string(args), "\x00"), "--name="+name) {
+		if slices.Contains(strings.Split(string(args), "\x00"), arg) {
 			pid, err := strconv.Atoi(filepath.Base(folder))
 			p.s.must(err)
 			child, err := os.FindProcess(pid)
@@ -30,7 +40,6 @@ func (p *process) child(name string) *os.Process {
 			return child
 		}
 	}
-	p.s.Fatalf("%s has no worker %s", p.cmd, name)
 	return nil
 }
 

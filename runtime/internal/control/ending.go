@@ -15,9 +15,12 @@ import (
 // which a crash would spoil.
 const (
 	reportInterval = 500 * time.Millisecond // reports may be lost
+	// A round that runs out of time gives the next one twice as much, or a starved
+	// run would never end.
+	firstRoundTime   = time.Second
+	longestRoundTime = time.Minute
 	// A round is called off well before any host thaws of its own accord.
-	roundTime  = time.Second
-	freezeTime = 3 * roundTime
+	freezeRounds = 3
 )
 
 // Activity is whether a worker has anything in flight. The least of all
@@ -45,6 +48,8 @@ type Report struct {
 type Freeze struct {
 	Version Version
 	Round   int64
+	// Time is how long the leader waits for the answers.
+	Time time.Duration
 }
 
 type ending struct {
@@ -53,9 +58,10 @@ type ending struct {
 	thawAt      time.Time // zero unless frozen
 
 	// The leader's.
-	reports map[string]Report
-	rounds  int64
-	round   *round
+	reports   map[string]Report
+	rounds    int64
+	round     *round
+	roundTime time.Duration
 }
 
 type round struct {
@@ -98,7 +104,7 @@ func (m *Machine) obey(leader string, order Freeze, now time.Time) {
 	}
 	report := Report{Version: order.Version, Round: order.Round, Activity: m.worker.Freeze()}
 	if report.Activity != Busy {
-		m.thawAt = now.Add(freezeTime)
+		m.thawAt = now.Add(freezeRounds * max(order.Time, firstRoundTime))
 	}
 	m.tell(leader, Message{Report: &report}, now)
 }
@@ -135,16 +141,19 @@ func (m *Machine) freezeIfAllIdle(now time.Time) {
 		}
 	}
 	m.rounds++
-	started := &round{deadline: now.Add(roundTime), frozen: map[string]Activity{}}
+	started := &round{deadline: now.Add(m.roundTime), frozen: map[string]Activity{}}
 	m.round = started
 	for _, host := range m.assignment.Hosts {
 		if m.round == started {
-			m.tell(host.Process, Message{Freeze: &Freeze{Version: m.assignment.Version, Round: m.rounds}}, now)
+			m.tell(host.Process, Message{Freeze: &Freeze{Version: m.assignment.Version, Round: m.rounds, Time: m.roundTime}}, now)
 		}
 	}
 }
 
 func (m *Machine) callOff(now time.Time) {
+	if now.After(m.round.deadline) {
+		m.roundTime = min(2*m.roundTime, longestRoundTime)
+	}
 	m.round = nil
 	clear(m.reports)
 	for _, host := range m.assignment.Hosts {

@@ -67,6 +67,7 @@ type End struct {
 // Member is a live process that has recorded its start.
 type Member struct {
 	Process, Addr string
+	Name          string
 	MinWorkers    int
 	Leaving       bool
 }
@@ -88,7 +89,11 @@ type Machine struct {
 	worker    Worker
 	taskCount int
 
-	members    []Member // oldest first
+	members []Member // oldest first
+	// arrived are the names of all members so far. The dead count towards MinWorkers:
+	// one may have made the first assignment, and told nobody.
+	arrived    map[string]bool
+	begun      bool // MinWorkers holds nothing back any more
 	assignment *Assignment
 	quietUntil time.Time // no proposal before this
 	suspended  bool
@@ -107,7 +112,7 @@ func New(config Config, worker Worker) *Machine {
 	for _, tasks := range config.Components {
 		m.taskCount += len(tasks)
 	}
-	m.reports, m.vanished = map[string]Report{}, map[string]bool{}
+	m.reports, m.vanished, m.arrived = map[string]Report{}, map[string]bool{}, map[string]bool{}
 	return m
 }
 
@@ -126,9 +131,26 @@ func (m *Machine) See(members []Member, now time.Time) {
 	}
 	for _, member := range members {
 		delete(m.vanished, member.Process)
+		m.arrived[member.Name] = true
 	}
 	m.members = members
 	m.steer(now)
+}
+
+// Begin says that some worker has had an assignment, so that no more are to be waited for.
+func (m *Machine) Begin(now time.Time) {
+	m.begun = true
+	m.steer(now)
+}
+
+// muster returns how many workers have come, and how many the first assignment waits for.
+func (m *Machine) muster() (come, wanted int) {
+	for _, member := range m.members {
+		if !m.begun {
+			wanted = max(wanted, member.MinWorkers)
+		}
+	}
+	return max(len(m.arrived), len(m.members)), wanted // names need not differ
 }
 
 // Tick lets time pass.
@@ -261,12 +283,12 @@ func (m *Machine) propose(members []Member, now time.Time) {
 	if m.members[0].Process != m.Self || m.suspended || now.Before(m.quietUntil) {
 		return
 	}
+	if come, wanted := m.muster(); come < wanted {
+		return
+	}
 	next := &Assignment{Version: Version{Epoch: 1, Proposer: m.Self}}
 	changed := m.assignment == nil || len(m.assignment.Hosts) != len(members)
 	for _, member := range members {
-		if m.assignment == nil && len(members) < member.MinWorkers {
-			return
-		}
 		changed = changed || !m.assignment.includes(member.Process)
 		next.Hosts = append(next.Hosts, Host{Process: member.Process, Addr: member.Addr})
 	}
@@ -281,10 +303,10 @@ func (m *Machine) propose(members []Member, now time.Time) {
 }
 
 func (m *Machine) adopt(a *Assignment) {
-	m.assignment = a
+	m.assignment, m.begun = a, true
 	m.worker.Adopt(a, m.announcement())
 	m.thaw()
-	m.round = nil
+	m.round, m.roundTime = nil, firstRoundTime
 	clear(m.reports)
 }
 

@@ -44,7 +44,7 @@ func newWorld(t *testing.T, quorum int, names ...string) *world {
 func (w *world) see(names ...string) {
 	var members []Member
 	for _, name := range names {
-		members = append(members, Member{Process: name, Leaving: !w.nodes[name].leaveBy.IsZero()})
+		members = append(members, Member{Process: name, Name: name, Leaving: !w.nodes[name].leaveBy.IsZero()})
 	}
 	for _, name := range names {
 		w.nodes[name].See(members, w.now)
@@ -230,7 +230,7 @@ func TestFrozenWorkerThawsWhenItsLeaderFallsSilent(t *testing.T) {
 	if !w.nodes["b"].frozen {
 		t.Fatal("b did not freeze")
 	}
-	w.pass(2 * freezeTime)
+	w.pass(2 * freezeRounds * firstRoundTime)
 	if w.expectEnds("", "", ""); w.nodes["b"].frozen {
 		t.Error("b is still frozen")
 	}
@@ -328,4 +328,48 @@ func TestOverdueDrainIsAbortedByTheWorkerThatKnowsWhy(t *testing.T) {
 			t.Errorf("%s ended %+v", name, *n.end)
 		}
 	}
+}
+
+func TestSurvivorsGoOnIfTheFirstAssignmentDiesWithItsProposer(t *testing.T) {
+	a, b, c := Member{Process: "a", Name: "a", MinWorkers: 3}, Member{Process: "b", Name: "b", MinWorkers: 3}, Member{Process: "c", Name: "c"}
+	for name, live := range map[string]func(*node, time.Time){
+		"b saw all three":           func(n *node, now time.Time) { n.See([]Member{a, b, c}, now) },
+		"b saw them in turn":        func(n *node, now time.Time) { n.See([]Member{a, b}, now) },
+		"b is told by its launcher": func(n *node, now time.Time) { n.Begin(now) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 0, "b", "c")
+			live(w.nodes["b"], w.now)
+			w.nodes["b"].See([]Member{b, c}, w.now)
+			w.pass(time.Second)
+			w.expectTasks([]int{1, 3}, []int{2})
+		})
+	}
+}
+
+func TestRestartedWorkerCountsOnce(t *testing.T) {
+	w := newWorld(t, 0, "a")
+	for _, process := range []string{"b1", "b2"} {
+		w.nodes["a"].See([]Member{{Process: "a", Name: "a", MinWorkers: 3}, {Process: process, Name: "b"}}, w.now)
+	}
+	w.expectTasks(nil)
+	if got := w.nodes["a"].WaitsFor().Text; got != "waiting for workers: 2 of 3 have come" {
+		t.Errorf("it says %q", got)
+	}
+}
+
+func TestRunEndsThoughEveryMessageTakesSeconds(t *testing.T) {
+	w := running(t, 0)
+	w.set(Exhausted, "a", "b", "c")
+	for range 100 {
+		sent := w.mail
+		w.mail, w.now = nil, w.now.Add(3*time.Second)
+		for _, deliver := range sent {
+			deliver()
+		}
+		for _, name := range w.names {
+			w.nodes[name].Tick(w.now)
+		}
+	}
+	w.expectEnds(tracing.Finished, tracing.Finished, tracing.Finished)
 }

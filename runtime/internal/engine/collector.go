@@ -39,7 +39,7 @@ func (c *Collector) revoke() {
 }
 
 func (c *Collector) idle(now int64) bool {
-	return !c.executing && c.held.empty(now) && c.inbox.empty()
+	return !c.executing && c.held.count(now) == 0 && c.inbox.empty()
 }
 
 // Emit sends a tuple. If chosen is not nil, it gets the targets.

@@ -156,8 +156,13 @@ func (e *emitter) record(out *outgoing, event tracing.Emit) tracing.Span {
 
 // debt is what an emit must do about full windows, once it holds no lock.
 type debt struct {
-	windows []*credit.Window
+	windows []fullWindow
 	flooded int // a task in a cycle that is past credit.CycleLimit
+}
+
+type fullWindow struct {
+	*credit.Window
+	task int
 }
 
 // dispatch queues the copies of the emit that was just recorded.
@@ -182,7 +187,7 @@ func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree,
 		case e.backward[i] && load > credit.CycleLimit:
 			owed.flooded = target
 		case !e.backward[i] && load > credit.Size: // so no wait is circular
-			owed.windows = append(owed.windows, window)
+			owed.windows = append(owed.windows, fullWindow{window, target})
 		}
 	}
 	e.wakes.payUnless(len(owed.windows) == 0 && e.moreToCome())
@@ -207,7 +212,9 @@ func (e *emitter) pay(owed debt) {
 	}
 	for _, window := range owed.windows {
 		e.task.waiting.Add(1)
+		e.task.creditor.Store(int32(window.task))
 		window.Wait(e.task.ctx)
+		e.task.creditor.Store(0)
 		e.task.waiting.Add(-1)
 	}
 }

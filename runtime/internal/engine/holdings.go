@@ -11,6 +11,7 @@ type holdings struct {
 	timeout int64
 	// tracked is the head of a ring of the tuples in some tree, oldest first.
 	tracked Tuple
+	inRing  int
 	// Tuples in no tree are only counted: nothing bounds their number, and many
 	// bolts never answer them.
 	cohorts []*cohort
@@ -38,6 +39,7 @@ func (h *holdings) add(in *Tuple, now int64) {
 	if len(in.anchor.Trees) > 0 {
 		in.earlier, in.later = h.tracked.earlier, &h.tracked
 		in.earlier.later, h.tracked.earlier = in, in
+		h.inRing++
 		return
 	}
 	if n := len(h.cohorts); n == 0 || h.timeout > 0 && now-h.cohorts[n-1].first > h.timeout/cohortsPerTimeout {
@@ -51,6 +53,7 @@ func (h *holdings) add(in *Tuple, now int64) {
 func (h *holdings) remove(in *Tuple) {
 	if in.later != nil {
 		in.earlier.later, in.later.earlier = in.later, in.earlier
+		h.inRing--
 	} else if in.cohort != nil {
 		in.cohort.unanswered--
 	}
@@ -64,14 +67,13 @@ func (h *holdings) oldestTracked() *Tuple {
 	return h.tracked.later
 }
 
-func (h *holdings) empty(now int64) bool {
+func (h *holdings) count(now int64) int {
 	h.forgetExpired(now)
+	count := h.inRing
 	for _, c := range h.cohorts {
-		if c.unanswered > 0 {
-			return false
-		}
+		count += c.unanswered
 	}
-	return h.oldestTracked() == nil
+	return count
 }
 
 func (h *holdings) forgetExpired(now int64) {

@@ -14,7 +14,7 @@ import (
 )
 
 func (w *Worker) openLog() error {
-	file, err := os.OpenFile(w.dir.Log(w.config.Name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := os.OpenFile(w.dir.Log(w.config.Name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return fmt.Errorf("cannot write the log: %w", err)
 	}

@@ -59,9 +59,12 @@ type Config struct {
 	// unless Insecure is set.
 	Key      secret.Key
 	Insecure bool
-	// Launched leaves reaping to a launcher. It also has the worker go on alone if
-	// its seeds are silent, since the launcher may have paused or killed them.
+	// Launched leaves reaping and the watch on the disk to a launcher. It also has the
+	// worker go on alone if its seeds are silent, since the launcher may have paused
+	// or killed them.
 	Launched bool
+	// Crowded, if set, is told why the worker drains the run unasked.
+	Crowded func(warning string)
 	// Network and Parts, if set, bring faults and defects.
 	Network *fault.Network
 	Parts   Parts
@@ -119,6 +122,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	w.log.Info().Str("run", self.Run).Str("process", self.ID).Int("pid", os.Getpid()).Str("gossip", self.Addr).
 		Stringer("links", listener.Addr()).Msg("started")
 	w.mesh.Serve()
+	w.group.Consult(w.mesh.InTouch)
 	w.group.SetState(membership.Ready)
 	go w.live()
 	return w, nil

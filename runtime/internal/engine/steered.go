@@ -25,7 +25,7 @@ func (w *Worker) seeMembers(now time.Time) {
 			host, _, _ := net.SplitHostPort(m.Addr)
 			names = append(names, m.ID)
 			members = append(members, control.Member{
-				Process: m.ID, Addr: net.JoinHostPort(host, strconv.Itoa(m.LinkPort)),
+				Process: m.ID, Name: m.Worker, Addr: net.JoinHostPort(host, strconv.Itoa(m.LinkPort)),
 				MinWorkers: m.MinWorkers, Leaving: m.State == membership.Leaving,
 			})
 		}

@@ -32,6 +32,8 @@ type Task struct {
 
 	// waiting counts its emits that wait for credit or for room under max_pending.
 	waiting atomic.Int32
+	// creditor is the task whose credit it waits for, or 0.
+	creditor atomic.Int32
 	// Guarded by the slot's lock.
 	call     call
 	nameCall func() string // or nil

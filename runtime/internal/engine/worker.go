@@ -21,9 +21,6 @@ import (
 const (
 	// closeTime is how long a stopping worker waits for its tasks' code to return.
 	closeTime = 2 * time.Second
-	// rumourTime is how long it waits for a link to bring news of the run's end,
-	// with the reason, once gossip has. A latecomer has no link.
-	rumourTime = time.Second
 	// A worker in which nothing has happened for dozeAfter looks up less often.
 	dozeAfter  = time.Second
 	dozingTick = 100 * time.Millisecond
@@ -128,8 +125,11 @@ func (w *Worker) Abort(cause string) {
 	w.steer(func(time.Time) { w.machine.Abort(cause) })
 }
 
-// Seek tells the worker of another that it may not have met.
-func (w *Worker) Seek(addr string) { w.group.Seek(addr) }
+// Seek tells the worker of others that it may not have met.
+func (w *Worker) Seek(addrs ...string) { w.group.Seek(addrs...) }
+
+// Begin tells the worker that another has had an assignment, which may have died with it.
+func (w *Worker) Begin() { w.steer(w.machine.Begin) }
 
 // Learn tells the worker that others have ended the run.
 func (w *Worker) Learn(end control.End) {
@@ -160,11 +160,21 @@ func (w *Worker) live() {
 	defer close(w.done)
 	ticks := time.NewTimer(control.TickInterval)
 	defer ticks.Stop()
+	var crowded <-chan string
+	if !w.config.Launched {
+		crowded = w.dir.WatchRoom(w.done)
+	}
 	var progress Progress
-	for stirred := time.Now(); ; {
+	var stirred time.Time
+	for assigned := w.assigned; ; {
 		select {
+		case <-assigned:
+			assigned, stirred = nil, time.Now()
+			ticks.Reset(control.TickInterval)
 		case <-w.group.Changes():
-			stirred = time.Now()
+			if assigned == nil {
+				stirred = time.Now()
+			}
 			w.steer(w.seeMembers)
 		case now := <-ticks.C:
 			w.mesh.Pulse()
@@ -176,6 +186,12 @@ func (w *Worker) live() {
 				ticks.Reset(dozingTick)
 			} else {
 				ticks.Reset(control.TickInterval)
+			}
+		case warning := <-crowded:
+			w.Drain()
+			w.log.Warn().Msg(warning)
+			if w.config.Crowded != nil {
+				w.config.Crowded(warning)
 			}
 		case end := <-w.stopping:
 			w.finish(end)
@@ -195,7 +211,7 @@ func (w *Worker) tick(now time.Time) {
 	}
 	if w.endRumoured.IsZero() {
 		w.machine.Tick(now)
-	} else if now.Sub(w.endRumoured) > rumourTime {
+	} else if now.Sub(w.endRumoured) > w.mesh.Patience() { // for a link to bring the reason; a latecomer has none
 		steered{w}.Stop(control.End{Reason: tracing.Left})
 	}
 }

@@ -14,6 +14,10 @@ const (
 	// Some faults are to end before gossip notices them, and some long after.
 	shortest = 100 * time.Millisecond
 	longest  = 3 * time.Second
+	// FirstEarlySeed is the lowest seed whose first faults strike as the run begins,
+	// while not every worker knows of it. Lower seeds are in people's scripts.
+	FirstEarlySeed = 1_000_000
+	earlySpan      = 30 * time.Millisecond
 )
 
 // Draw returns faults that begin within span, the same for the same arguments.
@@ -26,6 +30,13 @@ func Draw(seed uint64, workers, quorum int, span time.Duration) []Fault {
 	times := make([]time.Duration, fewestFaults+random.IntN(mostFaults-fewestFaults+1))
 	for i := range times {
 		times[i] = between(0, span)
+	}
+	if seed >= FirstEarlySeed {
+		for i := range 1 + random.IntN((len(times)+1)/2) {
+			if times[i] = 0; random.IntN(3) == 0 {
+				times[i] = time.Duration(random.Float64() * float64(min(earlySpan, span))).Round(time.Millisecond)
+			}
+		}
 	}
 	slices.Sort(times)
 

@@ -53,7 +53,7 @@ func TestWrongFaultsAreExplained(t *testing.T) {
 
 func TestChaosPrintsWhatItDrewAndLeavesEnoughWorkers(t *testing.T) {
 	drawn := map[string]bool{}
-	for seed := range uint64(300) {
+	for seed := uint64(FirstEarlySeed - 300); seed < FirstEarlySeed+300; seed++ {
 		workers, quorum := 1+int(seed%4), int(seed%4)*int(seed%2)
 		faults := Draw(seed, workers, quorum, ChaosSpan)
 		want, err := Schedule(faults, workers)
@@ -81,5 +81,21 @@ func TestChaosPrintsWhatItDrewAndLeavesEnoughWorkers(t *testing.T) {
 func TestSeedKeepsItsFaults(t *testing.T) {
 	if got := fmt.Sprint(Draw(1, 3, 0, ChaosSpan)); got != "[restart:w2@150ms join@350ms kill:w3@1.47s join@1.5s leave:w5@1.72s leave:w2@2.25s]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestEarlySeedsBringEveryFaultAtTimeZero(t *testing.T) {
+	atZero := map[string]bool{}
+	for seed := range uint64(200) {
+		faults := Draw(FirstEarlySeed+seed, 3, 0, ChaosSpan)
+		if faults[0].At > earlySpan {
+			t.Errorf("seed %d begins with %s", FirstEarlySeed+seed, faults[0])
+		}
+		if faults[0].At == 0 {
+			atZero[faults[0].Kind+faults[0].Worker] = true
+		}
+	}
+	if want := 3*(len(kinds)-1) + 1; len(atZero) != want {
+		t.Errorf("got %v at time 0, want all %d", atZero, want)
 	}
 }

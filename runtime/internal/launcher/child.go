@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 )
@@ -18,6 +19,7 @@ type child struct {
 	cmd     *exec.Cmd
 	orders  chan order
 	last    report
+	heard   time.Time // of last
 	exited  bool
 
 	killed, restart bool           // by a fault
@@ -62,7 +64,7 @@ func (l *launch) spawn(name string, seeds []string) error {
 	}
 	c := &child{
 		name: name, process: process, cmd: exec.Command(executable, args...), afflictions: map[string]int{},
-		orders: make(chan order, 8+3*len(l.Faults)), // room for all, so that a paused child cannot block the launcher
+		orders: make(chan order, 8+l.Workers+3*len(l.Faults)), // room for all, so that a paused child cannot block the launcher
 	}
 	reports, theirs, err := os.Pipe()
 	if err != nil {

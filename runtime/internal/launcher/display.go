@@ -11,19 +11,19 @@ import (
 	"golang.org/x/term"
 
 	"github.com/stormproof/stormproof/internal/console"
+	"github.com/stormproof/stormproof/internal/plain"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/progress"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/tracing"
 )
-
-// logInterval is how often progress is shown where a line cannot be rewritten.
-const logInterval = 5 * time.Second
 
 // display writes to standard error.
 type display struct {
 	terminal bool
-	began    time.Time
+	meter    *progress.Meter
 	shown    time.Time
 	unread   bool // it is a pipe whose reader has gone
 }
@@ -34,12 +34,10 @@ func SurviveBrokenPipe() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // children would inherit an Ignore
 }
 
-func newDisplay() *display {
+func newDisplay(dir rundir.Dir) *display {
 	now := time.Now()
-	return &display{terminal: console.TakesEscapes(os.Stderr), began: now, shown: now}
+	return &display{terminal: console.TakesEscapes(os.Stderr), meter: progress.NewMeter(dir, now), shown: now}
 }
-
-func (d *display) begin() { d.began = time.Now() }
 
 func (d *display) write(line, end string) {
 	if d.terminal {
@@ -51,50 +49,23 @@ func (d *display) write(line, end string) {
 
 func (d *display) say(format string, args ...any) { d.write(fmt.Sprintf(format, args...), "\n") }
 
-func (d *display) progress(p engine.Progress, workers int) {
-	line := fmt.Sprintf("%.0fs, %s: %s", time.Since(d.began).Seconds(), count(workers, "worker"), describe(p))
-	if p.Errors > 0 {
-		line += ", " + count(int(p.Errors), "task error") + " in the logs"
-	}
+func (d *display) progress(status engine.Status, workers int) {
+	d.meter.Look(status, time.Now())
+	who := plain.Count(workers, "worker")
 	if d.terminal {
-		// A line that wraps cannot be rewritten.
-		if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 0 {
-			line = line[:min(len(line), width-1)]
-		}
-		d.write(line, "")
-	} else if time.Since(d.shown) >= logInterval {
+		width, _, _ := term.GetSize(int(os.Stderr.Fd())) // a line that wraps cannot be rewritten
+		d.write(d.meter.Line(who, width), "")
+	} else if time.Since(d.shown) >= progress.LogInterval {
 		d.shown = time.Now()
-		d.write(line, "\n")
+		d.write(d.meter.Line(who, 0), "\n")
 	}
 }
 
-func (d *display) ended(end control.End, p engine.Progress) {
-	elapsed := time.Since(d.began).Seconds()
-	if end.Reason == tracing.Aborted {
+func (d *display) ended(end control.End, status engine.Status) {
+	d.meter.Look(status, time.Now())
+	if elapsed := d.meter.Elapsed().Seconds(); end.Reason == tracing.Aborted {
 		d.say("The run was aborted after %.1fs: %s", elapsed, end.Cause)
 	} else {
-		d.say("The run %s after %.1fs: %s", end.Reason, elapsed, describe(p))
+		d.say("The run %s after %.1fs: %s", end.Reason, elapsed, d.meter.Counts())
 	}
-}
-
-func (l *launch) progress() (sum engine.Progress) {
-	for _, c := range l.children {
-		sum.Add(c.last.Progress)
-	}
-	return sum
-}
-
-func describe(p engine.Progress) string {
-	text := fmt.Sprintf("%d emitted, %d delivered, %d acked", p.Emitted, p.Transferred, p.Acked)
-	if p.Replayed > 0 {
-		text += fmt.Sprintf(", %d replayed", p.Replayed)
-	}
-	return text
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -12,11 +12,13 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/stormproof/stormproof/internal/plain"
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
+	"github.com/stormproof/stormproof/runtime/internal/progress"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/tracing"
@@ -84,8 +86,12 @@ type launch struct {
 // Launch runs a topology to its end, telling of its progress on standard error.
 // An error means that the run never began.
 func Launch(config Config) (Result, error) {
-	l := &launch{Config: config, run: rundir.NewRun(config.Layout.Name), events: make(chan event), display: newDisplay()}
+	l := &launch{Config: config, run: rundir.NewRun(config.Layout.Name), events: make(chan event)}
+	if l.Key == nil {
+		l.Key = secret.Random() // loopback is open to every user of the machine
+	}
 	l.dir = cmp.Or(config.Out, rundir.Default(l.run))
+	l.display = newDisplay(l.dir)
 	if err := l.dir.ClaimNew(l.run); err != nil {
 		return Result{}, err
 	}
@@ -100,7 +106,7 @@ func Launch(config Config) (Result, error) {
 	if l.evidence, err = openEvidence(l); err != nil {
 		return Result{}, err
 	}
-	l.display.say("Running %s on %s, into %s", l.Layout.Name, count(l.Workers, "worker"), l.dir)
+	l.display.say("Running %s on %s, into %s", l.Layout.Name, plain.Count(l.Workers, "worker"), l.dir)
 	for n := 1; n <= l.Workers; n++ {
 		l.start(fault.WorkerName(n))
 	}
@@ -113,7 +119,7 @@ func Launch(config Config) (Result, error) {
 		result.End = *end
 	}
 	if l.failure == nil {
-		l.display.ended(result.End, l.progress())
+		l.display.ended(result.End, l.status())
 	}
 	l.evidence.close(result.End)
 	result.Shipments = l.evidence.shipments
@@ -121,8 +127,11 @@ func Launch(config Config) (Result, error) {
 }
 
 func (l *launch) supervise(signals <-chan os.Signal) {
-	ticks := time.NewTicker(reportInterval)
+	ticks := time.NewTicker(progress.LookInterval)
 	defer ticks.Stop()
+	done := make(chan struct{})
+	defer close(done)
+	crowded := l.dir.WatchRoom(done)
 	for len(l.alive()) > 0 || l.end == nil && !l.over() && l.startsToCome() > 0 {
 		select {
 		case e := <-l.events:
@@ -138,10 +147,14 @@ func (l *launch) supervise(signals <-chan os.Signal) {
 			l.interrupt(s)
 		case <-l.drainAlarm:
 			l.drain()
+		case warning := <-crowded:
+			l.display.say("Draining, as %s.", warning)
+			l.callOffFaults()
+			l.drain()
 		case <-l.killAlarm:
 			l.killAll()
 		case <-ticks.C:
-			l.display.progress(l.progress(), len(l.alive()))
+			l.display.progress(l.status(), len(l.alive()))
 			if l.display.unread && !l.draining {
 				l.drain()
 			}
@@ -151,17 +164,16 @@ func (l *launch) supervise(signals <-chan os.Signal) {
 }
 
 func (l *launch) hear(c *child, r report) {
-	if !c.joined() && l.assigned {
-		for _, other := range l.alive() {
-			if other != c {
-				other.send(order{Seek: r.Addr})
-			}
-		}
+	newcomer := !c.joined()
+	if c.last, c.heard = r, time.Now(); newcomer && l.assigned {
+		l.introduce(c)
+	} else if oldest := l.children[0]; newcomer && c != oldest {
+		oldest.send(order{Seek: []string{r.Addr}}) // all wait until it knows of all
 	}
-	c.last = r
 	if r.Assigned && !l.assigned {
 		l.assigned = true
-		l.display.begin()
+		l.introduce(l.children...)
+		l.display.meter = progress.NewMeter(l.dir, time.Now())
 		if l.draining {
 			l.drain()
 			return
@@ -200,7 +212,7 @@ func (l *launch) review() {
 	case remaining < l.Layout.Quorum && l.over():
 		l.announce(*l.seenEnd)
 	case remaining < l.Layout.Quorum:
-		l.fail(fmt.Errorf("the quorum of %d cannot be met again with %s", l.Layout.Quorum, count(remaining, "worker")))
+		l.fail(fmt.Errorf("the quorum of %d cannot be met again with %s", l.Layout.Quorum, plain.Count(remaining, "worker")))
 	}
 }
 

@@ -10,14 +10,14 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
+	"github.com/stormproof/stormproof/runtime/internal/progress"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 )
 
 // A launcher and its worker talk in JSON: orders on the worker's standard input,
 // and reports on its file descriptor 3, which leaves standard output to its bolts.
 const (
-	reportsFD      = 3
-	reportInterval = 250 * time.Millisecond
+	reportsFD = 3
 	// orphanTime is how long a worker may take to stop once its launcher has gone.
 	orphanTime = 5 * time.Second
 )
@@ -38,14 +38,16 @@ type order struct {
 	End      *control.End     `json:",omitempty"`
 	Network  *fault.Condition `json:",omitempty"`
 	Break    bool             `json:",omitempty"`
-	// Seek is a newcomer's address. Its seeds may all have died or been cut off.
-	Seek string `json:",omitempty"`
+	// Begun says that some worker has had an assignment.
+	Begun bool `json:",omitempty"`
+	// Seek has addresses of workers whose seeds may all have died or been cut off.
+	Seek []string `json:",omitempty"`
 }
 
 type report struct {
 	Addr     string
 	Assigned bool
-	Progress engine.Progress
+	Status   engine.Status
 	// End is set in the last report.
 	End *control.End `json:",omitempty"`
 }
@@ -92,11 +94,11 @@ func Attach() (*Tether, error) {
 
 // Serve obeys the launcher and reports to it, until the worker has stopped.
 func (t *Tether) Serve(w *engine.Worker) {
-	ticks := time.NewTicker(reportInterval)
+	ticks := time.NewTicker(progress.LookInterval)
 	defer ticks.Stop()
 	state := report{Addr: w.Addr()}
 	for orders, assigned := t.orders, w.Assigned(); ; {
-		state.Progress = w.Progress()
+		state.Status = w.Status()
 		_ = t.reports.Encode(state) // if the launcher has gone, its orders end too
 		if state.End != nil {
 			return
@@ -126,8 +128,11 @@ func (t *Tether) obey(w *engine.Worker, o order) {
 		w.Learn(*o.End)
 	case o.Network != nil:
 		t.Network.Set(*o.Network)
-	case o.Seek != "":
-		w.Seek(o.Seek)
+	case o.Begun:
+		w.Seek(o.Seek...)
+		w.Begin()
+	case o.Seek != nil:
+		w.Seek(o.Seek...)
 	case o.Break:
 		t.Network.Break()
 	}

@@ -5,6 +5,10 @@ import (
 	"slices"
 )
 
+// mostStarting workers join at once. More would all call on the same seed, and
+// starve it of the CPU to answer them.
+const mostStarting = 8
+
 func (l *launch) alive() []*child {
 	return slices.DeleteFunc(slices.Clone(l.children), func(c *child) bool { return c.exited })
 }
@@ -18,9 +22,12 @@ func (l *launch) start(name string) {
 func (l *launch) startWaiting() {
 	for len(l.waiting) > 0 && l.end == nil {
 		var seeds []string
+		starting := 0
 		for _, c := range l.alive() {
 			switch {
-			case c.killed || !c.joined():
+			case c.killed:
+			case !c.joined():
+				starting++
 			case c.outOfReach():
 				seeds = append(seeds, c.last.Addr)
 			default:
@@ -30,11 +37,28 @@ func (l *launch) startWaiting() {
 		if len(seeds) == 0 && len(l.alive()) > 0 {
 			return // two founders would never meet
 		}
+		if starting >= mostStarting {
+			return
+		}
 		name := l.waiting[0]
 		l.waiting = l.waiting[1:]
 		if err := l.spawn(name, seeds); err != nil {
 			l.fail(err)
 		}
+	}
+}
+
+// introduce tells every worker where these are, and that the run has begun. The
+// only one that knows so far may be about to die.
+func (l *launch) introduce(children ...*child) {
+	for _, listener := range l.alive() {
+		var addrs []string
+		for _, c := range children {
+			if c != listener && c.joined() {
+				addrs = append(addrs, c.last.Addr)
+			}
+		}
+		listener.send(order{Begun: true, Seek: addrs})
 	}
 }
 

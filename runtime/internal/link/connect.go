@@ -2,10 +2,11 @@ package link
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net"
-	"time"
+	"syscall"
 )
 
 // run keeps the peer connected until the mesh closes. Being the only goroutine
@@ -13,7 +14,9 @@ import (
 func (p *Peer) run() {
 	for p.mesh.ctx.Err() == nil {
 		if conn := p.connect(); conn != nil {
+			p.severed.Store(false)
 			err := p.serve(conn)
+			p.severed.Store(true)
 			if p.assigned.Load() {
 				p.mesh.NoteOutage()
 			}
@@ -53,14 +56,17 @@ func (p *Peer) connect() net.Conn {
 	}
 	conn, err := p.mesh.dial(ctx, contact.Addr, h)
 	if err != nil {
-		if silence := time.Duration(p.mesh.health.now() - p.lastHeard.Load()); contact.Assigned && silence > p.complainAt {
+		if errors.Is(err, syscall.ECONNREFUSED) {
+			p.severed.Store(true)
+		}
+		if silence := p.silence(); contact.Assigned && silence > p.complainAt {
 			p.complainAt = 2 * silence
 			p.mesh.handler.Broken(p.process, fmt.Errorf("cannot reach its tuple port: %w", err))
 		}
 		pause(ctx, redialDelay)
 		return nil
 	}
-	p.complainAt = handshakeTime
+	p.complainAt = firstComplaint
 	return conn
 }
 

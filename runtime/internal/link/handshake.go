@@ -51,10 +51,10 @@ func (m *Mesh) readHello(conn net.Conn) (h hello, err error) {
 	return h, nil
 }
 
-// shake runs a handshake, which ends with ctx or after handshakeTime. It closes
+// shake runs a handshake, which ends with ctx or when it is overdue. It closes
 // conn if that fails.
-func shake(ctx context.Context, conn net.Conn, exchange func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, handshakeTime)
+func (m *Mesh) shake(ctx context.Context, conn net.Conn, exchange func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, handshakeTime+m.Patience())
 	defer cancel()
 	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
 	err := exchange()
@@ -71,12 +71,12 @@ func shake(ctx context.Context, conn net.Conn, exchange func() error) error {
 func dials(from, to string) bool { return from < to }
 
 func (m *Mesh) dial(ctx context.Context, addr string, h hello) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: handshakeTime}).DialContext(ctx, "tcp", addr)
+	conn, err := (&net.Dialer{Timeout: handshakeTime + m.Patience()}).DialContext(ctx, "tcp", addr)
 	if err != nil {
 		return nil, err
 	}
 	conn = m.wrap(conn, true)
-	return conn, shake(ctx, conn, func() error {
+	return conn, m.shake(ctx, conn, func() error {
 		if err := writeHello(conn, h); err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (m *Mesh) dial(ctx context.Context, addr string, h hello) (net.Conn, error)
 
 func (m *Mesh) admit(conn net.Conn) {
 	var h hello
-	err := shake(m.ctx, conn, func() (err error) {
+	err := m.shake(m.ctx, conn, func() (err error) {
 		if h, err = m.readHello(conn); err != nil {
 			return err
 		}

@@ -6,13 +6,16 @@ import (
 )
 
 const (
+	// A process sends at most heartbeatsAtOnce heartbeats in each heartbeatInterval, or
+	// the idle links of a few dozen workers would fill a core.
 	heartbeatInterval = 100 * time.Millisecond
-	// A longer silence than outageSilence is an outage, and one of deadSilence
-	// ends the connection, which may be half open.
-	outageSilence = 500 * time.Millisecond
-	deadSilence   = 5 * time.Second
+	heartbeatsAtOnce  = 4
+	// A sign of life that is later than outageDelay marks an outage.
+	outageDelay = 400 * time.Millisecond
+	// A connection, which may be half open, and a handshake get so long on top of [Mesh.Patience].
+	halfOpenTime  = 4 * time.Second
+	handshakeTime = 2 * time.Second
 	redialDelay   = 50 * time.Millisecond
-	handshakeTime = 3 * time.Second
 	farewellTime  = time.Second
 )
 
@@ -32,27 +35,43 @@ type health struct {
 	origin     time.Time
 	lastOutage atomic.Int64
 	lastPulse  atomic.Int64
+	beat       atomic.Int64 // the time between a link's heartbeats
+	lag        lag
 }
 
 func (h *health) start() {
 	h.origin = time.Now()
 	h.lastOutage.Store(-1 << 62)
+	h.pace(0)
+}
+
+func (h *health) pace(peers int) {
+	h.beat.Store(int64(max(heartbeatInterval, heartbeatInterval*time.Duration(peers)/heartbeatsAtOnce)))
+}
+
+// untilBeat has all links beat together, so that the process wakes once for them.
+func (h *health) untilBeat() time.Duration {
+	beat := h.beat.Load()
+	return time.Duration(beat - h.now()%beat)
 }
 
 func (h *health) now() int64 { return int64(time.Since(h.origin)) }
 
-// heard moves a process's last sign of life to now.
-func (h *health) heard(last *atomic.Int64, matters bool) {
+// heard moves a process's last sign of life to now. It was due after interval.
+func (h *health) heard(last *atomic.Int64, interval time.Duration, matters bool) {
 	now := h.now()
-	if matters && now-last.Load() > int64(outageSilence) {
-		h.lastOutage.Store(now)
+	if late := time.Duration(now-last.Load()) - interval; late > 0 {
+		h.lag.note(late, now)
+		if matters && late > outageDelay {
+			h.lastOutage.Store(now)
+		}
 	}
 	last.Store(now)
 }
 
-// Pulse is this process's own sign of life, to be given several times in each
-// outageSilence. A process that was paused has had an outage too.
-func (m *Mesh) Pulse() { m.health.heard(&m.health.lastPulse, true) }
+// Pulse is this process's own sign of life, to be given in each heartbeatInterval.
+// A process that was paused has had an outage too.
+func (m *Mesh) Pulse() { m.health.heard(&m.health.lastPulse, heartbeatInterval, true) }
 
 // NoteOutage records an outage that the links cannot see.
 func (m *Mesh) NoteOutage() { m.health.lastOutage.Store(m.health.now()) }

@@ -105,6 +105,7 @@ func (m *Mesh) Peer(process string) *Peer {
 
 // Keep sets the processes to be linked with, and cuts the links to any others.
 func (m *Mesh) Keep(contacts map[string]Contact) {
+	m.health.pace(len(contacts))
 	for process := range contacts {
 		m.Peer(process)
 	}

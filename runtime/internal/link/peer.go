@@ -13,6 +13,9 @@ import (
 	"github.com/stormproof/stormproof/tracing"
 )
 
+// firstComplaint is the silence after which a link that cannot be made is reported.
+const firstComplaint = 3 * time.Second
+
 // Peer is the link to one other process, across any number of connections.
 // Sending never blocks.
 type Peer struct {
@@ -22,6 +25,7 @@ type Peer struct {
 	unaccounted atomic.Int64 // copies neither confirmed nor reported lost
 	assigned    atomic.Bool
 	lastHeard   atomic.Int64
+	severed     atomic.Bool // its last connection ended or was refused
 	// answersHeard counts the peer's answers, so that repeats can be skipped.
 	answersHeard atomic.Uint64
 	// complainAt is the silence after which run next reports that it cannot connect.
@@ -56,7 +60,7 @@ type unconfirmed struct {
 
 func newPeer(m *Mesh, process string) *Peer {
 	p := &Peer{
-		mesh: m, process: process, wake: make(chan struct{}, 1), complainAt: handshakeTime,
+		mesh: m, process: process, wake: make(chan struct{}, 1), complainAt: firstComplaint,
 		interrupt: func() {}, announcement: m.announcement,
 	}
 	p.lastHeard.Store(m.health.now())

@@ -2,12 +2,18 @@ package link
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 )
 
-const readBufferSize = 128 << 10
+// A link's read buffer is large, unless there are so many links that none is busy.
+const (
+	readBufferSize  = 128 << 10
+	leastReadBuffer = 16 << 10
+)
 
 // frameReader splits a stream into frames.
 type frameReader struct{ in *bufio.Reader }
@@ -44,18 +50,24 @@ func (r frameReader) ready() bool {
 
 // Read reads the connection, and takes any bytes for a sign of life.
 func (s *Session) Read(b []byte) (int, error) {
-	if err := s.conn.SetReadDeadline(time.Now().Add(deadSilence)); err != nil {
-		return 0, err
+	p, health := s.peer, &s.peer.mesh.health
+	for began := time.Now(); ; {
+		if err := s.conn.SetReadDeadline(time.Now().Add(halfOpenTime / 2)); err != nil {
+			return 0, err
+		}
+		n, err := s.conn.Read(b)
+		if n > 0 {
+			health.heard(&p.lastHeard, time.Duration(health.beat.Load()), p.assigned.Load())
+		}
+		if n > 0 || !errors.Is(err, os.ErrDeadlineExceeded) || time.Since(began) > halfOpenTime+p.mesh.Patience() {
+			return n, err
+		}
 	}
-	n, err := s.conn.Read(b)
-	if n > 0 {
-		s.peer.mesh.health.heard(&s.peer.lastHeard, s.peer.assigned.Load())
-	}
-	return n, err
 }
 
 func (s *Session) read() error {
-	frames := frameReader{bufio.NewReaderSize(s, readBufferSize)}
+	size := int(readBufferSize * int64(heartbeatInterval) / s.peer.mesh.health.beat.Load())
+	frames := frameReader{bufio.NewReaderSize(s, max(size, leastReadBuffer))}
 	var f frame
 	var store storage
 	var copies []Copy

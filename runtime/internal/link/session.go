@@ -70,7 +70,7 @@ func (p *Peer) serve(conn net.Conn) error {
 }
 
 func (s *Session) write(readEnded <-chan struct{}) error {
-	heartbeat := time.NewTicker(heartbeatInterval)
+	heartbeat := time.NewTimer(s.peer.mesh.health.untilBeat())
 	defer heartbeat.Stop()
 	var head, frames []byte
 	for closing := false; ; {
@@ -93,6 +93,7 @@ func (s *Session) write(readEnded <-chan struct{}) error {
 		case <-s.peer.wake:
 			runtime.Gosched() // tasks that are ready to run can add to this write
 		case <-heartbeat.C:
+			heartbeat.Reset(s.peer.mesh.health.untilBeat())
 		case <-s.peer.mesh.ctx.Done():
 			closing = true
 		case <-readEnded:

@@ -19,7 +19,7 @@ type Lock struct {
 func TakeLock(dir rundir.Dir, process string) (*Lock, error) {
 	// The file gets its name only once it is locked.
 	path := dir.Lock(process)
-	file, err := os.OpenFile(path+".new", os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(path+".new", os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, err
 	}

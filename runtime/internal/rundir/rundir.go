@@ -2,10 +2,12 @@
 package rundir
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,7 +20,8 @@ import (
 	"github.com/stormproof/stormproof/tracing"
 )
 
-// Dir is a run's folder. Any number of the run's processes may share it.
+// Dir is a run's folder. Any number of the run's processes may share it. Journals
+// and logs can hold tuples' values, so all that is made in it is its owner's alone.
 type Dir string
 
 // Default is the folder of a run for which the user named none.
@@ -68,13 +71,26 @@ func (d Dir) Checkpoint(task int) string {
 // Report is the page that a launcher writes with its verdict.
 func (d Dir) Report() string { return filepath.Join(string(d), "report.html") }
 
+// SaveReport writes that page.
+func (d Dir) SaveReport(write func(io.Writer) error) error {
+	var page bytes.Buffer
+	err := write(&page)
+	if err == nil {
+		err = os.WriteFile(d.Report(), page.Bytes(), 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
+
 func (d Dir) marker() string { return filepath.Join(string(d), "run-id") }
 
 func (d Dir) endMarker(how tracing.StopReason) string { return filepath.Join(string(d), string(how)) }
 
 // MarkEnded tells workers that are out of touch, or come later, how the run ended.
 func (d Dir) MarkEnded(how tracing.StopReason) {
-	_ = os.WriteFile(d.endMarker(how), nil, 0o666) // the journals say it too
+	_ = os.WriteFile(d.endMarker(how), nil, 0o600) // the journals say it too
 }
 
 // Ended reports whether a worker has marked the run as ended in this way.
@@ -83,12 +99,14 @@ func (d Dir) Ended(how tracing.StopReason) bool {
 	return err == nil
 }
 
-var subfolders = []string{"traces", "logs", "state"}
+func (d Dir) subfolders() []string {
+	return []string{d.Traces(), filepath.Join(string(d), "logs"), filepath.Join(string(d), "state")}
+}
 
 // ClaimNew is Claim for a folder that must hold nothing of any run.
 func (d Dir) ClaimNew(run string) error {
-	for _, name := range subfolders {
-		if entries, _ := os.ReadDir(filepath.Join(string(d), name)); len(entries) > 0 {
+	for _, folder := range d.subfolders() {
+		if entries, _ := os.ReadDir(folder); len(entries) > 0 {
 			return fmt.Errorf("%s already holds a run; choose another folder with --out", d)
 		}
 	}
@@ -105,9 +123,9 @@ func (d Dir) Claim(run string) error {
 	if err == nil && owner != run {
 		return fmt.Errorf("%s already holds a run, %q; choose another folder with --out", d, owner)
 	}
-	for _, name := range subfolders {
+	for _, folder := range d.subfolders() {
 		if err == nil {
-			err = os.MkdirAll(filepath.Join(string(d), name), 0o777)
+			err = os.MkdirAll(folder, 0o700)
 		}
 	}
 	var pathErr *fs.PathError
@@ -122,10 +140,14 @@ func (d Dir) Claim(run string) error {
 
 // mark names the folder's run, unless it has one, and returns the one it has.
 func (d Dir) mark(run string) (string, error) {
-	if err := os.MkdirAll(string(d), 0o777); err != nil {
+	// Folders above it, such as runs, may serve other users too.
+	if err := os.MkdirAll(filepath.Dir(filepath.Clean(string(d))), 0o777); err != nil {
 		return "", err
 	}
-	file, err := os.OpenFile(d.marker(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.OpenFile(d.marker(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
 		_, err = file.WriteString(run + "\n")
 		return run, errors.Join(err, file.Close())
@@ -166,6 +188,14 @@ func NewRun(topology string) string {
 
 // NewProcess returns an id for a new process of a worker.
 func NewProcess(worker string) string { return worker + "-" + randomHex(4) }
+
+// WorkerOf undoes [NewProcess].
+func WorkerOf(process string) string {
+	if i := strings.LastIndexByte(process, '-'); i > 0 {
+		return process[:i]
+	}
+	return process
+}
 
 func randomHex(size int) string {
 	b := make([]byte, size)

@@ -5,6 +5,7 @@ package secret
 import (
 	"bytes"
 	"crypto/hkdf"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -28,6 +29,9 @@ const (
 
 // Key is a shared secret. Nil is none.
 type Key []byte
+
+// Random returns a new key, for workers that need not be joined from outside.
+func Random() Key { return Key(rand.Text() + rand.Text()) }
 
 // Load reads the key from a file or, if path is empty, from [Variable]. It
 // returns nil if there is neither.

@@ -84,7 +84,7 @@ func (f *file) write(traces *tracepb.TracesData) {
 		frame, err = proto.MarshalOptions{}.MarshalAppend(header, traces)
 	}
 	if err == nil && f.out == nil {
-		f.out, err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		f.out, err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	}
 	if err == nil {
 		journal.Seal(frame)

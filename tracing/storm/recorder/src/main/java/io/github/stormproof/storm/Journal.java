@@ -53,7 +53,7 @@ final class Journal {
 
     /** Uses a stream and not a channel, which Storm's interrupts would close. */
     static Journal create(Path path, String run, String process) throws IOException {
-        return new Journal(new FileOutputStream(Files.createFile(path).toFile()), run, process, error -> halt(path, error));
+        return new Journal(new FileOutputStream(Owned.file(path).toFile()), run, process, error -> halt(path, error));
     }
 
     /** To go on, or even to shut down in order, would let effects leave the process without their spans. */

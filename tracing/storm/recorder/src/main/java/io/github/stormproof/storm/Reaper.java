@@ -35,7 +35,7 @@ final class Reaper {
         HERE.add(process);
         // The file gets its name only once it is locked.
         Path fresh = folder.resolve(process + SUFFIX + ".new");
-        sign = new RandomAccessFile(fresh.toFile(), "rw");
+        sign = new RandomAccessFile(Owned.file(fresh).toFile(), "rw");
         sign.writeUTF(run);
         sign.getChannel().lock();
         Files.move(fresh, folder.resolve(process + SUFFIX));

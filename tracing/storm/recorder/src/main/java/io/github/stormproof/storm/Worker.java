@@ -2,7 +2,6 @@ package io.github.stormproof.storm;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -53,7 +52,7 @@ final class Worker {
         context.getThisWorkerTasks().stream().filter(task -> !Utils.isSystemId(context.getComponentId(task))).forEach(local::set);
         Path folder = Path.of(settings.folder());
         try {
-            Files.createDirectories(folder);
+            Owned.traces(folder);
             reaper = new Reaper(folder, context.getStormId(), process);
             journal = Journal.create(folder.resolve(process + Journal.SUFFIX), context.getStormId(), process);
         } catch (IOException e) {

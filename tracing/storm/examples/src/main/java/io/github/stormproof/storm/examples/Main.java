@@ -8,6 +8,7 @@ import io.github.stormproof.storm.examples.file.TopologyFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -73,6 +74,9 @@ public final class Main {
         }
         Path logs = folder.resolve("logs");
         try {
+            if (!Files.isDirectory(folder)) {
+                Files.setPosixFilePermissions(Files.createDirectories(folder), PosixFilePermissions.fromString("rwx------"));
+            }
             Files.createDirectories(logs);
         } catch (IOException e) {
             throw new Mistake(options.folder + ": cannot create the folder: " + e.getMessage());
