@@ -14,7 +14,8 @@ import (
 // judge applies the rules and the options to one run.
 func judge(g *graph.Graph, opts Options) Run {
 	var run Run
-	checks := slices.Concat(rules.Rules, rules.Warnings)
+	demands, warnings := rules.For(g, rules.Rules), rules.For(g, rules.Warnings)
+	checks := slices.Concat(demands, warnings)
 	outcomes := make([]rules.Outcome, len(checks))
 	// The summary takes longest, so it begins first.
 	parallel.For(1+len(checks), func(i int) {
@@ -29,18 +30,18 @@ func judge(g *graph.Graph, opts Options) Run {
 	if g.SharedID != "" {
 		run.Missing = append(run.Missing, g.SharedID)
 	}
-	if run.Totals.Transfers == 0 && g.Complete() {
-		run.Missing = append(run.Missing, "No copy was handed to any bolt, so there is nothing to prove.")
+	if g.Complete() && g.Idle() {
+		run.Missing = append(run.Missing, report.NothingToProve(g))
 	}
 	var doubts []string
-	for i, rule := range rules.Rules {
+	for i, rule := range demands {
 		outcome := outcomes[i]
 		if addRule(&run, g, rule, outcome, opts); !opts.allows(rule.ID) {
 			doubts = append(doubts, outcome.Doubts()...)
 		}
 	}
-	for i, warning := range rules.Warnings {
-		outcome := outcomes[len(rules.Rules)+i]
+	for i, warning := range warnings {
+		outcome := outcomes[len(demands)+i]
 		if addWarning(&run, g, warning, outcome, opts); opts.denies(warning.ID) {
 			doubts = append(doubts, outcome.Doubts()...)
 		}

@@ -235,7 +235,7 @@ func TestVerifierAgreesWithANaiveOne(t *testing.T) {
 		}
 	}
 	for _, id := range rules.IDs(rules.Rules, rules.Warnings) {
-		if !seen["!"+id] && !seen["~"+id] && (id != "nothing-open" || !seen["?"+id]) {
+		if !slices.Contains(ofPositions, id) && !seen["!"+id] && !seen["~"+id] && (id != "nothing-open" || !seen["?"+id]) {
 			t.Errorf("no history broke or raised %s", id)
 		}
 	}

@@ -37,6 +37,7 @@ type (
 	Process     = report.Process
 	Task        = report.Task
 	Spout       = report.Spout
+	Partition   = report.Partition
 	Latency     = report.Latency
 	Setback     = report.Setback
 	Rule        = report.Rule

@@ -44,7 +44,7 @@ func TestCounts(t *testing.T) {
 	if !reflect.DeepEqual(run.Tasks, want) {
 		t.Errorf("got %+v, want %+v", run.Tasks, want)
 	}
-	if run.Spans != len(s.Spans) || len(run.Rules) != 19 || rule(run, "sound-ack").Checked != 3 || rule(run, "sound-drop").Verdict != assertions.NotChecked {
+	if run.Spans != len(s.Spans) || len(run.Rules) != 21 || rule(run, "sound-ack").Checked != 3 || rule(run, "sound-drop").Verdict != assertions.NotChecked {
 		t.Errorf("got %+v", run)
 	}
 }

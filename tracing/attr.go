@@ -36,6 +36,7 @@ const (
 	keyCause
 	keyComponent
 	keyContract
+	keyCount
 	keyDigest
 	keyEpoch
 	keyJoined
@@ -43,8 +44,10 @@ const (
 	keyLacks
 	keyLastSeq
 	keyMessageID
+	keyOffset
 	keyOp
 	keyOutcome
+	keyPartition
 	keyPeers
 	keyProcess
 	keyReason
@@ -57,6 +60,15 @@ const (
 	keyTransport
 	keyValues
 	keyWorker
+
+	keySystem
+	keyGroup
+	keyDestination
+	keyDestinationPartition
+	keyOperationName
+	keyOperationType
+	keyKafkaOffset
+	keyBatchCount
 )
 
 type keyInfo struct {
@@ -97,6 +109,19 @@ var keys = [...]keyInfo{
 	keyTransport:  newKey(contract.AttrTransport, textValue),
 	keyValues:     newKey(contract.AttrValues, textValue),
 	keyWorker:     newKey(contract.AttrWorker, textValue),
+	keyCount:      newKey(contract.AttrCount, numberValue),
+	keyOffset:     newKey(contract.AttrOffset, numberValue),
+	keyPartition:  newKey(contract.AttrPartition, textValue),
+
+	// OpenTelemetry's messaging conventions, which are for people.
+	keySystem:               newKey("messaging.system", textValue),
+	keyGroup:                newKey("messaging.consumer.group.name", textValue),
+	keyDestination:          newKey("messaging.destination.name", textValue),
+	keyDestinationPartition: newKey("messaging.destination.partition.id", textValue),
+	keyOperationName:        newKey("messaging.operation.name", textValue),
+	keyOperationType:        newKey("messaging.operation.type", textValue),
+	keyKafkaOffset:          newKey("messaging.kafka.offset", numberValue),
+	keyBatchCount:           newKey("messaging.batch.message_count", numberValue),
 }
 
 // Values of keyTransport.

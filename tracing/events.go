@@ -57,6 +57,9 @@ type Emit struct {
 	MessageID string
 	// Attempt counts a message's roots from 1. 0 leaves it out.
 	Attempt int
+	// From and Offset say which record of a source a root is, unless From is nil.
+	From   *Reader
+	Offset int64
 	// Previous is the root of the attempt before, if any.
 	Previous Span
 	// Origin is the span that a spout's message came with, if any. The emit links

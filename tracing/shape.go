@@ -29,6 +29,10 @@ const (
 	opStrayAnchor
 	opBurst
 	opRefusal
+	opResume
+	opFetch
+	opDone
+	opCommit
 )
 
 // ops gives each op its name, and the attribute that its label fills.
@@ -43,7 +47,7 @@ var ops = [...]struct {
 	opStop:     {contract.OpStop, keyReason},
 	opEmit:     {contract.OpEmit, keyStream},
 	opTransfer: {contract.OpTransfer, keyTransport},
-	opAck:      {contract.OpAck, noKey},
+	opAck:      {contract.OpAck, keyOutcome},
 	opFail:     {contract.OpFail, keyOutcome},
 	opDrop:     {contract.OpDrop, keyReason},
 	opSettle:   {contract.OpSettle, keyOutcome},
@@ -54,6 +58,11 @@ var ops = [...]struct {
 	opStrayAnchor: {contract.OpStrayAnchor, noKey},
 	opBurst:       {contract.OpBurst, noKey},
 	opRefusal:     {contract.OpRefusal, noKey},
+
+	opResume: {contract.OpResume, keyReason},
+	opFetch:  {contract.OpFetch, noKey},
+	opDone:   {contract.OpDone, keyOutcome},
+	opCommit: {contract.OpCommit, noKey},
 }
 
 // variant is the part of an event that recurs, and so selects a shape.
@@ -61,6 +70,8 @@ type variant struct {
 	op           op
 	task, source int
 	label        string
+	// partition counts through shapes.partitions from 1, or is 0.
+	partition int
 }
 
 // shape is all that the spans of one variant have in common.
@@ -78,9 +89,8 @@ type shape struct {
 	encoded []byte
 }
 
-// newShape describes v, whose task belongs to services[service]. Service 0 is
-// the topology itself.
-func newShape(v variant, services []string, service int) *shape {
+// newShape describes v, whose task belongs to the service. Service 0 is the topology itself.
+func (all *shapes) newShape(v variant, service int) *shape {
 	label := readable(v.label)
 	s := &shape{variant: v, service: service, name: spanName(v, label), kind: trace.SpanKindInternal}
 	s.attrs = []attr{{key: keyOp, text: ops[v.op].name}}
@@ -88,10 +98,13 @@ func newShape(v variant, services []string, service int) *shape {
 		s.attrs = append(s.attrs, attr{key: keyTask, number: int64(v.task)})
 	}
 	if service != 0 {
-		s.attrs = append(s.attrs, attr{key: keyComponent, text: services[service]})
+		s.attrs = append(s.attrs, attr{key: keyComponent, text: all.services[service]})
 	}
-	if key := ops[v.op].label; key != noKey && (v.op != opFail || label != "") {
+	if key := ops[v.op].label; key != noKey && (key != keyOutcome || label != "") {
 		s.attrs = append(s.attrs, attr{key: key, text: label})
+	}
+	if v.partition != 0 {
+		all.partitions[v.partition-1].describe(s)
 	}
 	switch v.op {
 	case opEmit:

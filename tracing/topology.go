@@ -14,7 +14,7 @@ type Topology struct {
 // Component describes a spout or a bolt.
 type Component struct {
 	ID string `json:"id"`
-	// Kind is "spout" or "bolt".
+	// Kind is "spout", "bolt", or "consumer" for a reader that has no tuples and stands alone.
 	Kind string `json:"kind"`
 	// UniqueIDs marks a spout for which one id is one message, in all its tasks.
 	UniqueIDs bool `json:"unique_ids,omitempty"`
@@ -22,8 +22,10 @@ type Component struct {
 	// messages after its task has moved, restarted or crashed.
 	Durable bool `json:"durable,omitempty"`
 	// OwnReplay marks a spout to which the engine leaves the replays.
-	OwnReplay bool  `json:"own_replay,omitempty"`
-	Tasks     []int `json:"tasks"`
+	OwnReplay bool `json:"own_replay,omitempty"`
+	// DeadLetter is the stream on which a spout sets messages aside.
+	DeadLetter string `json:"dead_letter,omitempty"`
+	Tasks      []int  `json:"tasks"`
 	// Streams gives the field names of each stream that the component emits on.
 	Streams map[string][]string `json:"streams"`
 	Inputs  []Input             `json:"inputs,omitempty"`

@@ -1,10 +1,12 @@
 package tracing
 
+import "github.com/stormproof/stormproof/internal/contract"
+
 // Emit records an emit, before any copy is queued. An anchored emit is a child
 // of its first anchor and links to the others; any other starts a new trace.
 func (r *Recorder) Emit(e Emit) Span {
 	// Not append, which would move the caller's slices to the heap.
-	attrs, n := [6]attr{{key: keyTargets, numbers: e.Targets}, {key: keyDigest, number: int64(e.Digest)}}, 2
+	attrs, n := [7]attr{{key: keyTargets, numbers: e.Targets}, {key: keyDigest, number: int64(e.Digest)}}, 2
 	var parent Span
 	var links []Span
 	if len(e.Anchors) > 0 {
@@ -26,8 +28,12 @@ func (r *Recorder) Emit(e Emit) Span {
 	if len(e.Values) > 0 {
 		attrs[n], n = attr{key: keyValues, text: readable(borrow(e.Values))}, n+1
 	}
+	partition := 0
+	if e.From != nil {
+		partition, attrs[n], n = e.From.partition, attr{key: keyOffset, number: e.Offset}, n+1
+	}
 	return r.record(&event{
-		variant: variant{op: opEmit, task: e.Task, label: e.Stream},
+		variant: variant{op: opEmit, task: e.Task, label: e.Stream, partition: partition},
 		parent:  parent, links: links, attrs: attrs[:n],
 	})
 }
@@ -52,6 +58,14 @@ func (r *Recorder) Transfer(t Transfer) Span {
 // ack's share of the receipt.
 func (r *Recorder) Ack(task int, transfer Span) Span {
 	return r.record(&event{variant: variant{op: opAck, task: task}, parent: transfer, since: transfer.End})
+}
+
+// Reject is [Recorder.Ack] for a copy that the bolt sets aside on purpose.
+func (r *Recorder) Reject(task int, transfer Span, reason string) Span {
+	return r.record(&event{
+		variant: variant{op: opAck, task: task, label: contract.OutcomeRejected},
+		parent:  transfer, since: transfer.End, attrs: []attr{reasonAttr(reason)},
+	})
 }
 
 // Fail records a bolt's failing of a copy, a repeated one too.

@@ -42,6 +42,9 @@ const (
 	AttrComponent  = "tuple.component"
 	AttrValues     = "tuple.values"
 	AttrAttempt    = "tuple.attempt"
+	AttrPartition  = "tuple.partition"
+	AttrOffset     = "tuple.offset"
+	AttrCount      = "tuple.count"
 )
 
 // Values of AttrOp.
@@ -64,10 +67,24 @@ const (
 	OpStrayAnchor = "stray_anchor"
 	OpBurst       = "burst"
 	OpRefusal     = "refusal"
+
+	OpResume = "resume"
+	OpFetch  = "fetch"
+	OpDone   = "done"
+	OpCommit = "commit"
 )
 
 // Values of AttrOutcome on an error. A fail has OutcomeRestarted or none.
 const (
 	OutcomeRestarted = "restarted"
 	OutcomeContinued = "continued"
+)
+
+// OutcomeRejected is the value of AttrOutcome on an ack or a done that sets its work aside.
+const OutcomeRejected = "rejected"
+
+// Values of AttrReason on a resume.
+const (
+	ResumeStored = "stored"
+	ResumeChosen = "chosen"
 )

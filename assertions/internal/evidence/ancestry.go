@@ -31,7 +31,7 @@ func (r *Run) walkAncestry() {
 			}
 			above := *r.parents.At(top.span)
 			if top.next > 0 {
-				above = r.linked[*r.spans.firstLink.At(top.span)+top.next-1]
+				above = r.linked[*r.spans.extra.At(top.span)+top.next-1]
 			}
 			top.next++
 			switch {

@@ -43,6 +43,9 @@ const (
 	attrOpaque
 	attrCause
 	attrAttempt
+	attrPartition
+	attrOffset
+	attrRecords
 	attrCount
 )
 
@@ -52,7 +55,7 @@ var attrNames = [attrCount]string{
 	contract.AttrStream, contract.AttrTargets, contract.AttrDigest, contract.AttrMessageID, contract.AttrAnchors,
 	contract.AttrTransport, contract.AttrKey, contract.AttrReason, contract.AttrOutcome, contract.AttrReceipt,
 	contract.AttrProcess, contract.AttrLastSeq, contract.AttrValues, contract.AttrPeers, contract.AttrOpaque, contract.AttrCause,
-	contract.AttrAttempt,
+	contract.AttrAttempt, contract.AttrPartition, contract.AttrOffset, contract.AttrCount,
 }
 
 const (
@@ -101,7 +104,7 @@ func attrOf(key []byte) attr {
 // varies must be false for all that a precedent does not read afresh.
 func varies(key []byte) bool {
 	switch attrOf(key) {
-	case attrSeq, attrDigest, attrReceipt, attrMessageID, attrKey, attrValues:
+	case attrSeq, attrDigest, attrReceipt, attrMessageID, attrKey, attrValues, attrOffset:
 		return true
 	case unknown: // this one has few values, which are then hashed once
 		return string(key) != contract.AttrComponent
@@ -203,6 +206,15 @@ func (a *attributes) atLeast(name attr, least int64) int64 {
 	n := a.integer(name)
 	if n < least {
 		a.refuse(name, false, "has a %s of %d, which is below %d", attrNames[name], n, least)
+		return 0
+	}
+	return n
+}
+
+func (a *attributes) within(name attr, most int64) int64 {
+	n := a.atLeast(name, 0)
+	if n > most {
+		a.refuse(name, false, "has a %s of %d, which is above %d", attrNames[name], n, most)
 		return 0
 	}
 	return n

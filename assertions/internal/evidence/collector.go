@@ -50,7 +50,10 @@ func (c *Collector) takePile(s *source, p *pile) {
 	process := run.process(s.processID)
 	c.traces = run.traces.AddAll(c.traces[:0], p.traces)
 	c.texts = run.texts.AddAll(c.texts[:0], int32(len(p.textEnds)), p.text)
-	firstLink := run.links.Len()
+	firstLink, firstOffset := run.links.Len(), run.offsets.Len()
+	for _, offset := range p.offsets {
+		run.offsets.Append(offset)
+	}
 	for _, link := range p.links {
 		run.links.Append(Ref{link.id, uint64(c.traces[link.trace])})
 	}
@@ -60,7 +63,11 @@ func (c *Collector) takePile(s *source, p *pile) {
 		if shape.position == None {
 			shape.position = run.adoptShape(process, shape)
 		}
-		span.shape, span.trace, span.firstLink = shape.position, c.traces[span.trace], firstLink+span.firstLink
+		if span.shape, span.trace = shape.position, c.traces[span.trace]; shape.Partition == "" {
+			span.extra += firstLink
+		} else {
+			span.extra += firstOffset
+		}
 		if span.text != None {
 			span.text = c.texts[span.text]
 		}

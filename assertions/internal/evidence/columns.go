@@ -7,9 +7,9 @@ import (
 
 // columns holds spans field by field, since a pass over them reads only one or two.
 type columns struct {
-	id, parentID, value                 flat.List[uint64]
-	end, seq                            flat.List[int64]
-	text, shape, trace, firstLink, rest flat.List[int32]
+	id, parentID, value             flat.List[uint64]
+	end, seq                        flat.List[int64]
+	text, shape, trace, extra, rest flat.List[int32]
 }
 
 // add appends the spans at the positions in order.
@@ -18,11 +18,11 @@ func (c *columns) add(spans []span, order []int32) {
 		// The lists are equally long, so each has the same room.
 		n := len(order)
 		id, parentID, value, end, seq := c.id.Extend(n), c.parentID.Extend(n), c.value.Extend(n), c.end.Extend(n), c.seq.Extend(n)
-		text, shape, trace, firstLink, rest := c.text.Extend(n), c.shape.Extend(n), c.trace.Extend(n), c.firstLink.Extend(n), c.rest.Extend(n)
+		text, shape, trace, extra, rest := c.text.Extend(n), c.shape.Extend(n), c.trace.Extend(n), c.extra.Extend(n), c.rest.Extend(n)
 		for i := range id {
 			s := &spans[order[i]]
 			id[i], parentID[i], value[i], end[i], seq[i] = s.id, s.parentID, s.value, s.end, s.seq
-			text[i], shape[i], trace[i], firstLink[i], rest[i] = s.text, s.shape, s.trace, s.firstLink, int32(s.rest)
+			text[i], shape[i], trace[i], extra[i], rest[i] = s.text, s.shape, s.trace, s.extra, int32(s.rest)
 		}
 		order = order[len(id):]
 	}
@@ -31,7 +31,7 @@ func (c *columns) add(spans []span, order []int32) {
 func (c *columns) at(i int32) span {
 	return span{
 		id: *c.id.At(i), parentID: *c.parentID.At(i), value: *c.value.At(i), end: *c.end.At(i), seq: *c.seq.At(i),
-		text: *c.text.At(i), shape: *c.shape.At(i), trace: *c.trace.At(i), firstLink: *c.firstLink.At(i), rest: uint32(*c.rest.At(i)),
+		text: *c.text.At(i), shape: *c.shape.At(i), trace: *c.trace.At(i), extra: *c.extra.At(i), rest: uint32(*c.rest.At(i)),
 	}
 }
 
@@ -45,7 +45,7 @@ func (c *columns) take(from *columns, order []int32) {
 		func() { c.text.Take(&from.text, order) },
 		func() { c.shape.Take(&from.shape, order) },
 		func() { c.trace.Take(&from.trace, order) },
-		func() { c.firstLink.Take(&from.firstLink, order) },
+		func() { c.extra.Take(&from.extra, order) },
 		func() { c.rest.Take(&from.rest, order) },
 	)
 }

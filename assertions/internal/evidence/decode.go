@@ -14,6 +14,8 @@ var (
 	transports  = []Word{Local, TCP}
 	outcomes    = []Word{Acked, Failed, TimedOut, Abandoned}
 	aftermaths  = []Word{Restarted, Continued}
+	rejections  = []Word{Rejected}
+	resumptions = []Word{Stored, Chosen}
 	dropReasons = []Word{Moved, Link, Stopped}
 	stopReasons = []Word{Finished, Drained, Aborted, Left}
 )
@@ -31,15 +33,15 @@ type decoder struct {
 // draft is a Shape that still points into the reader's memory.
 type draft struct {
 	op                                  Op
-	name, stream                        []byte
+	name, stream, partition             []byte
 	task, anchors                       int64
 	hasTask, hasReceipt                 bool
 	opaque, hasAttempt, uncountedParent bool
 	word                                Word
 	targets                             []export.Value
 	links                               int32
-	// These are where the span's value, text and tuple.values came from, or nil.
-	hex, text, values *export.Value
+	// These are where the span's value, text, tuple.values and offset came from, or nil.
+	hex, text, values, offset *export.Value
 }
 
 // decode adds a span, whose attributes are loaded, to the source's pile.
@@ -105,6 +107,9 @@ func (d *decoder) readOp() {
 		}
 	case Ack:
 		d.readTask()
+		d.readRejection()
+	case Resume, Fetch, Done, Commit:
+		d.readReading()
 	case Fail, Error:
 		d.readTask()
 		d.keepText(attrReason)
@@ -169,6 +174,9 @@ func (d *decoder) readEmit() {
 	}
 	d.draft.hasAttempt = d.has(attrAttempt)
 	if !d.has(attrAnchors) {
+		if d.has(attrPartition) || d.has(attrOffset) {
+			d.readPosition()
+		}
 		d.draft.uncountedParent = d.span.parentID != 0
 		return
 	}
@@ -177,7 +185,7 @@ func (d *decoder) readEmit() {
 		d.refuse(attrAnchors, false, "has %d parents and links, but its %s is %d", named, contract.AttrAnchors, d.draft.anchors)
 	}
 	pile := d.source.pile
-	d.span.firstLink = int32(len(pile.links))
+	d.span.extra = int32(len(pile.links))
 	for i := range d.links {
 		pile.links = append(pile.links, Ref{d.links[i].ID, uint64(pile.addTrace(&d.links[i].Trace))})
 	}

@@ -117,7 +117,7 @@ func (r *Run) uniteNameless(working []*group) {
 
 // extract makes a run of some processes' spans, as if only those had arrived.
 func (r *Run) extract(members []*Process) *Run {
-	part := &Run{ID: r.ID, processes: map[string]*Process{}, traces: r.traces, texts: r.texts, links: r.links, values: r.values}
+	part := &Run{ID: r.ID, processes: map[string]*Process{}, traces: r.traces, texts: r.texts, links: r.links, offsets: r.offsets, values: r.values}
 	for _, old := range members {
 		if old.Spans == 0 {
 			continue
@@ -129,7 +129,7 @@ func (r *Run) extract(members []*Process) *Run {
 			for _, column := range [][2]*flat.List[uint64]{{&from.id, &to.id}, {&from.parentID, &to.parentID}, {&from.value, &to.value}} {
 				column[1].Append(*column[0].At(i))
 			}
-			for _, column := range [][2]*flat.List[int32]{{&from.text, &to.text}, {&from.trace, &to.trace}, {&from.firstLink, &to.firstLink}} {
+			for _, column := range [][2]*flat.List[int32]{{&from.text, &to.text}, {&from.trace, &to.trace}, {&from.extra, &to.extra}} {
 				column[1].Append(*column[0].At(i))
 			}
 			to.end.Append(r.End(i))

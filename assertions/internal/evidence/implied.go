@@ -18,6 +18,7 @@ func (r *Run) setAsideImplied() {
 	r.wantMessageIDs()
 	r.wantAnchors()
 	r.wantOutcomes()
+	r.wantRejections()
 	// Only a start can say what else a span should have.
 	if r.Topology != nil {
 		r.wantReceipts()
@@ -25,6 +26,7 @@ func (r *Run) setAsideImplied() {
 		r.wantStreams()
 		r.wantTargets()
 		r.wantKeys()
+		r.wantPositions()
 		r.wantWholeTexts()
 	}
 	if len(r.wants) > 0 {

@@ -8,10 +8,11 @@ import (
 // pile holds one source's spans. Their traces, texts and links are positions in
 // the pile, and their shapes positions in the source.
 type pile struct {
-	spans  []span
-	traces [][16]byte
-	links  []Ref
-	values []keptValues
+	spans   []span
+	traces  [][16]byte
+	links   []Ref
+	offsets []int64
+	values  []keptValues
 	// Each text ends in letters where the next begins.
 	letters  []byte
 	textEnds []int
@@ -25,7 +26,7 @@ type keptValues struct{ span, text int32 }
 
 func (p *pile) empty() {
 	p.spans, p.traces, p.links, p.values = p.spans[:0], p.traces[:0], p.links[:0], p.values[:0]
-	p.letters, p.textEnds = p.letters[:0], p.textEnds[:0]
+	p.letters, p.textEnds, p.offsets = p.letters[:0], p.textEnds[:0], p.offsets[:0]
 }
 
 func (p *pile) addTrace(id *[16]byte) int32 {
@@ -47,6 +48,11 @@ func (p *pile) addText(text []byte) int32 {
 		*guess, p.textEnds = int32(len(p.textEnds)), append(p.textEnds, len(p.letters))
 	}
 	return *guess
+}
+
+func (p *pile) addOffset(offset int64) int32 {
+	p.offsets = append(p.offsets, offset)
+	return int32(len(p.offsets) - 1)
 }
 
 // addValues keeps the tuple.values of the span that is added next.

@@ -10,7 +10,7 @@ type precedent struct {
 	size                    int64
 	hasParent, timeAdjusted bool
 	// All but seq may be nil.
-	seq, hex, text, values *export.Value
+	seq, hex, text, values, offset *export.Value
 	// hashed are the attributes that vary and are not kept, and steadyHash is the hash of the others.
 	hashed     []*export.Attribute
 	steadyHash uint64
@@ -29,7 +29,7 @@ func (d *decoder) setPrecedent(in *export.Span, size int64) {
 	}
 	*p = precedent{
 		source: d.source, shape: d.span.shape, size: size, hasParent: in.Parent != 0, timeAdjusted: d.timeAdjusted,
-		seq: d.value(attrSeq), hex: d.draft.hex, text: d.draft.text, values: d.draft.values,
+		seq: d.value(attrSeq), hex: d.draft.hex, text: d.draft.text, values: d.draft.values, offset: d.draft.offset,
 		hashed: p.hashed[:0], steadyHash: d.hashOfRest(),
 	}
 	for i := range in.Attributes {
@@ -41,7 +41,7 @@ func (d *decoder) setPrecedent(in *export.Span, size int64) {
 
 // follow adds a span to the source's pile, unless it may have a flaw.
 func (p *precedent) follow(in *export.Span) bool {
-	if p.seq.Number < 1 || p.hasParent != (in.Parent != 0) {
+	if p.seq.Number < 1 || p.hasParent != (in.Parent != 0) || p.offset != nil && uint64(p.offset.Number) > highestOffset {
 		return false
 	}
 	var value uint64
@@ -68,5 +68,8 @@ func (p *precedent) follow(in *export.Span) bool {
 	s := &pile.spans[len(pile.spans)-1]
 	s.id, s.parentID, s.value, s.end, s.seq = in.ID, in.Parent, value, end, p.seq.Number
 	s.text, s.shape, s.trace, s.rest = text, p.shape, pile.addTrace(&in.Trace), uint32(rest)
+	if p.offset != nil {
+		s.extra = pile.addOffset(p.offset.Number)
+	}
 	return true
 }

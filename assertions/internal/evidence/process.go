@@ -70,6 +70,11 @@ const gapsShown = 4
 // EndedCleanly reports whether the process stopped with nothing in flight.
 func (p *Process) EndedCleanly() bool { return p.Ended == Finished || p.Ended == Drained }
 
+// Unbroken reports whether every span of the process is here, up to the last that is.
+func (p *Process) Unbroken() bool {
+	return p.Start != None && p.absent == 0 && p.malformed+p.setAside+p.sharedSeqs == 0 && !p.sharesIDs && !p.startedTwice
+}
+
 // SawEnd reports whether the run ended with the process's stop.
 func (p *Process) SawEnd() bool { return p.EndedCleanly() || p.Ended == Aborted }
 

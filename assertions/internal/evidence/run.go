@@ -55,6 +55,7 @@ type Run struct {
 	traces    flat.Set[[16]byte]
 	texts     flat.Texts
 	links     flat.List[Ref]
+	offsets   flat.List[int64]
 	// values gives the text of tuple.values, for the emits that have it.
 	values map[Ref]int32
 	// parents and linked give the span for each parent id and each link, or None.
@@ -90,7 +91,7 @@ func (r *Run) IDOf(i int32) uint64 { return *r.spans.id.At(i) }
 // ParentID returns the span id of span i's parent, or 0.
 func (r *Run) ParentID(i int32) uint64 { return *r.spans.parentID.At(i) }
 
-// Value returns the digest, the receipt or the reap's last number of span i.
+// Value returns the digest, the receipt, the count or the reap's last number of span i.
 func (r *Run) Value(i int32) uint64 { return *r.spans.value.At(i) }
 
 // End returns the time of span i's event in nanoseconds, or NoTime.
@@ -160,7 +161,7 @@ func (r *Run) Anchors(emit int32) iter.Seq2[Ref, int32] {
 			return
 		}
 		for n := range shape.links {
-			if link := *r.spans.firstLink.At(emit) + n; !yield(*r.links.At(link), r.unlessSkipped(r.linked[link])) {
+			if link := *r.spans.extra.At(emit) + n; !yield(*r.links.At(link), r.unlessSkipped(r.linked[link])) {
 				return
 			}
 		}

@@ -43,6 +43,7 @@ func (d *decoder) appendKey(key []byte) []byte {
 	s := &d.draft
 	key = appendText(key, s.name)
 	key = appendText(key, s.word)
+	key = appendText(key, s.partition)
 	key = appendText(key, d.flaw)
 	key = appendText(append(key, byte(d.want.Loss)), d.want.Attribute)
 	key = binary.AppendVarint(appendFlag(key, s.text != nil), s.task)
@@ -78,7 +79,7 @@ func (d *decoder) newShape() *Shape {
 	s := &d.draft
 	shape := &Shape{
 		Op: s.op, Name: string(s.name), Place: None, Task: s.task, Word: s.word,
-		Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt, Opaque: s.opaque,
+		Partition: string(s.partition), Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt, Opaque: s.opaque,
 		hasText: s.text != nil, hasAttempt: s.hasAttempt, uncountedParent: s.uncountedParent, hasPeers: d.has(attrPeers), key: string(d.key),
 	}
 	switch s.op {

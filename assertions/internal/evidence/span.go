@@ -40,6 +40,10 @@ const (
 	StrayAnchor
 	Burst
 	Refusal
+	Resume
+	Fetch
+	Done
+	Commit
 )
 
 var opNames = []string{
@@ -47,6 +51,7 @@ var opNames = []string{
 	Ack: contract.OpAck, Fail: contract.OpFail, Drop: contract.OpDrop, Settle: contract.OpSettle, GiveUp: contract.OpGiveUp,
 	Error: contract.OpError, Reap: contract.OpReap, Stop: contract.OpStop, Fault: contract.OpFault,
 	StrayAnswer: contract.OpStrayAnswer, StrayAnchor: contract.OpStrayAnchor, Burst: contract.OpBurst, Refusal: contract.OpRefusal,
+	Resume: contract.OpResume, Fetch: contract.OpFetch, Done: contract.OpDone, Commit: contract.OpCommit,
 }
 
 func parseOp(name []byte) Op {
@@ -61,7 +66,7 @@ func parseOp(name []byte) Op {
 // Word is one of the values that the contract lists for an attribute.
 type Word string
 
-// Transports, outcomes, reasons for a drop and reasons for a stop.
+// Transports, outcomes, and reasons for a resume, a drop and a stop.
 const (
 	Local Word = "local"
 	TCP   Word = "tcp"
@@ -73,6 +78,11 @@ const (
 
 	Restarted Word = contract.OutcomeRestarted
 	Continued Word = contract.OutcomeContinued
+
+	Rejected Word = contract.OutcomeRejected
+
+	Stored Word = contract.ResumeStored
+	Chosen Word = contract.ResumeChosen
 
 	Moved   Word = "moved"
 	Link    Word = "link"
@@ -90,8 +100,9 @@ type span struct {
 	id, parentID, value uint64
 	end, seq            int64
 	text, shape, trace  int32
-	// firstLink is where an anchored emit's links begin in Run.links.
-	firstLink int32
+	// extra is where an anchored emit's links begin in Run.links, or where the
+	// offset of a span with a partition is in Run.offsets.
+	extra int32
 	// rest is a hash of the links and the tuple.* attributes that are not kept.
 	rest uint32
 }
@@ -105,13 +116,16 @@ type Shape struct {
 	// Place is the span's task in its process, as a position in Run.Places, or None.
 	Place int32
 	Task  int64
-	// Word is a transport, an outcome, or the reason of a drop or a stop.
+	// Word is a transport, an outcome, or the reason of a resume, a drop or a stop.
 	Word Word
 	// Flaw says what is wrong, as in "has a tuple.task that is not an int".
 	Flaw string
 	want Want
 	// RepeatsTarget is set when Flaw is that of a tuple sent twice to one task, which the span only reports.
 	RepeatsTarget bool
+
+	// Partition is that of a root, a resume, a fetch, a done or a commit, or else empty.
+	Partition string
 
 	Stream string
 	// Targets are in rising order.

@@ -37,7 +37,7 @@ type Topology struct {
 
 type streamID struct{ component, stream string }
 
-// Component is a spout or a bolt.
+// Component is a spout, a bolt or a consumer.
 type Component struct {
 	ID      string `json:"id"`
 	Kind    string `json:"kind"`
@@ -46,6 +46,8 @@ type Component struct {
 	UniqueIDs bool `json:"unique_ids"`
 	// OwnReplay says that the engine leaves replays to the spout.
 	OwnReplay bool `json:"own_replay"`
+	// DeadLetter is the stream on which a spout sets messages aside, if any.
+	DeadLetter string `json:"dead_letter"`
 	// Tasks are in rising order.
 	Tasks   []int64             `json:"tasks"`
 	Streams map[string][]string `json:"streams"`
@@ -59,6 +61,14 @@ func (c *Component) IsSpout() bool { return c != nil && c.Kind == "spout" }
 
 // IsBolt is false for a nil Component.
 func (c *Component) IsBolt() bool { return c != nil && c.Kind == "bolt" }
+
+// IsConsumer is false for a nil Component.
+func (c *Component) IsConsumer() bool { return c != nil && c.Kind == "consumer" }
+
+// SetsAside reports whether the stream is a spout's dead-letter stream.
+func (c *Component) SetsAside(stream string) bool {
+	return c.IsSpout() && c.DeadLetter != "" && c.DeadLetter == stream
+}
 
 // Input returns the subscription to a stream, or nil, as it does for a nil Component.
 func (c *Component) Input(from *Component, stream string) *Subscription {
@@ -142,8 +152,8 @@ func parseTopology(text []byte) (*Topology, error) {
 func (t *Topology) indexTasks() error {
 	ids := map[string]bool{}
 	for number, c := range t.Components {
-		if !c.IsSpout() && !c.IsBolt() {
-			return fmt.Errorf("component %.40q is neither a spout nor a bolt", c.ID)
+		if !c.IsSpout() && !c.IsBolt() && (!c.IsConsumer() || len(t.Components) > 1) {
+			return fmt.Errorf("component %.40q is neither a spout nor a bolt, nor a consumer that stands alone", c.ID)
 		}
 		if ids[c.ID] {
 			return fmt.Errorf("two components are named %.40q", c.ID)

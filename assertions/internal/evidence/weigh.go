@@ -38,6 +38,9 @@ func (r *Run) Weigh(crashed []string) {
 	if len(r.wants) > 0 || r.Len() == 0 {
 		return // the rest would only follow from that
 	}
+	if r.IsConsumer() {
+		return // a group has no end, and its members come and go unassigned
+	}
 	if r.Topology == nil {
 		r.Missing = append(r.Missing, "No start span is present, so the topology is not known.")
 	} else if tasks := r.unassignedTasks(); len(tasks) > 0 {

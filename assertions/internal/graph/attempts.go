@@ -27,6 +27,7 @@ func (g *Graph) numberAttempts() {
 		for i := first; i < len(g.attempts) && g.attempts[i].message == number; i++ {
 			a := &g.attempts[i]
 			acked := g.EmitAt(a.root).FullyAcked()
+			message.accepted = message.accepted || acked && !g.EmitAt(a.root).Rejected
 			a.number, a.first, a.duplicate = int32(i-first+1), int32(first), message.Done && acked
 			message.LastRoot, message.Done, g.replayed = a.root, message.Done || acked, append(g.replayed, a.root)
 		}
@@ -36,7 +37,8 @@ func (g *Graph) numberAttempts() {
 	}
 	slices.SortFunc(g.attempts, func(a, b attempt) int { return cmp.Compare(a.root, b.root) })
 	for _, message := range g.Messages.All() {
-		message.Done = message.Done || g.EmitAt(message.LastRoot).FullyAcked()
+		last := g.EmitAt(message.LastRoot)
+		message.Done, message.accepted = message.Done || last.FullyAcked(), message.accepted || last.FullyAcked() && !last.Rejected
 	}
 }
 

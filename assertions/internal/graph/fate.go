@@ -10,11 +10,15 @@ import (
 // Fate is what became of a message, or of a copy outside every tree.
 type Fate uint8
 
-// The fates. What looks Lost is proved so only on complete evidence.
+// The fates. What looks Lost or Owed is proved so only on complete evidence.
 const (
 	Done Fate = iota
+	Rejected
+	Owed
 	Lost
 	Open
+	// Fates is how many there are.
+	Fates
 )
 
 // Aborted reports whether some process stopped with work in flight.
@@ -34,6 +38,12 @@ func (g *Graph) Abort() int32 {
 	return first
 }
 
+// Idle reports whether no bolt was handed a copy, and no record was finished.
+func (g *Graph) Idle() bool {
+	records := g.Records()
+	return g.Count(evidence.Transfer) == 0 && records[Done]+records[Rejected] == 0
+}
+
 // Finished reports whether the sources ran out, so that every message should have been seen through.
 func (g *Graph) Finished() bool { return g.finished }
 
@@ -44,14 +54,19 @@ func (g *Graph) someEnded(reason evidence.Word) bool {
 // FateOf returns the class of a message in the account.
 func (g *Graph) FateOf(m *Message) Fate {
 	switch {
-	case m.Done:
+	case m.accepted:
 		return Done
+	case m.Done || g.rejectedAtSource(m):
+		return Rejected
 	case m.Acked && g.someCrashed: // the ack that is absent may have died with a process
 		return Open
 	case m.GivenUp && g.Shape(m.LastRoot).Process.Version > 1: // in version 1 it may be a guess
 		return Lost
 	case (m.GivenUp || g.finished) && g.LookAlike(m) == None:
 		return Lost
+	}
+	if stretch := g.StretchOf(m); stretch != nil {
+		return stretch.Fate()
 	}
 	return Open
 }
@@ -89,6 +104,8 @@ func (g *Graph) fateOfLoose(c *Copy, answering map[*evidence.Component]bool) Fat
 		return Open
 	case c.Answer == None && (answering[g.Topology.Component(g.LegOf(c).Target)] || g.ErrorBetween(c.Transfer, g.Len()) != None):
 		return Open
+	case c.Answer != None && g.Shape(c.Answer).Word == evidence.Rejected:
+		return Rejected
 	case c.Answer == None || g.Op(c.Answer) == evidence.Ack:
 		return Done
 	case g.Shape(c.Answer).Word == evidence.Restarted: // the engine answered for the bolt

@@ -23,7 +23,8 @@ type Graph struct {
 	Channels int32
 	Messages flat.List[Message]
 	// Reuses has the spouts that broke a promise of unique ids.
-	Reuses map[*evidence.Component]Reuse
+	Reuses     map[*evidence.Component]Reuse
+	Partitions []*Partition
 
 	// The real emits and copies come first, in the order of their spans.
 	// After them come stand-ins for absent ones that present spans refer to,
@@ -39,17 +40,19 @@ type Graph struct {
 	node []int32
 	legs []*Leg
 	// counts gives the number of sound spans of each shape.
-	counts    []int
-	places    []placeHistory
-	restarted map[evidence.Place]bool
+	counts []int
+	places []placeHistory
+	// partitionOf is by shape.
+	partitionOf []*Partition
+	restarted   map[evidence.Place]bool
 	// attempts are sorted by root, and replayed has the same roots by message.
 	attempts []attempt
 	replayed []int32
 	// doneWith gives a done message's root, or None, for each trait of an unfinished one.
-	doneWith              map[trait]int32
-	finished, someCrashed bool
-	resent                map[*evidence.Process][]int32
-	findResent            sync.Once
+	doneWith                       map[trait]int32
+	finished, someCrashed, rejects bool
+	resent                         map[*evidence.Process][]int32
+	findResent                     sync.Once
 }
 
 // Emit is an emitted tuple, with a summary of the tree below it.
@@ -67,6 +70,8 @@ type Emit struct {
 	// HasFailure is set when the tree has a drop, or a first answer that is a fail.
 	HasFailure bool
 	GivenUp    bool
+	// Rejected is set for a dead letter, and when the tree has an ack that rejects its copy.
+	Rejected bool
 }
 
 // FullyAcked reports whether every copy of the tree was transferred and first answered by an ack.
@@ -97,6 +102,7 @@ func Build(run *evidence.Run, crashed []string) *Graph {
 	g.numberAttempts()
 	g.findLookAlikes()
 	g.finished = g.someEnded(evidence.Finished) && !g.Aborted()
+	g.addPartitions()
 	g.missJournals()
 	run.Weigh(crashed)
 	g.someCrashed = slices.ContainsFunc(g.Processes, func(p *evidence.Process) bool { return p.State == evidence.Lost })

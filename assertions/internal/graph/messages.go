@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
@@ -14,7 +15,8 @@ type Message struct {
 	LastRoot int32
 	// Done is set when one of its trees is fully acked, Acked when a root settled so.
 	Done, Acked, GivenUp bool
-	replayed             bool
+	// accepted is set when one of its fully acked trees has no rejection.
+	replayed, accepted bool
 }
 
 // Reuse is two roots which show that a spout gave one id to two messages.
@@ -115,13 +117,26 @@ func (g *Graph) addByContent(root *Emit, a *awaiting) {
 	}
 	message := None
 	if len(a.queues) > 0 && !g.Shape(root.Span).Opaque {
-		if key := g.contentOf(root.Span); len(a.queues[key]) > 0 {
+		if key := g.replayedContent(root, a); len(a.queues[key]) > 0 {
 			message, a.queues[key] = a.queues[key][0], a.queues[key][1:]
 		}
 	}
 	if message = g.addRoot(message, root); g.awaitsReplay(root) {
 		a.messageOf[root] = message
 	}
+}
+
+// replayedContent lets a dead letter continue a message of any stream.
+func (g *Graph) replayedContent(root *Emit, a *awaiting) content {
+	key := g.contentOf(root.Span)
+	if spout := g.RouteOf(root).Component; spout.SetsAside(key.stream) {
+		for _, stream := range slices.Sorted(maps.Keys(spout.Streams)) {
+			if len(a.queues[key]) == 0 {
+				key.stream = stream
+			}
+		}
+	}
+	return key
 }
 
 // addRoot adds a root to a message, or to a new one for None.
@@ -148,11 +163,11 @@ func (g *Graph) settledAcked(root *Emit) bool {
 
 // areTwoMessages reports whether the second of two roots with one id cannot be a replay of the first.
 func (g *Graph) areTwoMessages(first, second *Emit) bool {
-	a, b := g.Shape(first.Span), g.Shape(second.Span)
+	a, b, spout := g.Shape(first.Span), g.Shape(second.Span), g.RouteOf(first).Component
 	switch {
-	case a.Stream == b.Stream && g.Value(first.Span) == g.Value(second.Span):
+	case (a.Stream == b.Stream || spout.SetsAside(a.Stream) || spout.SetsAside(b.Stream)) && g.Value(first.Span) == g.Value(second.Span):
 		return false
-	case g.settledAcked(first) && g.settledAcked(second) && (a.Task != b.Task || !g.RouteOf(first).Component.Durable):
+	case g.settledAcked(first) && g.settledAcked(second) && (a.Task != b.Task || !spout.Durable):
 		// A durable task that goes back to its checkpoint may send an acked message again, with a new timestamp.
 		return true
 	case a.Process != b.Process && a.Task != b.Task:

@@ -46,7 +46,7 @@ func (g *Graph) addEmits() {
 		}
 		isRoot := g.TextNumber(i) != None && !route.Component.IsBolt()
 		g.node[i] = g.emits.Append(Emit{
-			Span: i, Settle: None, Unacked: None, IsRoot: isRoot, InTree: isRoot,
+			Span: i, Settle: None, Unacked: None, IsRoot: isRoot, InTree: isRoot, Rejected: isRoot && route.Component.SetsAside(shape.Stream),
 			route: route.Number, firstCopy: g.copies.Len(),
 		})
 		for _, leg := range route.Legs {

@@ -10,6 +10,7 @@ import (
 // sumTrees gives each emit the summary of its tree, visiting each anchor twice
 // however much trees overlap.
 func (g *Graph) sumTrees() {
+	g.rejects = slices.ContainsFunc(g.Shapes, func(s *evidence.Shape) bool { return s.Word == evidence.Rejected })
 	for position := range g.realCopies {
 		g.addCopyToTree(position)
 	}
@@ -35,6 +36,7 @@ func (g *Graph) addCopyToTree(position int32) {
 	e.HasFailure = e.HasFailure || c.Dropped
 	if c.Answer != None && g.Op(c.Answer) == evidence.Ack {
 		e.Receipt = contract.Add(e.Receipt, g.IDOf(c.Answer))
+		e.Rejected = e.Rejected || g.rejects && g.Shape(c.Answer).Word == evidence.Rejected
 		return
 	}
 	e.HasFailure = e.HasFailure || c.Answer != None
@@ -46,7 +48,7 @@ func (g *Graph) addCopyToTree(position int32) {
 func (g *Graph) addSubtree(to, from int32) {
 	above, below := g.emits.At(to), g.emits.At(from)
 	above.Receipt = contract.Add(above.Receipt, below.Receipt)
-	above.HasFailure = above.HasFailure || below.HasFailure
+	above.HasFailure, above.Rejected = above.HasFailure || below.HasFailure, above.Rejected || below.Rejected
 	if above.Unacked == None {
 		above.Unacked = below.Unacked
 	}

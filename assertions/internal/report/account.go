@@ -12,10 +12,12 @@ import (
 
 // Account says what became of the work.
 type Account struct {
-	// Done, Lost and Open count messages. On incomplete evidence none counts as lost.
-	Done int `json:"done"`
-	Lost int `json:"lost"`
-	Open int `json:"open"`
+	// Done, Rejected, Owed, Lost and Open count messages. On incomplete evidence none counts as owed or lost.
+	Done     int `json:"done"`
+	Rejected int `json:"rejected"`
+	Owed     int `json:"owed"`
+	Lost     int `json:"lost"`
+	Open     int `json:"open"`
 	// Untracked counts the copies outside every tree: those of untracked and unanchored tuples.
 	Untracked Fates `json:"untracked"`
 	// Repeats has an entry for each bolt.
@@ -26,16 +28,20 @@ type Account struct {
 	Complete bool `json:"complete"`
 	// Text says all this in words.
 	Text string `json:"text"`
+
+	// endless is set for consumers, whose sources are not expected to run out.
+	endless bool
 }
 
 // Fates counts copies by what became of them.
 type Fates struct {
-	Done int `json:"done"`
-	Lost int `json:"lost"`
-	Open int `json:"open"`
+	Done     int `json:"done"`
+	Rejected int `json:"rejected"`
+	Lost     int `json:"lost"`
+	Open     int `json:"open"`
 }
 
-// Repeat counts the messages of which a bolt was handed more than one attempt.
+// Repeat counts the messages of which a bolt was handed more than one attempt, or that a consumer fetched twice.
 type Repeat struct {
 	Bolt     string `json:"bolt"`
 	Messages int    `json:"messages"`
@@ -46,21 +52,28 @@ type Repeat struct {
 }
 
 func account(g *graph.Graph) Account {
-	var messages Fates
+	messages, copies := g.Records(), [graph.Fates]int64{}
 	for _, message := range g.Messages.All() {
-		messages.add(g.FateOf(message), g.Complete())
+		messages[g.FateOf(message)]++
 	}
 	for range g.Refused() {
-		messages.Open++
+		messages[graph.Open]++
 	}
-	a := Account{Done: messages.Done, Lost: messages.Lost, Open: messages.Open, Repeats: []Repeat{}, RanOut: g.Finished(), Complete: g.Complete()}
 	for _, fate := range g.Loose() {
-		a.Untracked.add(fate, g.Complete())
+		copies[fate]++
+	}
+	m, c := proved(g, messages), proved(g, copies)
+	a := Account{
+		Done: m[graph.Done], Rejected: m[graph.Rejected], Owed: m[graph.Owed], Lost: m[graph.Lost], Open: m[graph.Open],
+		Untracked: Fates{Done: c[graph.Done], Rejected: c[graph.Rejected], Lost: c[graph.Lost], Open: c[graph.Open]},
+		Repeats:   []Repeat{}, RanOut: g.Finished(), Complete: g.Complete(), endless: g.IsConsumer(),
 	}
 	if g.Topology != nil {
 		for number, repeats := range g.Repeats() {
 			if bolt := g.Topology.Components[number]; bolt.IsBolt() {
 				a.Repeats = append(a.Repeats, Repeat{bolt.ID, repeats.Surely, repeats.Perhaps, repeats.Untold})
+			} else if bolt.IsConsumer() {
+				a.Repeats = append(a.Repeats, Repeat{Bolt: bolt.ID, Messages: refetched(g)})
 			}
 		}
 	}
@@ -68,25 +81,35 @@ func account(g *graph.Graph) Account {
 	return a
 }
 
-func (f *Fates) add(fate graph.Fate, proved bool) {
-	switch {
-	case fate == graph.Done:
-		f.Done++
-	case fate == graph.Lost && proved:
-		f.Lost++
-	default:
-		f.Open++
+// proved leaves open what only complete evidence could show.
+func proved(g *graph.Graph, counts [graph.Fates]int64) (shown [graph.Fates]int) {
+	for fate := range graph.Fates {
+		if (fate == graph.Lost || fate == graph.Owed) && !g.Complete() {
+			shown[graph.Open] += int(counts[fate])
+		} else {
+			shown[fate] += int(counts[fate])
+		}
 	}
+	return shown
+}
+
+func refetched(g *graph.Graph) (n int) {
+	for _, p := range g.Partitions {
+		n += int(p.Refetched)
+	}
+	return n
 }
 
 // Total sums the accounts of runs. Bolts of one name count as one.
 func Total(runs []Run) Account {
-	total, aborted := Account{Repeats: []Repeat{}, RanOut: true, Complete: len(runs) > 0}, false
+	total, aborted := Account{Repeats: []Repeat{}, RanOut: true, Complete: len(runs) > 0, endless: true}, false
 	positions := map[string]int{}
 	for _, run := range runs {
 		a, loose := run.Account, &total.Untracked
 		total.Done, total.Lost, total.Open = total.Done+a.Done, total.Lost+a.Lost, total.Open+a.Open
 		loose.Done, loose.Lost, loose.Open = loose.Done+a.Untracked.Done, loose.Lost+a.Untracked.Lost, loose.Open+a.Untracked.Open
+		total.Rejected, total.Owed, loose.Rejected = total.Rejected+a.Rejected, total.Owed+a.Owed, loose.Rejected+a.Untracked.Rejected
+		total.endless = total.endless && a.endless
 		total.RanOut, total.Complete, aborted = total.RanOut && a.RanOut, total.Complete && a.Complete, aborted || run.Aborted
 		for _, repeat := range a.Repeats {
 			if _, known := positions[repeat.Bolt]; !known {
@@ -101,13 +124,15 @@ func Total(runs []Run) Account {
 }
 
 func (a Account) words(aborted bool) string {
-	loose, tracked := a.Untracked, a.Done+a.Lost+a.Open > 0
+	loose, tracked := a.Untracked, a.Done+a.Rejected+a.Owed+a.Lost+a.Open > 0
 	var sentences []string
 	if tracked || loose == (Fates{}) {
-		sentences = append(sentences, fmt.Sprintf("%s done, %s lost, %s open.", plain.Count(a.Done, "message"), plain.Number(a.Lost), plain.Number(a.Open)))
+		sentences = append(sentences, fmt.Sprintf("%s done, %s%s%s lost, %s open.",
+			plain.Count(a.Done, "message"), ifAny(a.Rejected, "rejected"), ifAny(a.Owed, "owed"), plain.Number(a.Lost), plain.Number(a.Open)))
 	}
 	if loose != (Fates{}) {
-		sentences = append(sentences, fmt.Sprintf("%s delivered, %s lost, %s open.", plain.Count(loose.Done, "untracked copy"), plain.Number(loose.Lost), plain.Number(loose.Open)))
+		sentences = append(sentences, fmt.Sprintf("%s delivered, %s%s lost, %s open.",
+			plain.Count(loose.Done, "untracked copy"), ifAny(loose.Rejected, "rejected"), plain.Number(loose.Lost), plain.Number(loose.Open)))
 	}
 	if tracked {
 		sentences = append(sentences, "Handled more than once: "+a.repeatWords()+".")
@@ -117,10 +142,17 @@ func (a Account) words(aborted bool) string {
 		sentences = append(sentences, "Evidence is missing, so these figures may be wrong.")
 	case aborted:
 		sentences = append(sentences, "The sources did not run out: the run was aborted.")
-	case !a.RanOut:
+	case !a.RanOut && !a.endless:
 		sentences = append(sentences, "The sources did not run out.")
 	}
 	return strings.Join(sentences, " ")
+}
+
+func ifAny(n int, fate string) string {
+	if n == 0 {
+		return ""
+	}
+	return plain.Number(n) + " " + fate + ", "
 }
 
 func (a Account) repeatWords() string {

@@ -40,6 +40,9 @@ func Hints(g *graph.Graph, doubts []string) []Hint {
 	if slices.Contains(doubts, rules.DoubtOpen) {
 		guesses = append(explain.WhyOpen(g), guesses...)
 	}
+	if slices.Contains(doubts, rules.DoubtUnread) && g.Complete() {
+		guesses = append(guesses, explain.OffsetsUnread)
+	}
 	if slices.Contains(doubts, rules.DoubtClocks) {
 		guesses = append(guesses, explain.ClocksDiffer)
 	}

@@ -82,7 +82,10 @@ func JUnit(w io.Writer, r *Result) error {
 }
 
 func properties(a Account) []junitProperty {
-	list := []junitProperty{{"account", printable.Line(a.Text)}, {"done", strconv.Itoa(a.Done)}, {"lost", strconv.Itoa(a.Lost)}, {"open", strconv.Itoa(a.Open)}}
+	list := []junitProperty{
+		{"account", printable.Line(a.Text)}, {"done", strconv.Itoa(a.Done)}, {"rejected", strconv.Itoa(a.Rejected)},
+		{"owed", strconv.Itoa(a.Owed)}, {"lost", strconv.Itoa(a.Lost)}, {"open", strconv.Itoa(a.Open)},
+	}
 	for _, repeat := range a.Repeats {
 		list = append(list, junitProperty{"repeats." + printable.Line(repeat.Bolt), repeat.figure()})
 	}

@@ -30,7 +30,7 @@ func TestJUnitIsGreenOnlyForAPass(t *testing.T) {
 		"idle":      {func(*spantest.Scene) {}, 0, 0, `<skipped message="not checked: no copy was dropped">`},
 		"violation": {func(s *spantest.Scene) { ackTwice(s, "1") }, 1, 0, "3. task 3 (middle) on w2 then also acked"},
 		"denied":    {func(s *spantest.Scene) { s.W1.Error(spantest.Near) }, 1, 0, `name="task-errors" classname="scene.warnings"`},
-		"a gap":     {func(s *spantest.Scene) { s.W2.Seq++ }, 0, 20, "Remedy: "},
+		"a gap":     {func(s *spantest.Scene) { s.W2.Seq++ }, 0, 22, "Remedy: "},
 		"unknown":   {func(s *spantest.Scene) { s.W1.Emit(spantest.Spout, spantest.Far); s.Kill(s.W2) }, 0, 2, "This is not proved"},
 	} {
 		s := spantest.NewScene()

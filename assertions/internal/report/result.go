@@ -66,10 +66,13 @@ type Run struct {
 	// Missing says, a sentence each, what evidence a pass would need.
 	Missing []string `json:"missing"`
 	// Hints are the likely causes of an Inconclusive verdict, or of what is Missing.
-	Hints     []Hint    `json:"hints"`
-	Processes []Process `json:"processes"`
-	Tasks     []Task    `json:"tasks"`
-	Spouts    []Spout   `json:"spouts"`
+	Hints      []Hint      `json:"hints"`
+	Processes  []Process   `json:"processes"`
+	Tasks      []Task      `json:"tasks"`
+	Spouts     []Spout     `json:"spouts"`
+	Partitions []Partition `json:"partitions"`
+	// Consumer is set for a group of plain consumers, which has no tuples and fewer rules.
+	Consumer bool `json:"consumer,omitempty"`
 	// Setbacks say where trees failed or timed out, the most frequent first.
 	Setbacks []Setback `json:"setbacks"`
 	// Rules has every rule, and Warnings only those that occurred.
@@ -184,7 +187,7 @@ type Warning struct {
 // Finding is one example of a violation, an unknown or a warning.
 type Finding struct {
 	Message string `json:"message"`
-	// Fault is "engine", "bolt", "spout" or "recorder" for a violation that the spans lay on one.
+	// Fault is "engine", "bolt", "spout", "consumer" or "recorder" for a violation that the spans lay on one.
 	Fault string `json:"fault,omitempty"`
 	// Doubt says, for an unknown, why the evidence cannot decide it.
 	Doubt string `json:"doubt,omitempty"`

@@ -39,7 +39,12 @@ func (t narrator) sentence(span int32) string {
 		return text
 	case evidence.Transfer:
 		return who + " was handed " + t.handed(span)
+	case evidence.Resume, evidence.Fetch, evidence.Done, evidence.Commit:
+		return t.reading(span)
 	case evidence.Ack:
+		if shape.Word == evidence.Rejected {
+			return who + also(t.CopyAt(span).Answer != span) + " rejected its copy" + t.of(span) + ": " + rules.Whole(t.TextOf(span))
+		}
 		return who + also(t.CopyAt(span).Answer != span) + " acked its copy" + t.of(span) + t.since(span, "getting it")
 	case evidence.Fail:
 		if shape.Word == evidence.Restarted {
@@ -99,7 +104,11 @@ func (t narrator) of(span int32) string {
 func (t narrator) emitted(emit int32) string {
 	switch anchors := t.Shape(emit).Anchors; {
 	case t.EmitAt(emit).IsRoot:
-		return t.Attempt(emit)
+		text := t.Attempt(emit)
+		if t.RouteOf(t.EmitAt(emit)).Component.SetsAside(t.Shape(emit).Stream) {
+			text += " as a dead letter"
+		}
+		return text
 	case anchors == 0:
 		return "an untracked tuple" + t.of(emit)
 	case anchors > 1:

@@ -12,6 +12,7 @@ import (
 var blame = map[string]string{
 	"engine":   "The engine is at fault.",
 	"bolt":     "The bolt is at fault, not the engine.",
+	"consumer": "The consumer is at fault, not the broker.",
 	"spout":    "The spout is at fault, not the engine.",
 	"recorder": "The engine's recorder is at fault.",
 }

@@ -17,7 +17,7 @@ func Summarise(g *graph.Graph, jaegerUI string) Run {
 	run := Run{
 		Account: account(g), Aborted: g.Aborted(), ID: g.ID, Spans: int(g.Len()), Totals: totals(g), Tasks: tasks(g, clocks.ByPlace()),
 		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Processes: []Process{}, Expectations: []Expectation{}, narrator: n,
-		Spouts: spouts(clocks), Setbacks: n.setbacks(),
+		Spouts: spouts(clocks), Partitions: partitions(g), Consumer: g.IsConsumer(), Setbacks: n.setbacks(),
 	}
 	if g.Topology != nil {
 		run.Topology = g.Topology.Name

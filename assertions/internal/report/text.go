@@ -55,6 +55,7 @@ func (p *page) run(run Run) {
 	p.tasks(run)
 	p.times(run)
 	p.spouts(run)
+	p.partitions(run)
 	if run.Verdict == Pass {
 		p.proved(run)
 		p.notChecked(run)
@@ -85,6 +86,9 @@ func (p *page) overview(run Run) {
 	p.paragraph("", fmt.Sprintf("%s: %s from %s.", title(run), plain.Count(run.Spans, "span"), plain.List(names)))
 
 	t := run.Totals
+	if run.Consumer {
+		return
+	}
 	p.line("%s emitted, as %s: one for each task that a tuple goes to.", plain.Count(t.Emits, "tuple"), plain.Count(t.Copies, "copy"))
 	if t.Roots > 0 {
 		p.paragraph("", fmt.Sprintf("%s tracked, in %s (a root is one attempt)%s.", plain.Count(t.Messages, "message"), plain.Count(t.Roots, "root"), outcomes(t)))
@@ -92,6 +96,9 @@ func (p *page) overview(run Run) {
 }
 
 func title(run Run) string {
+	if run.Consumer {
+		return "Consumer group " + run.Topology
+	}
 	text := "Run " + cmp.Or(run.ID, "without a name")
 	if run.Topology != "" {
 		text += " of " + run.Topology

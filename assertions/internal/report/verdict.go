@@ -49,7 +49,11 @@ func reason(run Run) string {
 		if len(run.Expectations) > 0 {
 			proved += " and " + plain.Count(len(run.Expectations), "expectation")
 		}
-		return fmt.Sprintf("the spans prove %s over %s%s.%s", proved, plain.Count(run.Totals.Emits, "tuple"), warned, provisos(run))
+		over := plain.Count(run.Totals.Emits, "tuple")
+		if run.Consumer {
+			over = plain.Count(len(run.Partitions), "partition")
+		}
+		return fmt.Sprintf("the spans prove %s over %s%s.%s", proved, over, warned, provisos(run))
 	case Fail:
 		return failure(run)
 	}

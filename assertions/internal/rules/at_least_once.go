@@ -50,6 +50,8 @@ func (p *pass) whyNoReplayIsOwed(message *graph.Message) string {
 		return "given up on record"
 	case spout != nil && spout.OwnReplay:
 		return ownReplays
+	case !message.Done && p.FateOf(message) == graph.Rejected:
+		return "rejected by its spout"
 	case (spout == nil || !spout.Durable) && p.ForgetsAfter(message.LastRoot):
 		return "of a spout that is not durable and that moved, crashed or restarted"
 	case p.LookAlike(message) != none, message.Done && !p.HasUniqueIDs(spout) && p.Shape(message.LastRoot).Process.Version == 1:

@@ -16,6 +16,8 @@ type basis struct {
 	// recorded it to be whole: any process, or those listed.
 	anyProcess bool
 	recorders  [2]*evidence.Process
+	// unbroken, if set, is the one process whose spans must have no gap so far.
+	unbroken *evidence.Process
 	// doubt is set if the finding is never a violation.
 	doubt string
 }
@@ -42,6 +44,7 @@ const (
 	DoubtEvidence = "evidence is missing"
 	DoubtCrash    = "the span that would settle it may have died with a crashed process"
 	DoubtClocks   = "the workers' clocks may differ by enough to explain it"
+	DoubtUnread   = "a log may have no records at some offsets, and nobody is on record as reading these"
 	DoubtOpen     = "the spans show neither that the work was done nor that it is lost"
 )
 
@@ -50,7 +53,7 @@ func (p *pass) doubt(on basis) string {
 	switch {
 	case on.doubt != "":
 		return on.doubt
-	case on.complete && !p.Complete():
+	case on.complete && !p.Complete(), on.unbroken != nil && !on.unbroken.Unbroken():
 		return DoubtEvidence
 	case on.anyProcess && !p.allWhole, !allWhole(on.recorders[:]):
 		return DoubtCrash

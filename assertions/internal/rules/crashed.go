@@ -9,7 +9,7 @@ import (
 )
 
 var crashed = Rule{
-	ID: "crashed", Unit: "process",
+	ID: "crashed", Unit: "process", OfConsumers: true,
 	Text:    "died without stopping; what was recorded until then is all here",
 	Meaning: "A worker died without stopping.",
 	Matters: "Its state is gone, and rules excuse the tuples that it had in flight.",
@@ -33,7 +33,9 @@ var crashed = Rule{
 
 func (p *pass) resentText(process *evidence.Process) string {
 	roots := p.ResentFor(process)
-	if len(roots) == 0 {
+	if p.IsConsumer() {
+		return ""
+	} else if len(roots) == 0 {
 		return ", and no message was sent again for that"
 	}
 	ids := make([]string, len(roots))

@@ -14,6 +14,7 @@ const (
 	Engine   = "engine"
 	Bolt     = "bolt"
 	Spout    = "spout"
+	Consumer = "consumer"
 	Recorder = "recorder"
 	// Nobody is for a violation that the spans lay on no one.
 	Nobody = "nobody"

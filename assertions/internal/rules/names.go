@@ -32,7 +32,7 @@ func (t Teller) Task(task int64) string {
 
 // At reads like "task 4 (split) on w1".
 func (t Teller) At(span int32) string {
-	if shape := t.Shape(span); shape.Place != none {
+	if shape := t.Shape(span); shape.Place != none && !t.IsConsumer() {
 		return t.Task(shape.Task) + " on " + t.Recorder(span)
 	}
 	return t.Recorder(span)

@@ -10,12 +10,12 @@ import (
 )
 
 var nothingLost = Rule{
-	ID: "nothing-lost", Unit: "message",
+	ID: "nothing-lost", Unit: "message", OfConsumers: true,
 	Text:    "none was lost",
 	Idle:    "no tuple was sent to any bolt",
-	Meaning: "No message was given up or left for good without an ack, and no untracked or unanchored copy failed or went missing.",
+	Meaning: "No message was given up, or left unfinished for good, and no untracked or unanchored copy failed or went missing.",
 	Matters: "Lost work never reached the end of the topology, and nothing will bring it there. For at-most-once delivery, give --allow nothing-lost.",
-	Causes:  "A tuple that a bolt fails on every attempt; a spout that does not replay, or replays with a new id and new values; a spout that is not durable and crashed or moved; an emit without a message id or an anchor.",
+	Causes:  "A commit or a resume beyond an unfinished record; a tuple that a bolt fails on every attempt; a spout that does not replay, or replays with a new id and new values; a spout that is not durable and crashed or moved; an emit without a message id or an anchor.",
 	Fault:   "That of the spout or bolt which the report names. The engine may have kept every other rule.",
 	check: func(p *pass) {
 		open, giveUps := 0, map[*graph.Emit]int32{}
@@ -33,6 +33,8 @@ var nothingLost = Rule{
 		for range p.Refused() {
 			open++
 		}
+		open += int(p.countRecords()[graph.Open])
+		p.rootless(graph.Lost, dagger)
 		loose := 0
 		for c, fate := range p.Loose() {
 			switch loose++; fate {
@@ -51,6 +53,15 @@ var nothingLost = Rule{
 			p.Idle = "none is shown to be lost, but some emits may have gone unrecorded"
 		}
 	},
+}
+
+// countRecords adds the records that were no roots to what was checked.
+func (p *pass) countRecords() [graph.Fates]int64 {
+	records := p.Records()
+	for _, n := range records {
+		p.Checked += int(n)
+	}
+	return records
 }
 
 // countLoose adds the copies outside every tree to what was checked.
@@ -72,7 +83,16 @@ func (p *pass) lostMessage(message *graph.Message, giveUps map[*graph.Emit]int32
 			return finding.by(Nobody)
 		}
 	}
+	if s := p.StretchOf(message); s != nil && s.Standing == graph.Passed {
+		return p.atItsPosition(message, s).by(Spout)
+	}
 	return p.notReplayed(message)
+}
+
+func (p *pass) atItsPosition(message *graph.Message, s *graph.Stretch) Finding {
+	finding := p.lastAttempt(message, fmt.Sprintf(". It is at offset %d%s", p.Offset(message.LastRoot), p.standing(s.Standing, s.PassedBy)))
+	finding.Spans = append(finding.Spans, spans(s.PassedBy)...)
+	return finding
 }
 
 func (p *pass) lostCopy(c *graph.Copy) Finding {

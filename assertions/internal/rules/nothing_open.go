@@ -8,10 +8,10 @@ import (
 )
 
 var nothingOpen = Rule{
-	ID: "nothing-open", Unit: "message",
+	ID: "nothing-open", Unit: "message", OfConsumers: true,
 	Text:    "the fate of each is known",
 	Idle:    "no tuple was sent to any bolt",
-	Meaning: "The spans show of each message, and each untracked or unanchored copy, whether it was done or lost; and the run was not aborted.",
+	Meaning: "The spans show of each message, and each untracked or unanchored copy, whether it was done, rejected, owed or lost; and the run was not aborted.",
 	Matters: "Open work may or may not have reached the end of the topology, so the run is inconclusive. This rule never fails.",
 	Causes:  "An abort; a run that was stopped while replays were owed; ids that do not tell one message from another; an untracked copy without an answer; a spout that is not durable and crashed, moved or restarted.",
 	Fault:   "Nobody's if the run was cut short. If the spout's ids are unique, say so with unique_ids.",
@@ -22,6 +22,8 @@ var nothingOpen = Rule{
 				p.report(open, func() Finding { return p.openMessage(message) })
 			}
 		}
+		p.countRecords()
+		p.rootless(graph.Open, open)
 		loose := 0
 		for c, fate := range p.Loose() {
 			if loose++; fate == graph.Open {
@@ -59,7 +61,9 @@ var nothingOpen = Rule{
 
 func (p *pass) openMessage(message *graph.Message) Finding {
 	alike := p.LookAlike(message)
-	if alike == none {
+	if s := p.StretchOf(message); s != nil && alike == none {
+		return p.atItsPosition(message, s)
+	} else if alike == none {
 		return p.leftOpen(message)
 	}
 	has := "the same id and values"

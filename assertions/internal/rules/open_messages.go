@@ -13,6 +13,9 @@ var openMessages = Rule{
 	Fault:   "Nobody's if the run was cut short. Otherwise see where the report says that the tree stopped.",
 	check: func(p *pass) {
 		for _, message := range p.Messages.All() {
+			if fate := p.FateOf(message); fate == graph.Owed || fate == graph.Rejected && !message.Done {
+				continue
+			}
 			if !message.Acked && !message.GivenUp && (!p.Finished() || p.whyNoReplayIsOwed(message) != "") {
 				p.report(dagger, func() Finding { return p.leftOpen(message) })
 			}

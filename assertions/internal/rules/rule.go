@@ -29,19 +29,26 @@ type Rule struct {
 	Meaning, Matters, Causes, Fault string
 	// NeedsTopology makes the check unknown when no start span is present.
 	NeedsTopology bool
-	check         func(*pass)
+	// OfConsumers marks one that also applies to plain consumers, which have no tuples.
+	OfConsumers bool
+	check       func(*pass)
 }
 
 // Rules are the contract's rules, in its order.
 var Rules = []Rule{
 	wellFormed, fanOut, grouping, placement, noLoss, noDuplicate, noStray, integrity, order, soundDrop,
-	answerOnce, anchorOrder, soundAck, soundFail, settleOnce, maxPending, atLeastOnce, nothingLost, nothingOpen,
+	answerOnce, anchorOrder, soundAck, soundFail, settleOnce, maxPending, atLeastOnce, soundCommit, noSkip, nothingLost, nothingOpen,
 }
 
 // Warnings are the contract's warnings, in its order.
 var Warnings = []Rule{
 	untracked, unanchored, unanswered, dropped, givenUp, taskErrors,
-	unrouted, starved, reusedIDs, burst, openMessages, lateAcks, overdue, crashed, aborted, movedState,
+	unrouted, starved, reusedIDs, burst, openMessages, lateAcks, overdue, crashed, aborted, movedState, backwardCommit,
+}
+
+// For returns those of some rules or warnings that apply to a run.
+func For(g *graph.Graph, all []Rule) []Rule {
+	return slices.DeleteFunc(slices.Clone(all), func(r Rule) bool { return g.IsConsumer() && !r.OfConsumers })
 }
 
 // Find returns the rule or warning with an id, or the zero Rule.

@@ -1,7 +1,7 @@
 package rules
 
 var wellFormed = Rule{
-	ID: "well-formed", Unit: "span",
+	ID: "well-formed", Unit: "span", OfConsumers: true,
 	Text:    "each has the attributes that the proof needs",
 	Idle:    "there is no span",
 	Meaning: "Every attribute has the right type and a possible value, no span follows its worker's stop or descends from itself, and no emit names a task twice.",

@@ -53,6 +53,10 @@ func Hints(g *graph.Graph) []Hint {
 	}
 	switch {
 	case len(hints) > 0, len(g.Flaws) > 0:
+	case g.IsConsumer():
+		if g.Idle() {
+			hints = append(hints, noneFinished)
+		}
 	case !sawEnd:
 		hints = append(hints, endUnseen)
 	case !allSeen(g):

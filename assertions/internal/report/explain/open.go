@@ -24,6 +24,23 @@ var (
 		"A task was cut off whose tuples nobody is known to send again.",
 		"Emit with a message id and anchors. If the spout's source sends again whatever was not acked, under the same ids, declare it durable.",
 	}
+	// OffsetsUnread is for a position beyond all that was read.
+	OffsetsUnread = Hint{
+		"A reader skipped ahead, retention deleted records before they were read, or a member of the group recorded nothing or into another folder.",
+		"Give verify the spans of every member. Begin a new group at the start of the log, and keep records for longer than a reader may be away.",
+	}
+	standings = map[graph.Standing]Hint{
+		graph.PassedByOther: OffsetsUnread,
+		graph.Vanished: {
+			"Records that one reader left unfinished were not there for the next.",
+			"If the topic is compacted, newer records with their keys replaced them: give --allow nothing-open. If not, see where the reader begins.",
+		},
+		graph.Unanchored: {
+			"Records were left unfinished, and the reader had begun at an offset of its own choice, such as the end of the log.",
+			"Begin at the committed offset, or at the start of the log. Or finish what was fetched before stopping.",
+		},
+	}
+	noneFinished = Hint{"No instance said of any record that it was done.", "Call Done for each record, once its work is safe."}
 	// ClocksDiffer is for an order that only clocks could tell.
 	ClocksDiffer = Hint{
 		"The engine records no receipts, and its workers' clocks probably differ, so whether each ack came in time cannot be told.",
@@ -48,8 +65,17 @@ func WhyOpen(g *graph.Graph) (hints []Hint) {
 	for _, message := range g.Messages.All() {
 		if g.FateOf(message) == graph.Open && g.LookAlike(message) != none {
 			add(ambiguousIDs)
+		} else if s := g.StretchOf(message); s != nil && g.FateOf(message) == graph.Open && s.Fate() == graph.Open {
+			add(standings[s.Standing])
 		} else if g.FateOf(message) == graph.Open {
 			add(stoppedEarly)
+		}
+	}
+	for _, p := range g.Partitions {
+		for _, s := range p.Rootless {
+			if s.Fate() == graph.Open {
+				add(standings[s.Standing])
+			}
 		}
 	}
 	for _, fate := range g.Loose() {

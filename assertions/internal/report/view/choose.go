@@ -17,7 +17,7 @@ func (s shortlist) isOrdinary() bool { return s.reason == "slowest" || s.reason 
 
 // shortlists returns up to size trees for each reason, the most telling reason first.
 func (f *forest) shortlists(size int) []shortlist {
-	reasons := []string{"failed", "timed out", "unsettled", "abandoned", "replayed", "slowest", "first"}
+	reasons := []string{"failed", "timed out", "unsettled", "abandoned", "rejected", "replayed", "slowest", "first"}
 	lists := map[string]*best{}
 	for _, reason := range reasons {
 		lists[reason] = &best{size: size}
@@ -31,6 +31,9 @@ func (f *forest) shortlists(size int) []shortlist {
 			lists[outcomeText(string(outcome))].offer(root, began)
 		} else if took := f.between(root, settle); took != nil {
 			slowest.offer(root, -int64(*took))
+		}
+		if f.EmitAt(root).Rejected {
+			lists["rejected"].offer(root, began)
 		}
 		if attempts := f.AttemptsOf(root); len(attempts) > 1 && attempts[0] == root {
 			lists["replayed"].offer(root, began)

@@ -28,6 +28,10 @@ func newForest(g *graph.Graph) *forest {
 	for _, message := range g.Messages.All() {
 		if fate := g.FateOf(message); fate == graph.Lost && g.Complete() {
 			f.fates[message.LastRoot] = "lost"
+		} else if fate == graph.Owed && g.Complete() {
+			f.fates[message.LastRoot] = "owed"
+		} else if fate == graph.Rejected {
+			f.fates[message.LastRoot] = "rejected"
 		} else if fate != graph.Done {
 			f.fates[message.LastRoot] = "open"
 		}

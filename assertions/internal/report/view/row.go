@@ -127,7 +127,9 @@ func (f *forest) describeTransfer(r *row, top int32, b branch) {
 }
 
 func (f *forest) describeAnswer(r *row, span int32) {
-	if f.Op(span) == evidence.Ack {
+	if f.Shape(span).Word == evidence.Rejected {
+		r.Result, r.Reason, r.Tone = "reject", f.reason(span), unclear
+	} else if f.Op(span) == evidence.Ack {
 		r.Result, r.Tone = "ack", good
 	} else {
 		r.Result, r.Reason, r.Tone = "fail", f.reason(span), bad

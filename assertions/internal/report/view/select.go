@@ -57,6 +57,7 @@ const (
 var captions = map[string]string{
 	"failed": "The first message to fail", "timed out": "The first message to time out",
 	"unsettled": "The first tree with no settle", "abandoned": "The first message to be abandoned",
+	"rejected": "The first message to be rejected",
 	"replayed": "The first message that was replayed", "slowest": "The message with the slowest ack", "first": "The first tree",
 }
 

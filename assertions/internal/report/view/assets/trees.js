@@ -2,12 +2,13 @@
 
 const treesListed = 100;
 
-const isTroubled = (tree) => tree.guilt.length > 0 || tree.outcome !== "acked" || tree.attempts > 1;
+const isTroubled = (tree) => tree.guilt.length > 0 || Boolean(tree.fate) || tree.outcome !== "acked" || tree.attempts > 1;
 
 const treeFilters = {
   "All, troubled first": { order: (a, b) => (b.guilt.length > 0) - (a.guilt.length > 0) || isTroubled(b) - isTroubled(a) },
   "All, by time": {},
-  "Lost or open": { keeps: (tree) => tree.fate },
+  "Lost or open": { keeps: (tree) => ["lost", "open"].includes(tree.fate) },
+  "Rejected or owed": { keeps: (tree) => ["rejected", "owed"].includes(tree.fate) },
   "Not acked": { keeps: (tree) => tree.outcome !== "acked" },
   "Replayed": { keeps: (tree) => tree.attempts > 1 },
   "Joined": { keeps: (tree) => tree.rows.some((row) => row.joins) },

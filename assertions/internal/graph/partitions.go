@@ -1,0 +1,115 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/ranges"
+)
+
+// Partition is one log of a source, as all the tasks of one component read it.
+type Partition struct {
+	Name string
+	// Component is nil if the task is not known.
+	Component *evidence.Component
+	Readers   []*Reader
+	// Marks are the spans of its resumes and commits, by time.
+	Marks []int32
+	// Unfinished has the records that were fetched and never finished, in rising order, and
+	// Rootless those of them that were no roots.
+	Unfinished, Rootless []Stretch
+	// Unread has the offsets below some mark that no reader came by, each labelled with such a mark.
+	Unread ranges.Set
+	// Records counts by Fate those that were fetched and were no roots, and Refetched those fetched twice.
+	Records   [Fates]int64
+	Refetched int64
+	// Fetches is set if a reader recorded more than its roots.
+	Fetches bool
+
+	// closed gives the done span of a record, and stretches its position in Unfinished.
+	closed, stretches ranges.Set
+}
+
+type partitionID struct {
+	component *evidence.Component
+	name      string
+}
+
+// addPartitions sorts the spans that have a position by reader, and follows each reader.
+func (g *Graph) addPartitions() {
+	type readerID struct {
+		place int32
+		name  string
+	}
+	g.partitionOf = make([]*Partition, len(g.Shapes))
+	partitions, readers, readerOf := map[partitionID]*Partition{}, map[readerID]*Reader{}, make([]*Reader, len(g.Shapes))
+	if !slices.ContainsFunc(g.Shapes, func(s *evidence.Shape) bool { return s.Partition != "" }) {
+		return
+	}
+	for i, shape := range g.Each(evidence.Emit, evidence.Resume, evidence.Fetch, evidence.Done, evidence.Commit) {
+		if shape.Partition == "" || shape.Op == evidence.Emit && !g.EmitAt(i).IsRoot {
+			continue
+		}
+		number := g.ShapeNumber(i)
+		if readerOf[number] == nil {
+			id, who := partitionID{g.Topology.Component(shape.Task), shape.Partition}, readerID{shape.Place, shape.Partition}
+			if partitions[id] == nil {
+				partitions[id] = &Partition{Name: id.name, Component: id.component}
+				g.Partitions = append(g.Partitions, partitions[id])
+			}
+			if readers[who] == nil {
+				readers[who] = &Reader{Process: shape.Process}
+				partitions[id].Readers = append(partitions[id].Readers, readers[who])
+			}
+			g.partitionOf[number], readerOf[number] = partitions[id], readers[who]
+		}
+		readerOf[number].Steps = append(readerOf[number].Steps, i)
+	}
+	slices.SortStableFunc(g.Partitions, func(a, b *Partition) int {
+		return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
+	})
+	g.settlePartitions()
+}
+
+// RecordsOf returns the records that a root, a fetch or a done is about, labelled with that span.
+func (g *Graph) RecordsOf(span int32) ranges.Range {
+	offset, count := g.Offset(span), int64(1)
+	if g.Op(span) != evidence.Emit {
+		count = int64(g.Value(span))
+	}
+	return ranges.Range{From: offset, To: offset + count, Label: span}
+}
+
+// PartitionOf returns the partition of a span, or nil.
+func (g *Graph) PartitionOf(span int32) *Partition { return g.partitionOf[g.ShapeNumber(span)] }
+
+// StretchOf returns what is known of an unfinished message's record, or nil.
+func (g *Graph) StretchOf(m *Message) *Stretch {
+	if p := g.PartitionOf(m.LastRoot); p != nil {
+		if at := p.stretches.At(g.Offset(m.LastRoot)); at != None {
+			return &p.Unfinished[at]
+		}
+	}
+	return nil
+}
+
+// rejectedAtSource reports whether a message's spout set its record aside.
+func (g *Graph) rejectedAtSource(m *Message) bool {
+	p := g.PartitionOf(m.LastRoot)
+	if p == nil {
+		return false
+	}
+	done := p.closed.At(g.Offset(m.LastRoot))
+	return done != None && g.Shape(done).Word == evidence.Rejected
+}
+
+// Records counts by Fate the records that were fetched and were no roots.
+func (g *Graph) Records() (sum [Fates]int64) {
+	for _, p := range g.Partitions {
+		for fate, n := range p.Records {
+			sum[fate] += n
+		}
+	}
+	return sum
+}
