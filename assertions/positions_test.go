@@ -162,6 +162,15 @@ func TestSpoutsWithPositions(t *testing.T) {
 			s.W1.Commit(2)
 			s.W1.Settle(root, "acked", ack)
 		}},
+		"a replay from an earlier reading": {"pass: done 3", nil, func(s *scene) {
+			failed(s, "1", 1)
+			s.W2.Resume(1)
+			s.W2.Fetch(1, 2)
+			s.W2.Done(1, 2)
+			s.W1.Resume(2)
+			s.W1.Commit(2)
+			goodTree(s, "1", near).root.At(1)
+		}},
 		"rejected by a bolt": {"pass: done 2 rejected 1", nil, func(s *scene) {
 			root := s.Root("1", near).At(1)
 			s.W1.Settle(root, "acked", deliver(s, root, near).Rejecting())

@@ -8,6 +8,10 @@ import "errors"
 // error is an answer and no task error: [Topology.OnError] governs only panics.
 type BasicFunc func(in *Tuple, out BasicCollector) error
 
+// ErrRejected, in an error of a [BasicFunc], has the input rejected and not failed:
+// see [Collector.Reject]. The whole error is the reason.
+var ErrRejected = errors.New("rejected")
+
 // Execute calls f, and answers in.
 func (f BasicFunc) Execute(in *Tuple, out *Collector) error {
 	switch err := f(in, BasicCollector{in: in, out: out}); {
@@ -15,6 +19,8 @@ func (f BasicFunc) Execute(in *Tuple, out *Collector) error {
 		out.Ack(in)
 	case errors.Is(err, ErrStopped) || in.IsTick(): // a tick cannot be failed
 		return err
+	case errors.Is(err, ErrRejected):
+		out.Reject(in, err.Error())
 	default:
 		out.Fail(in, err.Error())
 	}

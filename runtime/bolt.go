@@ -56,6 +56,12 @@ func (c *Collector) Send(o Output) (tasks []int, err error) {
 // Ack says that the bolt has finished with in.
 func (c *Collector) Ack(in *Tuple) { (*engine.Collector)(c).Ack((*engine.Tuple)(in)) }
 
+// Reject is [Collector.Ack] for an input that the bolt sets aside on purpose. Its
+// messages are not replayed, and count as rejected, neither done nor lost.
+func (c *Collector) Reject(in *Tuple, reason string) {
+	(*engine.Collector)(c).Reject((*engine.Tuple)(in), reason)
+}
+
 // ExtendTimeout gives every tree that in belongs to the whole timeout again, from
 // now. A bolt that holds a tuple for long calls it before each timeout is up.
 func (c *Collector) ExtendTimeout(in *Tuple) {

@@ -25,6 +25,7 @@ func (t *Topology) Compile() (*Plan, error) {
 		specs = append(specs, layout.Spec{
 			Name: spout.Name, Parallelism: spout.Parallelism, Fields: spout.Fields, Streams: spout.Streams,
 			Spout: true, UniqueIDs: spout.UniqueIDs || spout.Durable, Durable: spout.Durable, OwnReplay: spout.OwnReplay,
+			ConcurrentAcks: spout.ConcurrentAcks, DeadLetter: spout.DeadLetter,
 		})
 	}
 	for _, bolt := range t.bolts {
@@ -59,6 +60,9 @@ func spoutCode(spout Spout) engine.Code {
 	}
 	if listener, ok := spout.(AckListener); ok {
 		code.Ack, code.Fail = listener.Ack, listener.Fail
+	}
+	if committer, ok := spout.(Committer); ok {
+		code.Commit = commitCode(committer)
 	}
 	return code
 }

@@ -17,21 +17,23 @@ var (
 	ErrStopped = engine.ErrStopped
 )
 
-// Spout is a source of tuples. It may also be an [Opener], an [AckListener]
-// and an [io.Closer]. The runtime calls one spout's methods one at a time.
+// Spout is a source of tuples. It may also be an [Opener], an [AckListener], a
+// [Committer] and an [io.Closer]. The runtime calls one spout's methods one at a
+// time, but for Commit and what [SpoutSpec.ConcurrentAcks] says.
 type Spout interface {
 	// Next emits any number of tuples. It may block until ctx ends, which is when
 	// the run is asked to drain or the task stops. It returns [ErrExhausted] once
 	// it has no more; any other error aborts the run.
 	//
-	// An [AckListener] hears nothing while it is in Next, so it should return
-	// soon, even with nothing to emit. It is then asked again within 64 ms.
+	// Without [SpoutSpec.ConcurrentAcks], an [AckListener] hears nothing while it
+	// is in Next, so it should return soon, even with nothing to emit. It is then
+	// asked again within 64 ms.
 	Next(ctx context.Context, out *SpoutCollector) error
 }
 
 // AckListener is a spout that wants to hear what became of its messages.
 type AckListener interface {
-	// Ack reports that the message's whole tree was acked.
+	// Ack reports that the message's whole tree was acked, or that of its dead letter.
 	Ack(id string)
 	// Fail reports that the runtime will not send the message again: it was
 	// given up or, under [SpoutSpec.OwnReplay], an attempt did not succeed.
@@ -55,6 +57,9 @@ type Message struct {
 	// Origin is the span that the message came with, as from a traceparent header.
 	// Every attempt starts a trace of its own, and links to Origin.
 	Origin trace.SpanContext
+	// Partition and Offset say which record the message is, if Partition is not nil.
+	Partition *Partition
+	Offset    int64
 
 	_ struct{}
 }
@@ -66,12 +71,12 @@ func (c *SpoutCollector) Emit(id string, values ...any) error {
 
 // Send emits m and returns the tasks that it goes to.
 func (c *SpoutCollector) Send(m Message) (tasks []int, err error) {
-	var origin *trace.SpanContext
+	from := engine.Source{Partition: (*engine.Partition)(m.Partition), Offset: m.Offset}
 	if m.Origin.IsValid() {
-		origin = new(m.Origin)
+		from.Origin = new(m.Origin)
 	}
 	output := engine.Output{Stream: m.Stream, Values: m.Values, Task: m.Task}
-	err = (*engine.SpoutCollector)(c).EmitFrom(origin, m.ID, output, &tasks)
+	err = (*engine.SpoutCollector)(c).EmitFrom(from, m.ID, output, &tasks)
 	return tasks, err
 }
 

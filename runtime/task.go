@@ -52,6 +52,14 @@ func (t *Task) Logger() *zerolog.Logger { return (*engine.Task)(t).Logger() }
 func (t *Task) TracerProvider() trace.TracerProvider { return (*engine.Task)(t).TracerProvider() }
 
 // Checkpoint tells a [SpoutSpec.Durable] spout where to resume. It returns the
-// id of a message that, like all that the task emitted before it, was acked or
-// given up earlier in the run, on any worker. It is empty if there is none.
+// id of a message that, like all that the task emitted before it, was acked
+// earlier in the run, on any worker. It is empty if there is none.
 func (t *Task) Checkpoint() string { return (*engine.Task)(t).Checkpoint() }
+
+// SaveCheckpoint is for a [Committer] whose source stores no positions. The runtime
+// itself keeps the checkpoint only of messages without a [Partition]. An error ends the run.
+func (t *Task) SaveCheckpoint(id string) error { return (*engine.Task)(t).SaveCheckpoint(id) }
+
+// Await says, in the log and in a stalled run's progress line, what the task waits for
+// outside the run, as in "the broker at 10.0.0.7:9092". An empty text ends that.
+func (t *Task) Await(what string) { (*engine.Task)(t).Await(what) }

@@ -76,6 +76,13 @@ type SpoutSpec struct {
 	// OwnReplay leaves replays to the spout, as Storm does: the runtime reports
 	// each failed attempt to [AckListener.Fail] and sends nothing again.
 	OwnReplay bool
+	// ConcurrentAcks has an [AckListener] hear outcomes on a goroutine of its own,
+	// so that Next may block.
+	ConcurrentAcks bool
+	// DeadLetter names the stream on which a message is sent, with its id and values,
+	// once it has used up [Topology.MaxAttempts] or its spout gives it up. When that tree
+	// is acked the message is rejected, and not lost. Unless declared, the stream has the others' fields.
+	DeadLetter string
 
 	_ struct{} // fields must be named, so that more can be added
 }

@@ -82,7 +82,7 @@ func (g *Graph) Finishing(step int32) int32 {
 // no longer had, when it was read again, cannot be held against anyone.
 func (g *Graph) findEarly(r *Reader, absent ranges.Set) {
 	var early, fresh ranges.List
-	finished, highest := g.finishedBy(r), None
+	finished, highest, began := g.finishedBy(r), None, int64(0)
 	check := func(records ranges.Range, commit int32) {
 		records.Label = commit
 		for piece, before := range finished.Cut(records) {
@@ -97,9 +97,10 @@ func (g *Graph) findEarly(r *Reader, absent ranges.Set) {
 	for _, i := range r.Steps {
 		op, offset := g.Op(i), g.Offset(i)
 		if op == evidence.Emit || op == evidence.Fetch {
-			records := g.RecordsOf(i)
-			if records.Label = 0; highest != None && offset < g.Offset(highest) { // committed before it was even fetched
-				check(ranges.Range{From: offset, To: min(records.To, g.Offset(highest))}, highest)
+			// Below the resume there may be a replay of what an earlier reading had begun.
+			records := ranges.Range{From: max(offset, began), To: g.RecordsOf(i).To}
+			if highest != None && offset < g.Offset(highest) { // committed before it was even fetched
+				check(ranges.Range{From: records.From, To: min(records.To, g.Offset(highest))}, highest)
 			}
 			fresh.Add(records)
 		}
@@ -120,7 +121,7 @@ func (g *Graph) findEarly(r *Reader, absent ranges.Set) {
 			}
 		}
 		if op == evidence.Resume {
-			highest = None
+			highest, began = None, offset
 		} else if highest == None || offset > g.Offset(highest) {
 			highest = i
 		}

@@ -14,7 +14,7 @@ import (
 
 func TestEveryRuleThatBlamesTheEngineHasABug(t *testing.T) {
 	t.Parallel()
-	blameOthers := []string{"answer-once", "anchor-order", "nothing-lost", "nothing-open"}
+	blameOthers := []string{"answer-once", "anchor-order", "sound-commit", "no-skip", "nothing-lost", "nothing-open"}
 	for _, rule := range clustertest.Start(t, example(t, "subscription", "1h").Plan, 1).Wait().Rules {
 		planted := slices.ContainsFunc(bugs.All(), func(bug bugs.Bug) bool { return bug.Rule == rule.ID })
 		if !planted && !slices.Contains(blameOthers, rule.ID) {

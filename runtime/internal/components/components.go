@@ -66,5 +66,5 @@ func spoutOptions(own ...string) []string {
 }
 
 func boltOptions(own ...string) []string {
-	return slices.Concat(own, []string{"delay", "fail_every", "ignore_every", "panic_every"})
+	return slices.Concat(own, []string{"delay", "fail_every", "ignore_every", "panic_every", "reject_every"})
 }

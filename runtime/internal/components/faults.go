@@ -11,8 +11,8 @@ import (
 
 // faults are the options of every built-in bolt that make it slow or wrong.
 type faults struct {
-	delay                              time.Duration
-	failEvery, ignoreEvery, panicEvery int
+	delay                                           time.Duration
+	failEvery, ignoreEvery, panicEvery, rejectEvery int
 }
 
 // faulty adds those options to a bolt. One that uses none is left unwrapped.
@@ -23,6 +23,7 @@ func faulty(configure func(Config) func() runtime.Bolt) func(Config, *runtime.Bo
 			delay:       c.With.At("delay").Duration(0),
 			failEvery:   c.With.At("fail_every").Count(0, 0),
 			ignoreEvery: c.With.At("ignore_every").Count(0, 0),
+			rejectEvery: c.With.At("reject_every").Count(0, 0),
 			panicEvery:  c.With.At("panic_every").Count(0, 0),
 		}
 		spec.New = newBolt
@@ -60,6 +61,9 @@ func (f *faultyBolt) Execute(in *runtime.Tuple, out *runtime.Collector) error {
 		panic(fmt.Sprintf("panic_every: %d, on input %d", f.panicEvery, f.inputs))
 	case f.due(f.failEvery):
 		out.Fail(in, fmt.Sprintf("fail_every: %d, on input %d", f.failEvery, f.inputs))
+		return nil
+	case f.due(f.rejectEvery):
+		out.Reject(in, fmt.Sprintf("reject_every: %d, on input %d", f.rejectEvery, f.inputs))
 		return nil
 	case f.due(f.ignoreEvery):
 		return nil

@@ -54,12 +54,7 @@ func (l *lines) Next(ctx context.Context, out *runtime.SpoutCollector) error {
 	} else if err != nil {
 		return err
 	}
-	return l.emitNext(ctx, func(id string) error {
-		if l.plain {
-			return out.Emit(id, line)
-		}
-		return l.sendMessage(out, id, line)
-	})
+	return l.emitNext(ctx, out, line)
 }
 
 func (l *lines) Close() error {

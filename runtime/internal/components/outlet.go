@@ -31,11 +31,6 @@ func (o *outlet) nextDirect() int {
 	return task
 }
 
-func (o *outlet) sendMessage(out *runtime.SpoutCollector, id string, values ...any) error {
-	_, err := out.Send(runtime.Message{ID: id, Stream: o.stream, Values: values, Task: o.nextDirect()})
-	return err
-}
-
 func (o *outlet) send(out *runtime.Collector, anchors []*runtime.Tuple, values ...any) error {
 	_, err := out.Send(runtime.Output{Anchors: anchors, Stream: o.stream, Values: values, Task: o.nextDirect()})
 	return err

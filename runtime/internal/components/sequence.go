@@ -36,10 +36,5 @@ func (s *sequence) Next(ctx context.Context, out *runtime.SpoutCollector) error 
 	if s.count > 0 && s.next > s.count {
 		return runtime.ErrExhausted
 	}
-	return s.emitNext(ctx, func(id string) error {
-		if s.plain {
-			return out.Emit(id, s.next%s.modulo, s.next)
-		}
-		return s.sendMessage(out, id, s.next%s.modulo, s.next)
-	})
+	return s.emitNext(ctx, out, s.next%s.modulo, s.next)
 }

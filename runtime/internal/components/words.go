@@ -24,5 +24,5 @@ func (w *words) Next(ctx context.Context, out *runtime.SpoutCollector) error {
 	if w.count > 0 && w.next > w.count {
 		return runtime.ErrExhausted
 	}
-	return w.emitNext(ctx, func(id string) error { return w.sendMessage(out, id, w.list[(w.next-1)%len(w.list)]) })
+	return w.emitNext(ctx, out, w.list[(w.next-1)%len(w.list)])
 }

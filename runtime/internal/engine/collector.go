@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
@@ -100,12 +101,24 @@ func (c *Collector) gather(anchors []*Tuple) (trees int, err error) {
 }
 
 // Ack acks a tuple.
-func (c *Collector) Ack(in *Tuple) {
+func (c *Collector) Ack(in *Tuple) { c.ack(in, "") }
+
+// Reject acks a tuple, and records that it is set aside.
+func (c *Collector) Reject(in *Tuple, reason string) { c.ack(in, orNoReason(reason)) }
+
+func orNoReason(reason string) string { return cmp.Or(reason, "no reason was given") }
+
+func (c *Collector) ack(in *Tuple, rejection string) {
 	if !c.lockToAnswer(in) {
 		return
 	}
 	w := c.task.worker
-	ack := w.recorder.Ack(c.task.ID(), in.transfer)
+	var ack tracing.Span
+	if rejection == "" {
+		ack = w.recorder.Ack(c.task.ID(), in.transfer)
+	} else {
+		ack = w.recorder.Reject(c.task.ID(), in.transfer, rejection)
+	}
 	// Acks for other workers are queued under the lock, and those for this one after it.
 	peers, anyHere := w.routes.Load().peers, false
 	if in.state == unanswered {
@@ -134,11 +147,8 @@ func (c *Collector) Fail(in *Tuple, reason string) {
 	if !c.lockToAnswer(in) {
 		return
 	}
-	if reason == "" {
-		reason = "no reason was given"
-	}
 	w := c.task.worker
-	w.recorder.Fail(c.task.ID(), in.transfer, reason)
+	w.recorder.Fail(c.task.ID(), in.transfer, orNoReason(reason))
 	if c.unlockAnswered(in) {
 		w.tellTrees(in.anchor.Trees, acker.Fail)
 	}

@@ -3,34 +3,28 @@ package engine
 import (
 	"strconv"
 	"testing"
+
+	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
 func TestForgottenFailuresTakeNoRoomAndHoldTheCheckpoint(t *testing.T) {
-	failed := failures{uniqueIDs: true}
-	var open ledger
-	open.init()
+	c := &SpoutCollector{failed: failures{uniqueIDs: true}}
+	c.task = &Task{slot: &slot{component: &layout.Component{Spec: layout.Spec{Durable: true}}}}
 	done := &message{id: "done"}
-	open.open(done)
-	open.close(done)
+	c.openMessage(done)
+	c.finishMessage(done)
 	for n := range 2 * failuresKept {
 		m := &message{id: strconv.Itoa(n)}
-		open.open(m)
-		added, forgotten := failed.add(m, 1)
-		if failed.heard(added); forgotten != nil {
-			open.leaveOpen(forgotten)
-		}
+		c.openMessage(m)
+		c.handBack(m)
 	}
-	entries := 0
-	for m := open.ring.later; m != &open.ring; m = m.later {
-		entries++
-	}
-	if most := max(entries, failed.all.Len(), len(failed.byIdentity), len(failed.heardByID)); most > failuresKept+2 {
+	if most := max(int(c.numbered), c.failed.all.Len(), len(c.failed.byIdentity)); most > failuresKept+2 {
 		t.Errorf("%d messages are kept", most)
 	}
-	for failed.all.Len() > 0 {
-		open.close(failed.take(failed.all.Front().Value.(*failure)))
+	for c.failed.all.Len() > 0 {
+		c.finishMessage(c.failed.take(c.failed.all.Front().Value.(*failure)))
 	}
-	if got := open.doneThrough(); got != "done" {
+	if got, _ := c.recordCommits(); got != "done" {
 		t.Errorf("the checkpoint moved to %q, past a message that was never replayed", got)
 	}
 }

@@ -18,6 +18,7 @@ type Code struct {
 	Open      func(*Task) error
 	Next      func(context.Context, *SpoutCollector) error
 	Ack, Fail func(id string)
+	Commit    func(context.Context, []Position) error
 	Execute   func(*Tuple, *Collector) error
 	Close     func() error
 }

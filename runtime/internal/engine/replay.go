@@ -39,15 +39,27 @@ func (q *replayQueue) Pop() any {
 // retry decides what becomes of a message whose root settled but was not acked.
 func (c *SpoutCollector) retry(m *message, delay time.Duration) {
 	switch {
-	case !c.policy.Replay:
-		failed, forgotten := c.failed.add(m, c.inFlight)
-		if m.out = (outgoing{}); forgotten != nil {
-			c.ledger.leaveOpen(forgotten)
-		}
-		c.conclude(outcome{failed: failed})
-	case !c.giveUpIfSpent(m):
+	case c.endIfSpent(m):
+	case c.replays(m), m.timedOutAt != 0 && c.task.slot.component.DeadLetters != nil: // whether a timeout counts is known only later
 		c.owe(m, delay)
+	default:
+		c.handBack(m)
 	}
+}
+
+// replays reports whether a message is the engine's to send again, as every dead letter is.
+func (c *SpoutCollector) replays(m *message) bool {
+	return c.policy.Replay || m.out.stream == c.task.slot.component.DeadLetters
+}
+
+// handBack leaves the replay to the spout.
+func (c *SpoutCollector) handBack(m *message) {
+	failed, forgotten := c.failed.add(m, c.inFlight)
+	c.holdFor(forgotten)
+	if c.leaveUnfinished(m); c.task.slot.component.DeadLetters == nil {
+		m.out = outgoing{}
+	}
+	c.conclude(outcome{failed: failed})
 }
 
 func (c *SpoutCollector) owe(m *message, delay time.Duration) {
@@ -56,19 +68,37 @@ func (c *SpoutCollector) owe(m *message, delay time.Duration) {
 	nudge(c.wakeReplay)
 }
 
-func (c *SpoutCollector) giveUpIfSpent(m *message) bool {
+// endIfSpent sets aside or gives up a message that has used up max_attempts.
+func (c *SpoutCollector) endIfSpent(m *message) bool {
 	limit := c.task.worker.layout.MaxAttempts
-	if limit == 0 || m.failures < limit {
+	switch {
+	case limit == 0 || m.failures < limit:
+		return false
+	case c.sendDeadLetter(m):
+	case !c.replays(m):
+		return false
+	default:
+		c.giveUp(m, fmt.Sprintf("it failed or timed out on max_attempts (%d) attempts", limit))
+		c.conclude(outcome{failed: &failure{identity: identity{id: m.id}}})
+	}
+	return true
+}
+
+// sendDeadLetter gives a message in flight a new life on that stream, if there is one and it has not had it.
+func (c *SpoutCollector) sendDeadLetter(m *message) bool {
+	dead := c.task.slot.component.DeadLetters
+	if dead == nil || m.out.stream == dead {
 		return false
 	}
-	c.giveUp(m, fmt.Sprintf("it failed or timed out on max_attempts (%d) attempts", limit))
-	c.conclude(outcome{failed: &failure{identity: identity{id: m.id}}})
+	m.out.stream, m.out.direct, m.failures, m.timedOutAt = dead, 0, 0, 0
+	c.owe(m, 0)
 	return true
 }
 
 func (c *SpoutCollector) giveUp(m *message, reason string) {
 	c.task.worker.recorder.GiveUp(c.task.ID(), m.root, reason)
-	c.ledger.close(m)
+	c.leaveUnfinished(m)
+	c.holdFor(m)
 	c.gaveUp.Do(func() {
 		c.task.log.Warn().Str("message_id", m.id).Str("reason", reason).Msg("gave up a message; the spans name any others")
 	})
@@ -78,11 +108,15 @@ func (c *SpoutCollector) giveUp(m *message, reason string) {
 func (c *SpoutCollector) GiveUp(id, reason string) {
 	c.task.slot.mu.Lock()
 	defer c.task.slot.mu.Unlock()
-	if meant := c.failed.lastHeard(id); meant != nil && !c.revoked {
-		if reason == "" {
-			reason = "the spout gave no reason"
-		}
-		c.giveUp(c.failed.take(meant), reason)
+	meant := c.failed.lastHeard(id)
+	if meant == nil || c.revoked {
+		return
+	}
+	if m := c.failed.take(meant); c.sendDeadLetter(m) {
+		c.openMessage(m)
+		c.inFlight++
+	} else {
+		c.giveUp(m, orNoReason(reason))
 		c.task.worker.recorder.Flush()
 	}
 }
@@ -123,9 +157,13 @@ func (c *SpoutCollector) replayOne(m *message) debt {
 		case link.Calm:
 			m.failures++
 		}
-		if m.timedOutAt = 0; c.giveUpIfSpent(m) {
+		if m.timedOutAt = 0; c.endIfSpent(m) {
 			return debt{}
 		}
+	}
+	if !c.replays(m) {
+		c.handBack(m)
+		return debt{}
 	}
 	edges, err := c.route(&m.out, 1)
 	if err != nil { // only a custom grouping can change its mind

@@ -19,23 +19,30 @@ type message struct {
 	attempts int
 	failures int // the attempts that count against max_attempts
 	root     tracing.Span
-	origin   *trace.SpanContext // or nil
+	from     Source
 	waiting  acker.Root
 
 	due        int64 // of the replay
 	timedOutAt int64 // while it is not known whether an outage was to blame
 
-	ledgerEntry
+	number int64 // in positions.unplaced, or 0
+}
+
+// Source says where a message came from. Any part may be missing.
+type Source struct {
+	Origin    *trace.SpanContext
+	Partition *Partition
+	Offset    int64
 }
 
 // Emit sends a spout's tuple, tracked unless id is empty. If chosen is not nil,
 // it gets the targets.
 func (c *SpoutCollector) Emit(id string, o Output, chosen *[]int) error {
-	return c.EmitFrom(nil, id, o, chosen)
+	return c.EmitFrom(Source{}, id, o, chosen)
 }
 
-// EmitFrom is Emit for a message that came with a span, unless origin is nil.
-func (c *SpoutCollector) EmitFrom(origin *trace.SpanContext, id string, o Output, chosen *[]int) error {
+// EmitFrom is Emit for a message whose source is known.
+func (c *SpoutCollector) EmitFrom(from Source, id string, o Output, chosen *[]int) error {
 	out, err := c.prepare(o)
 	if err == nil {
 		err = c.lockWithRoom(id, &out)
@@ -44,10 +51,12 @@ func (c *SpoutCollector) EmitFrom(origin *trace.SpanContext, id string, o Output
 		return c.refuse(err)
 	}
 	var owed debt
-	if id == "" {
-		owed, err = c.emitUntracked(&out, origin, chosen)
-	} else {
-		owed, err = c.emitMessage(id, out, origin, chosen)
+	switch p := from.Partition; {
+	case p != nil && p.spout == c && p.released: // its next reader has the record
+	case p != nil || id != "":
+		owed, err = c.emitMessage(id, out, from, chosen)
+	default:
+		owed, err = c.emitUntracked(&out, from.Origin, chosen)
 	}
 	c.task.slot.mu.Unlock()
 	if err != nil {
@@ -101,7 +110,7 @@ func (c *SpoutCollector) lockWithRoom(id string, out *outgoing) error {
 
 // passesDrain lets replays through. One from within Fail may have any id and values.
 func (c *SpoutCollector) passesDrain(id string, out *outgoing) bool {
-	return c.finishesTurns && c.phase == inNext || c.task.call.method == failMethod || c.failed.replayedBy(id, out) != nil
+	return c.finishesTurns && c.phase == inNext || c.inFail || c.failed.replayedBy(id, out) != nil
 }
 
 // noteBurst records, once, that a child's turn emits more than Storm would have
@@ -120,7 +129,12 @@ func (c *SpoutCollector) emitUntracked(out *outgoing, origin *trace.SpanContext,
 	return c.dispatch(out, c.record(out, tracing.Emit{Origin: orNone(origin)}), nil, chosen), nil
 }
 
-func (c *SpoutCollector) emitMessage(id string, out outgoing, origin *trace.SpanContext, chosen *[]int) (debt, error) {
+func (c *SpoutCollector) emitMessage(id string, out outgoing, from Source, chosen *[]int) (debt, error) {
+	if from.Partition != nil {
+		if err := from.Partition.checkEmit(c, id, from.Offset); err != nil {
+			return debt{}, err
+		}
+	}
 	edges, err := c.route(&out, 1)
 	if err != nil {
 		return debt{}, err
@@ -130,9 +144,11 @@ func (c *SpoutCollector) emitMessage(id string, out outgoing, origin *trace.Span
 		m = c.failed.take(replayed)
 	} else {
 		m = c.newMessage(id)
-		c.ledger.open(m)
 	}
-	m.out, m.origin = out, cmp.Or(origin, m.origin)
+	if m.out, m.from.Origin = out, cmp.Or(from.Origin, m.from.Origin); from.Partition != nil {
+		m.from.Partition, m.from.Offset = from.Partition, from.Offset
+	}
+	c.openMessage(m)
 	c.inFlight++
 	return c.attempt(m, edges, chosen), nil
 }
@@ -162,7 +178,11 @@ func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) debt {
 	if m.attempts++; m.attempts > 1 {
 		c.task.slot.progress.Replayed++
 	}
-	m.root = c.record(&m.out, tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root, Origin: orNone(m.origin)})
+	root := tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root, Origin: orNone(m.from.Origin)}
+	if m.from.Partition != nil {
+		root.From, root.Offset = m.from.Partition.reader, m.from.Offset
+	}
+	m.root = c.record(&m.out, root)
 	c.lastRoot++
 	m.waiting = acker.Root{ID: c.lastRoot, Edges: edges, Deadline: c.deadlineFrom(m.root.End), Message: m}
 	trees[0] = acker.Tree{Spout: c.task.ID(), Root: m.waiting.ID, Weight: 1}
@@ -208,7 +228,7 @@ func (c *SpoutCollector) apply(answer acker.Answer) {
 	if answer.Kind == acker.Ack {
 		c.task.slot.progress.Acked++
 		m := c.settle(root, tracing.Acked)
-		c.ledger.close(m)
+		c.finishMessage(m)
 		c.conclude(outcome{id: m.id})
 		c.recycle(m)
 		return
@@ -224,26 +244,6 @@ func (c *SpoutCollector) settle(root *acker.Root, how tracing.Outcome) *message 
 	m := root.Message.(*message)
 	c.task.worker.recorder.Settle(c.task.ID(), m.root, how, root.Receipt)
 	return m
-}
-
-// conclude takes a message out of flight, and queues the news for the spout.
-func (c *SpoutCollector) conclude(news outcome) {
-	c.inFlight--
-	if c.listening {
-		if news.failed != nil {
-			c.newsDue = 0
-		} else if len(c.news) == 0 {
-			c.newsDue = c.lastEmit + int64(longestPutOff)
-		}
-		if c.news = append(c.news, news); len(c.news) == unheardLimit {
-			c.task.log.Warn().Int("outcomes", unheardLimit).Msg("the spout hears of no outcome until Next returns")
-		}
-	}
-	if c.room != nil {
-		close(c.room)
-		c.room = nil
-	}
-	nudge(c.wake)
 }
 
 // abandon settles every root at once, and replays it unless the task has stopped.

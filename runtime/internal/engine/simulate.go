@@ -31,6 +31,7 @@ func (w *Worker) Kill() error {
 	w.steer(func(time.Time) {
 		defer w.lockAll()()
 		w.config.Network.Set(fault.Condition{Partitioned: true})
+		w.killed.Store(true)
 		w.recorder.Flush()
 		tip, err = journal.Tip(w.dir.Journal(w.process))
 		alive = err == nil

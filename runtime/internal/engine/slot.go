@@ -19,6 +19,8 @@ type slot struct {
 	progress Progress
 	// crashes counts the lives of the task that ended in a row, through Task.Crash, without doing any work.
 	crashes int
+	// kept is that of the task's latest spout here, or nil.
+	kept chan struct{}
 	// inbox is set while a bolt's task is here. It changes only under lockAll.
 	inbox *inbox
 }

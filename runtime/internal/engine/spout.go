@@ -26,20 +26,25 @@ const (
 // go on even if Next never returns. runtime.SpoutCollector explains the methods.
 type SpoutCollector struct {
 	emitter
+	positions
 	policy     Policy
 	active     context.Context // ends on a drain, or with the task
 	deactivate context.CancelFunc
 	wake       chan struct{} // for the spout's goroutine
 	wakeReplay chan struct{}
-	closed     chan struct{} // once the spout is closed and its checkpoint saved
-	emits      atomic.Uint64 // of the spout itself, not of replays
-	untold     atomic.Int64  // outcomes that were taken from news, and are yet to be told
-	gaveUp     sync.Once     // for the log
+	// wakeListener is nil unless outcomes are told beside Next.
+	wakeListener chan struct{}
+	closed       chan struct{} // once the spout is closed
+	emits        atomic.Uint64 // of the spout itself, not of replays
+	untold       atomic.Int64  // outcomes that were taken from news, and are yet to be told
+	gaveUp       sync.Once     // for the log
 
 	// Guarded by the slot's lock.
 	phase     spoutPhase
 	exhausted bool
-	listening bool
+	// stirred says that the spout may have more than the present call of Next can know.
+	stirred                    bool
+	listening, telling, inFail bool
 	// finishesTurns lets a call of Next that began before a drain go on emitting.
 	finishesTurns bool
 	burst         bool // was recorded
@@ -51,13 +56,9 @@ type SpoutCollector struct {
 	room          chan struct{} // closed when inFlight falls; nil if nobody waits
 	owed          replayQueue
 	failed        failures
-	ledger        ledger
 	spare         []*message
 	trees         arena.Arena[acker.Tree]
 }
-
-// unheardLimit is how many outcomes may wait for Next before that is logged.
-const unheardLimit = 100_000
 
 type spoutPhase uint8
 
@@ -66,11 +67,6 @@ const (
 	inNext
 	resting
 )
-
-type outcome struct {
-	id     string
-	failed *failure // or nil, if it was acked
-}
 
 // startSpout is called under the slot's lock. The new spout is not opened before
 // predecessor, if there is one, has closed.
@@ -82,7 +78,12 @@ func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 		wake:    make(chan struct{}, 1), wakeReplay: make(chan struct{}, 1), closed: make(chan struct{}),
 		listening: true, lastRoot: rand.Uint64(),
 	}
-	c.ledger.init()
+	if s.component.ConcurrentAcks {
+		c.wakeListener = make(chan struct{}, 1)
+	}
+	earlier := s.kept
+	c.kept = make(chan struct{})
+	s.kept = c.kept
 	c.failed.uniqueIDs = s.component.UniqueIDs
 	c.active, c.deactivate = context.WithCancel(c.task.ctx)
 	if w.draining {
@@ -94,6 +95,12 @@ func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 		if predecessor != nil {
 			<-predecessor.closed
 			c.rest(longestRest)
+		}
+		if earlier != nil { // or its last commit would undo this life's first
+			select {
+			case <-earlier:
+			case <-time.After(closeTime):
+			}
 		}
 		c.run()
 	})
@@ -119,7 +126,7 @@ func (c *SpoutCollector) revoke() {
 
 func (c *SpoutCollector) activity() control.Activity {
 	switch {
-	case c.inFlight > 0 || c.phase == working || c.phase == inNext && c.finishesTurns:
+	case c.inFlight > 0 || c.phase == working || c.phase == inNext && c.finishesTurns, c.telling || c.wakeListener != nil && len(c.news) > 0:
 		return control.Busy
 	case c.phase == resting && c.exhausted && len(c.news) == 0:
 		return control.Exhausted
@@ -129,20 +136,32 @@ func (c *SpoutCollector) activity() control.Activity {
 	return control.Busy
 }
 
-func (c *SpoutCollector) run() {
-	if c.task.slot.component.Durable {
-		saved, err := c.keepCheckpoint()
-		if err != nil {
-			c.task.abort(err)
-			return
+// open also loads the checkpoint.
+func (c *SpoutCollector) open() (code Code, opened bool) {
+	t := c.task
+	if t.slot.component.Durable {
+		var err error
+		if t.checkpoint, err = t.checkpointFile().Load(); err != nil {
+			t.abort(err)
+			return code, false
 		}
-		defer func() { <-saved }()
 	}
-	code, opened := c.task.open()
+	return t.open()
+}
+
+func (c *SpoutCollector) run() {
+	code, opened := c.open()
 	if !opened {
+		close(c.kept)
 		return
 	}
 	defer c.task.close(code)
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	defer c.task.cancel() // the helpers end with the task, also after a Goexit
+	if helpers.Go(c.keepPositions); c.wakeListener != nil {
+		helpers.Go(func() { c.listen(code) })
+	}
 	if c.task.slot.component.OwnReplay && code.Fail == nil {
 		c.task.abort(errors.New("a spout with OwnReplay needs both Ack and Fail, to be an AckListener"))
 		return
@@ -174,13 +193,13 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 		revoked, resumed := c.revoked, w.resumed
 		halted := revoked || resumed != nil || w.draining || c.exhausted
 		switch {
-		case len(c.news) > 0 && (halted || !c.newsCanWait()):
+		case len(c.news) > 0 && c.wakeListener == nil && (halted || !c.newsCanWait()):
 			c.phase, c.news, spare = working, spare, c.news
 			c.task.call = call{method: ackMethod}
 		case halted || c.full():
 			c.phase, c.task.call = resting, call{}
 		default:
-			c.phase, c.task.call = inNext, call{method: nextMethod}
+			c.phase, c.task.call, c.stirred = inNext, call{method: nextMethod}, false
 		}
 		phase := c.phase
 		if phase != inNext {
@@ -197,43 +216,6 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 		case <-c.task.ctx.Done():
 		}
 	}
-}
-
-// newsCanWait lets a spout that is emitting without pause hear many acks at once,
-// since each telling costs a write. To the spout it is as if they came a little later.
-func (c *SpoutCollector) newsCanWait() bool {
-	limit := c.policy.MaxPending
-	return c.inStreak && (limit == 0 || c.inFlight+len(c.news) < limit) && c.task.worker.recorder.Now() < c.newsDue
-}
-
-func (c *SpoutCollector) tell(code Code, news []outcome) {
-	if code.Ack == nil {
-		return
-	}
-	c.task.worker.recorder.Flush()
-	for i, heard := range news {
-		c.untold.Store(int64(len(news) - i - 1))
-		var err error
-		if heard.failed == nil {
-			err = guard(func() error { code.Ack(heard.id); return nil })
-		} else {
-			err = c.tellFailure(code, heard.failed)
-		}
-		if err != nil {
-			c.handlePanic(err)
-		}
-	}
-}
-
-func (c *SpoutCollector) tellFailure(code Code, f *failure) error {
-	s := c.task.slot
-	s.mu.Lock()
-	c.task.call = call{method: failMethod}
-	c.exhausted = false // it may want to emit again
-	c.failed.heard(f)
-	s.mu.Unlock()
-	defer c.task.enter(ackMethod)
-	return guard(func() error { code.Fail(f.id); return nil })
 }
 
 // callNext reports whether the call emitted anything, or found the spout exhausted.
@@ -266,7 +248,7 @@ func (c *SpoutCollector) endStreak() {
 func (c *SpoutCollector) setExhausted() {
 	c.task.slot.mu.Lock()
 	defer c.task.slot.mu.Unlock()
-	c.exhausted = true
+	c.exhausted = !c.stirred
 }
 
 func (c *SpoutCollector) rest(pause time.Duration) {

@@ -60,10 +60,25 @@ func (w *Worker) linkWaits() (waits []stall.Reason) {
 	return waits
 }
 
+// Await says what the task waits for outside the run, or with "" that it no longer does.
+func (t *Task) Await(what string) {
+	t.slot.mu.Lock()
+	before := t.awaited
+	t.awaited = what
+	if t.slot.mu.Unlock(); what != "" && what != before {
+		t.log.Warn().Str("for", what).Msg("waiting")
+	} else if what != before {
+		t.log.Info().Msg("no longer waiting")
+	}
+}
+
 // waits is called under the slot's lock.
 func (t *Task) waits() (waits []stall.Reason) {
 	because := func(kind stall.Kind, words string) {
 		waits = append(waits, stall.Because(kind, "%s %s", t.title(), words))
+	}
+	if t.awaited != "" {
+		because(stall.Outside, "waits for "+t.awaited)
 	}
 	stuck := t.stuck()
 	if stuck != "" {

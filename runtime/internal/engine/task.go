@@ -37,6 +37,7 @@ type Task struct {
 	// Guarded by the slot's lock.
 	call     call
 	nameCall func() string // or nil
+	awaited  string        // outside the run
 }
 
 func (w *Worker) newTask(s *slot) *Task {
@@ -116,7 +117,10 @@ func (t *Task) open() (code Code, opened bool) {
 	}
 	t.enter(openMethod)
 	err := guard(func() error {
-		if code = t.worker.makers[t.Component()](); code.Open == nil {
+		if code = t.worker.makers[t.Component()](); t.spout != nil {
+			t.spout.commit = code.Commit
+		}
+		if code.Open == nil {
 			return nil
 		}
 		return code.Open(t)

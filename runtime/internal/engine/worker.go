@@ -64,6 +64,7 @@ type Worker struct {
 
 	tasks      sync.WaitGroup // the goroutines of all tasks, past and present
 	taskErrors atomic.Int64
+	killed     atomic.Bool // by Kill
 	assigned   chan struct{}
 	stopping   chan control.End
 	done       chan struct{}

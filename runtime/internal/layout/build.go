@@ -46,6 +46,11 @@ func Build(settings Settings, specs []Spec) (*Layout, error) {
 			return nil, err
 		}
 	}
+	for _, c := range l.Components {
+		if c.DeadLetters != nil && len(c.DeadLetters.DirectTasks) > 0 {
+			return nil, c.place().in("dead_letter").errorf("stream %q has a direct subscriber, and a dead letter names no task", c.DeadLetter)
+		}
+	}
 	l.markCycles()
 	return l, nil
 }
@@ -101,6 +106,29 @@ func (l *Layout) addComponent(spec Spec) error {
 	for _, name := range slices.Sorted(maps.Keys(c.Streams)) {
 		if err := l.addStream(at.in("streams", name), c, name, c.Streams[name]); err != nil {
 			return err
+		}
+	}
+	if c.DeadLetter != "" {
+		return l.addDeadLetters(at.in("dead_letter"), c)
+	}
+	return nil
+}
+
+// addDeadLetters declares the stream, unless it is, with the fields that every message has.
+func (l *Layout) addDeadLetters(at place, c *Component) error {
+	others := slices.DeleteFunc(slices.Clone(c.Outputs), func(s *Stream) bool { return s.Name == c.DeadLetter })
+	if len(others) == 0 {
+		return at.errorf("dead letters need a stream of their own, beside the one on which %q emits its messages", c.Name)
+	}
+	if c.Output(c.DeadLetter) == nil {
+		if err := l.addStream(at, c, c.DeadLetter, others[0].Fields); err != nil {
+			return err
+		}
+	}
+	c.DeadLetters = c.Output(c.DeadLetter)
+	for _, other := range others {
+		if len(other.Fields) != len(c.DeadLetters.Fields) {
+			return at.errorf("a dead letter keeps its values, but stream %q has the fields %q, and %q has %q", other.Name, other.Fields, c.DeadLetter, c.DeadLetters.Fields)
 		}
 	}
 	return nil

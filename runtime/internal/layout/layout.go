@@ -38,6 +38,8 @@ type Spec struct {
 	Spout              bool
 	Durable, OwnReplay bool
 	UniqueIDs          bool
+	ConcurrentAcks     bool
+	DeadLetter         string
 	Parallelism        int
 	Tick               time.Duration
 	Fields             []string
@@ -66,6 +68,8 @@ type Component struct {
 	Spec
 	Tasks   []int
 	Outputs []*Stream
+	// DeadLetters is the stream that DeadLetter names, or nil.
+	DeadLetters *Stream
 }
 
 // Stream is one component's named output.
@@ -137,7 +141,7 @@ func (l *Layout) Describe() tracing.Topology {
 	for _, c := range l.Components {
 		described := tracing.Component{
 			ID: c.Name, Kind: "bolt", Tasks: slices.Clone(c.Tasks), Streams: map[string][]string{},
-			UniqueIDs: c.UniqueIDs, Durable: c.Durable, OwnReplay: c.OwnReplay,
+			UniqueIDs: c.UniqueIDs, Durable: c.Durable, OwnReplay: c.OwnReplay, DeadLetter: c.DeadLetter,
 		}
 		if c.Spout {
 			described.Kind = "spout"

@@ -105,7 +105,7 @@ func (b *bolt) obey(m *message) error {
 	switch m.Command {
 	case "emit":
 		return b.emit(m)
-	case "ack", "fail":
+	case "ack", "fail", "reject":
 		b.answer(m)
 	case "":
 		return breachf(`sent a message with no "command"`)
@@ -121,6 +121,9 @@ func (b *bolt) answer(m *message) {
 	case h == nil:
 	case m.Command == "ack":
 		b.out.Ack(h.tuple)
+		b.excusedAt = time.Time{}
+	case m.Command == "reject":
+		b.out.Reject(h.tuple, text(m.Msg))
 		b.excusedAt = time.Time{}
 	case h.at.Before(b.excusedAt):
 		b.out.Fail(h.tuple, b.excuse)

@@ -17,6 +17,7 @@ const (
 	Unassigned             // there is no assignment yet
 	Quorum
 	Link
+	Outside // a task waits for a broker or a store
 	Stuck   // a task is in one call
 	Holding // a bolt has tuples that it has not answered
 	Queue   // a task waits for credit

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	spoutKeys  = slices.Concat(commonKeys, commandKeys, []string{"unique_ids"})
+	spoutKeys  = slices.Concat(commonKeys, commandKeys, []string{"unique_ids", "dead_letter"})
 	boltKeys   = slices.Concat(commonKeys, []string{"inputs", "tick"})
 	commonKeys = []string{"use", "command", "with", "parallelism", "fields", "streams"}
 )
@@ -28,9 +28,10 @@ type part struct {
 	streams map[string][]string
 	// outlet is the stream that the part emits on. It is missing from streams
 	// while its fields are still to be taken from an input.
-	outlet string
-	inputs []runtime.Input
-	tick   time.Duration
+	outlet     string
+	deadLetter string
+	inputs     []runtime.Input
+	tick       time.Duration
 	// One of these holds what a component that declares its streams said of itself.
 	spout runtime.SpoutSpec
 	bolt  runtime.BoltSpec
@@ -74,6 +75,7 @@ func (r reader) readPart(at setting.Value, role string, keys []string) *part {
 	if p.readStreams(); p.definition.DeclaresStreams {
 		p.declare(filepath.Dir(r.path))
 	}
+	p.declareDeadLetters()
 	p.parallelism = at.At("parallelism").Count(max(p.spout.Parallelism, p.bolt.Parallelism, 1), 1)
 	return p
 }
@@ -126,6 +128,7 @@ func (p *part) addTo(topology *runtime.Topology, byName directory, folder string
 		if spec.UniqueIDs = unique.Bool(spec.UniqueIDs || spec.Durable); spec.Durable && !spec.UniqueIDs {
 			unique.Refuse("a durable spout's ids are unique")
 		}
+		spec.DeadLetter = p.deadLetter
 		topology.AddSpout(spec)
 		return
 	}

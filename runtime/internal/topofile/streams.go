@@ -32,12 +32,24 @@ func (p *part) readStreams() {
 		}
 		return
 	}
+	declared = slices.DeleteFunc(declared, func(name string) bool { return name == p.at.At("dead_letter").Text("") })
 	p.outlet = chooseOutlet(p.at.At("with", components.StreamOption), declared)
 	if p.streams[p.outlet] != nil {
 		return
 	}
 	if delete(p.streams, p.outlet); !p.definition.PassesOn {
 		p.streams[p.outlet] = p.definition.Fields
+	}
+}
+
+// declareDeadLetters does early what compiling would, so that the stream's subscribers find its fields.
+func (p *part) declareDeadLetters() {
+	option := p.at.At("dead_letter")
+	if p.deadLetter = option.Text(p.spout.DeadLetter); option.Given() && p.deadLetter == "" {
+		option.Refuse("name the stream for dead letters, such as dead")
+	}
+	if _, declared := p.streams[p.deadLetter]; p.deadLetter != "" && !declared && len(p.streams) > 0 {
+		p.streams[p.deadLetter] = p.streams[slices.Min(slices.Collect(maps.Keys(p.streams)))]
 	}
 }
 

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/stormproof/stormproof/runtime/internal/checkpoint"
+	"github.com/stormproof/stormproof/runtime/internal/ledger"
+)
+
+const (
+	// commitInterval bounds how much a source delivers again after a crash.
+	commitInterval = 200 * time.Millisecond
+	// lastCommitTime is less than closeTime, so that the spout can still be closed.
+	lastCommitTime = time.Second
+)
+
+// Position is where a partition's next reader is to begin.
+type Position struct {
+	Partition *Partition
+	Offset    int64
+}
+
+// positions is how far a spout's task has come. A message that was given up stays unfinished.
+type positions struct {
+	// Guarded by the slot's lock.
+	partitions []*Partition
+	// unplaced has a durable spout's unfinished messages without a partition, each with the id of the one before it.
+	unplaced ledger.Ledger[string]
+	numbered int64
+	newest   string
+	// held says that one of those will never finish, so that later ones need no place.
+	held bool
+
+	// committing is taken before the slot's lock.
+	committing sync.Mutex
+	commit     func(context.Context, []Position) error // or nil
+	saved      string
+	// kept is closed after the last commit.
+	kept chan struct{}
+}
+
+func (c *SpoutCollector) openMessage(m *message) {
+	if m.from.Partition != nil {
+		m.from.Partition.setInFlight(m.from.Offset, true)
+	} else if m.number == 0 && !c.held && c.task.slot.component.Durable {
+		c.numbered++
+		c.unplaced.Open(c.numbered, c.newest)
+		m.number, c.newest = c.numbered, m.id
+	}
+}
+
+// leaveUnfinished lets the spout emit or reject a message's record again.
+func (c *SpoutCollector) leaveUnfinished(m *message) {
+	if m.from.Partition != nil {
+		m.from.Partition.setInFlight(m.from.Offset, false)
+	}
+}
+
+// holdFor takes a message that will never be sent again, or nil.
+func (c *SpoutCollector) holdFor(m *message) { c.held = c.held || m != nil && m.number != 0 }
+
+func (c *SpoutCollector) finishMessage(m *message) {
+	if c.unplaced.Close(m.number); m.from.Partition != nil {
+		m.from.Partition.unfinished.Close(m.from.Offset)
+	}
+}
+
+func (t *Task) checkpointFile() checkpoint.File {
+	return checkpoint.File{Path: t.worker.dir.Checkpoint(t.ID()), Run: t.worker.run, Component: t.Component(), Task: t.ID()}
+}
+
+// SaveCheckpoint ends the run if it cannot.
+func (t *Task) SaveCheckpoint(id string) error {
+	t.worker.recorder.Flush() // a successor will skip these messages
+	err := t.checkpointFile().Save(id)
+	if err != nil {
+		t.abort(err)
+	}
+	return err
+}
+
+// keepPositions commits until the task has stopped, and then once more.
+func (c *SpoutCollector) keepPositions() {
+	defer close(c.kept)
+	t, complaint := c.task, ""
+	attempt := func(ctx context.Context) {
+		if err := t.Commit(ctx); err == nil {
+			complaint = ""
+		} else if err.Error() != complaint && (ctx != t.ctx || ctx.Err() == nil) {
+			complaint = err.Error()
+			t.log.Warn().Err(err).Msg("cannot commit")
+		}
+	}
+	for t.ctx.Err() == nil {
+		select {
+		case <-time.After(commitInterval):
+			attempt(t.ctx)
+		case <-t.ctx.Done():
+		}
+	}
+	if !t.worker.killed.Load() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), lastCommitTime)
+		defer cancel()
+		attempt(ctx)
+	}
+}
+
+// Commit records and commits the positions that have moved.
+func (t *Task) Commit(ctx context.Context) error {
+	c := t.spout
+	if c == nil {
+		return fmt.Errorf("%s is a bolt, and has nothing to commit", t.Component())
+	}
+	c.committing.Lock()
+	defer c.committing.Unlock()
+	doneThrough, moved := c.recordCommits()
+	if doneThrough != "" && doneThrough != c.saved {
+		if err := t.SaveCheckpoint(doneThrough); err != nil {
+			return err
+		}
+		c.saved = doneThrough
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	t.worker.recorder.Flush()
+	if err := guard(func() error { return c.commit(ctx, moved) }); err != nil {
+		if _, panicked := errors.AsType[*panicError](err); panicked {
+			t.abort(err)
+		}
+		return err
+	}
+	t.slot.mu.Lock()
+	defer t.slot.mu.Unlock()
+	for _, position := range moved {
+		position.Partition.committed = position.Offset
+	}
+	return nil
+}
+
+// recordCommits also returns the last message without a partition that is finished with all before it, or "".
+func (c *SpoutCollector) recordCommits() (doneThrough string, moved []Position) {
+	c.task.slot.mu.Lock()
+	defer c.task.slot.mu.Unlock()
+	for _, p := range c.partitions {
+		if offset := p.position(); offset > p.committed && c.commit != nil {
+			if moved = append(moved, Position{p, offset}); offset > p.recorded {
+				p.reader.Commit(offset)
+				p.recorded = offset
+			}
+		}
+	}
+	if _, before, found := c.unplaced.Oldest(); found {
+		return before, moved
+	}
+	return c.newest, moved
+}

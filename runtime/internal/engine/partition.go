@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/stormproof/stormproof/runtime/internal/ledger"
+	"github.com/stormproof/stormproof/tracing"
+)
+
+// Partition is one task's reading of one log. runtime.Partition explains its methods.
+type Partition struct {
+	spout *SpoutCollector
+	log   tracing.Partition
+
+	// Guarded by the slot's lock.
+	reader *tracing.Reader
+	// unfinished says of each such record whether it is in flight.
+	unfinished ledger.Ledger[bool]
+	// next follows the last record that was fetched.
+	next int64
+	// recorded is the position of the last commit span, and committed that of the last commit that succeeded.
+	recorded, committed int64
+	released            bool
+}
+
+// Resume begins a reading. stored says that a reader which came now would begin there too.
+func (t *Task) Resume(log tracing.Partition, offset int64, stored bool) *Partition {
+	c, recorder := t.spout, t.worker.recorder
+	if c == nil || log.String() == "" || offset < 0 {
+		panic(fmt.Sprintf("cannot resume partition %q at offset %d: that needs a spout's task, a name, and an offset of 0 or more", log, offset))
+	}
+	p := &Partition{spout: c, log: log, reader: recorder.Reader(t.ID(), log), next: offset, recorded: offset, committed: offset}
+	defer recorder.Flush()
+	t.slot.mu.Lock()
+	defer t.slot.mu.Unlock()
+	if i := slices.IndexFunc(c.partitions, func(other *Partition) bool { return other.log == log }); i >= 0 {
+		c.partitions[i].release()
+	}
+	if p.released = c.revoked; p.released {
+		return p
+	}
+	// Of a spout that commits behind the engine's back, nothing may count as owed.
+	if c.partitions = append(c.partitions, p); stored && c.commit != nil {
+		p.reader.Resume(offset)
+	} else {
+		p.reader.Jump(offset)
+		p.recorded, p.committed = -1, -1 // so that the source learns of it at once
+	}
+	c.stir()
+	return p
+}
+
+func (p *Partition) Log() tracing.Partition { return p.log }
+
+// Emit sends a record as a message.
+func (p *Partition) Emit(id string, offset int64, o Output) error {
+	return p.spout.EmitFrom(Source{Partition: p, Offset: offset}, id, o, nil)
+}
+
+func (p *Partition) Fetched(offset, count int64) error {
+	p.spout.task.slot.mu.Lock()
+	defer p.spout.task.slot.mu.Unlock()
+	return p.fetch(offset, count)
+}
+
+func (p *Partition) fetch(offset, count int64) error {
+	switch {
+	case p.released || p.spout.revoked:
+		return nil
+	case offset < p.next || count < 0:
+		return fmt.Errorf("cannot fetch %d records at offset %d of partition %s, which has been read up to %d; to go back, resume again", count, offset, p.log, p.next)
+	}
+	p.reader.Fetch(offset, count)
+	for p.next = offset; p.next < offset+count; p.next++ {
+		p.unfinished.Open(p.next, false)
+	}
+	return nil
+}
+
+func (p *Partition) Reject(offset int64, reason string) error {
+	p.spout.task.slot.mu.Lock()
+	defer p.spout.task.slot.mu.Unlock()
+	if p.released || p.spout.revoked {
+		return nil
+	}
+	if err := p.checkAtHand(offset); err != nil {
+		return err
+	}
+	if offset >= p.next {
+		_ = p.fetch(offset, 1) // that offset is in order
+	}
+	p.reader.Reject(offset, orNoReason(reason))
+	p.unfinished.Close(offset)
+	return nil
+}
+
+func (p *Partition) Release() {
+	p.spout.task.slot.mu.Lock()
+	defer p.spout.task.slot.mu.Unlock()
+	p.release()
+}
+
+func (p *Partition) release() {
+	p.released = true
+	p.spout.partitions = slices.DeleteFunc(p.spout.partitions, func(other *Partition) bool { return other == p })
+}
+
+// checkAtHand allows a new record, and one that is neither finished nor in flight.
+func (p *Partition) checkAtHand(offset int64) error {
+	if offset >= p.next {
+		return nil
+	}
+	if inFlight := p.unfinished.At(offset); inFlight == nil || *inFlight {
+		return fmt.Errorf("offset %d of partition %s is in flight, finished or out of order; a record is one message, and offsets rise", offset, p.log)
+	}
+	return nil
+}
+
+// checkEmit is for a record that a spout is about to emit.
+func (p *Partition) checkEmit(c *SpoutCollector, id string, offset int64) error {
+	switch {
+	case p.spout != c:
+		return errors.New("the partition was not resumed by this spout")
+	case id == "":
+		return fmt.Errorf("offset %d of partition %s needs a message id, or it could never be committed", offset, p.log)
+	}
+	return p.checkAtHand(offset)
+}
+
+func (p *Partition) setInFlight(offset int64, inFlight bool) {
+	if offset >= p.next {
+		p.next = offset + 1
+		p.unfinished.Open(offset, inFlight)
+	} else if state := p.unfinished.At(offset); state != nil {
+		*state = inFlight
+	}
+}
+
+// position is the offset below which every record is finished.
+func (p *Partition) position() int64 {
+	if oldest, _, found := p.unfinished.Oldest(); found {
+		return oldest
+	}
+	return p.next
+}
