@@ -14,7 +14,8 @@ import (
 type Expectations expect.List
 
 // ParseExpectations reads YAML that is a list of expectations, or has one under
-// the key "expect", as a topology file may. name is the text's in errors.
+// the key "expect", as a topology file may. name is the text's in errors, and
+// a relative found_in starts at its folder. That file is read by Verify.
 func ParseExpectations(name string, text []byte) (*Expectations, error) {
 	list, err := expect.Parse(name, text)
 	if err != nil {
@@ -29,6 +30,7 @@ func judgeExpectations(run *Run, g *graph.Graph, expectations *Expectations) (re
 		outcome := measure.Judge(g, claim)
 		refusal = cmp.Or(refusal, outcome.Refusal)
 		judged := Expectation{Name: cmp.Or(claim.Name, claim.String()), Claim: claim.String(), Found: outcome.Found, Verdict: Fail}
+		judged.Violations, judged.Findings = outcome.Violations, report.Findings(run, outcome.Findings, false)
 		if outcome.Unknown {
 			judged.Verdict = Unknown
 		} else if outcome.Holds {

@@ -4,6 +4,7 @@ package expect
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -15,10 +16,12 @@ const (
 	Count   = "count"
 	Values  = "values"
 	Latency = "latency"
+	Every   = "every"
 )
 
 // The things that a claim can be about.
 const (
+	Message   = "message"
 	Messages  = "messages"
 	Roots     = "roots"
 	Replays   = "replays"
@@ -110,6 +113,13 @@ type Claim struct {
 	Field                  string
 	Exactly, Include, Only *Set
 
+	// FoundIn is a file that lists what a store holds, as it was typed. With Once, no value may be there too often.
+	FoundIn string
+	Once    bool
+
+	// Reaches is the bolt that every message must get to.
+	Reaches string
+
 	// A latency's Percentile is at most Within.
 	Percentile float64
 	Within     time.Duration
@@ -120,6 +130,14 @@ type Claim struct {
 // Refusal words a mistake under one of the claim's keys, with its file and line.
 func (c Claim) Refusal(key, problem string) error {
 	return errors.New(c.at.At(key).Remark("%s", problem))
+}
+
+// FoundInPath returns where FoundIn is: a relative path starts at the folder of the claim's own file.
+func (c Claim) FoundInPath() string {
+	if filepath.IsAbs(c.FoundIn) {
+		return c.FoundIn
+	}
+	return filepath.Join(filepath.Dir(c.at.File()), c.FoundIn)
 }
 
 // Selection narrows a claim. A zero field selects all.

@@ -33,7 +33,9 @@ func (c Claim) Covers(component Component) bool {
 // Misfit says why a claim selects nothing that the topology could ever do, and
 // under which key. A bound of "at most" on it would pass without meaning anything.
 func (c Claim) Misfit(topology []Component) (key, problem string) {
-	_, key, problem = c.fit(topology)
+	if _, key, problem = c.fit(topology); problem == "" && c.Kind == Every {
+		return "reaches", c.unreachable(topology)
+	}
 	return key, problem
 }
 

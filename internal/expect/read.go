@@ -25,11 +25,13 @@ var (
 		},
 		Values:  {Emits, Transfers, Acks, Fails, Acked, GivenUp},
 		Latency: {Acked, Acks},
+		Every:   {Message},
 	}
 	boundKeys = map[string][]string{
 		Count:   {"equals", "at_least", "at_most", "per", "spread"},
-		Values:  {"field", "exactly", "include", "only"},
+		Values:  {"field", "exactly", "include", "only", "found_in", "once"},
 		Latency: {"percentile", "at_most"},
+		Every:   {"reaches"},
 	}
 	selectorKeys = []string{"worker", "component", "task", "stream", "where", "from", "transport"}
 	selectorsOf  = map[Scope][]string{
@@ -73,8 +75,8 @@ func Read(at setting.Value) *List {
 }
 
 func readClaim(at setting.Value) (c Claim) {
-	kinds := []string{Count, Values, Latency}
-	at.AllowOnly("key", slices.Concat(kinds, []string{"name"}, selectorKeys, boundKeys[Count], boundKeys[Values], boundKeys[Latency])...)
+	kinds := []string{Count, Values, Latency, Every}
+	at.AllowOnly("key", slices.Concat(kinds, []string{"name"}, selectorKeys, boundKeys[Count], boundKeys[Values], boundKeys[Latency], boundKeys[Every])...)
 	given := slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool { return !at.At(kind).Given() })
 	if len(given) != 1 {
 		at.Refuse("an expectation needs exactly one of %s", setting.Quoted(kinds))
@@ -96,6 +98,10 @@ func readClaim(at setting.Value) (c Claim) {
 		c.readValues(at)
 	case Latency:
 		c.readLatency(at)
+	case Every:
+		if c.Reaches = at.At("reaches").Text(""); c.Reaches == "" {
+			at.Refuse(`"every" needs "reaches", to name a bolt`)
+		}
 	}
 	return c
 }
@@ -154,8 +160,19 @@ func (c *Claim) readCount(at setting.Value, selectors []string) {
 func (c *Claim) readValues(at setting.Value) {
 	c.Field = at.At("field").Text("")
 	c.Exactly, c.Include, c.Only = readSet(at.At("exactly")), readSet(at.At("include")), readSet(at.At("only"))
-	if c.Exactly == nil && c.Include == nil && c.Only == nil {
-		at.Refuse(`an expectation on values needs "exactly", "include" or "only"`)
+	c.FoundIn, c.Once = at.At("found_in").Text(""), at.At("once").Bool(false)
+	switch listed := c.Exactly != nil || c.Include != nil || c.Only != nil; {
+	case c.FoundIn == "" && at.At("once").Given():
+		at.At("once").Refuse(`"once" needs "found_in", to name a file`)
+	case c.FoundIn == "" && !listed:
+		at.Refuse(`an expectation on values needs "exactly", "include", "only" or "found_in"`)
+	case c.FoundIn == "":
+	case listed:
+		at.At("found_in").Refuse(`give "found_in" or a list of values, not both`)
+	case c.Thing != Acked:
+		at.At("found_in").Refuse(`"found_in" goes only with values: acked`)
+	case c.Field == "":
+		at.At("found_in").Refuse(`"found_in" needs "field", to say which value the file lists`)
 	}
 }
 

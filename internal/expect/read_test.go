@@ -14,6 +14,8 @@ func TestClaimsInWords(t *testing.T) {
 		"- {count: transfers, component: b, transport: TCP, per: task, spread: 1}":    "transfers of b by tcp, per task: differing by at most 1",
 		"- {count: emits, where: {day: 2026-01-01}, at_least: 1, at_most: 2}":         `emits where day is "2026-01-01": at least 1 and at most 2`,
 		"- {values: acks, field: val, include: {from: -1, to: 9}, only: [1.0, null]}": `the field "val" in acks: at least -1 to 9; nothing but 1, null`,
+		"- {every: message, component: orders, reaches: store}":                       "every message of orders reaches store",
+		"- {values: acked, field: id, found_in: s.txt, once: true}":                   `the field "id" of each acked message is in s.txt once`,
 		"- {latency: acked, percentile: 99.9, at_most: 50ms}":                         "acked roots: 99.9% take at most 50ms from emit to ack",
 	} {
 		list, err := Parse("e.yaml", []byte(source))
@@ -37,7 +39,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		"- {count: acked, equals: -1}":       "too small",
 		"- {count: acked, spread: 1}":        `a spread needs "per"`,
 		"- {count: crashes, per: task}":      `unknown group "task"`,
-		"- {values: emits}":                  `needs "exactly", "include" or "only"`,
+		"- {values: emits}":                  `needs "exactly", "include", "only" or "found_in"`,
 		"- {values: emits, include: []}":     "no value is listed",
 		"- {values: emits, only: [.nan]}":    "a value that JSON can hold",
 		"- {values: emits, only: {from: 2}}": "a range is like",
@@ -46,6 +48,11 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		"- {latency: acked}":                 "a latency needs a bound",
 		"- {latency: acked, at_most: 5}":     `has no unit; did you mean "5s"?`,
 
+		"- {every: message}":                               `"every" needs "reaches"`,
+		"- {values: acked, found_in: s.txt}":               `"found_in" needs "field"`,
+		"- {values: acked, field: id, once: true}":         `"once" needs "found_in"`,
+		"- {values: emits, field: id, found_in: s.txt}":    "only with values: acked",
+		"- {values: acked, only: [1], found_in: s.txt}":    "not both",
 		"- {count: acked, equals: 1, at_most: 2}":          "not both",
 		"- {count: acked, at_least: 3, at_most: 2}":        "2 is below at_least",
 		"- {latency: acked, percentile: 101, at_most: 1s}": "101 is not above 0 and at most 100",

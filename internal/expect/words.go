@@ -21,7 +21,12 @@ func (c Claim) String() string {
 	}
 	things += c.Selection.String()
 	switch c.Kind {
+	case Every:
+		return fmt.Sprintf("every %s reaches %s", things, c.Reaches)
 	case Values:
+		if c.FoundIn != "" {
+			return c.storedWords()
+		}
 		return c.valuesOf(things)
 	case Latency:
 		measure := map[string]string{Acked: "from emit to ack", Acks: "from transfer to ack"}[c.Thing]
@@ -44,6 +49,14 @@ func appendBound(bounds []string, words string, bound *int) []string {
 		return bounds
 	}
 	return append(bounds, words+plain.Number(*bound))
+}
+
+func (c Claim) storedWords() string {
+	text := fmt.Sprintf("the field %q of each acked message%s is in %s", c.Field, c.Selection, c.FoundIn)
+	if c.Once {
+		text += " once"
+	}
+	return text
 }
 
 func (c Claim) valuesOf(things string) string {

@@ -35,6 +35,9 @@ func (v Value) Canonical() string {
 // Empty reports whether the value is left out or has nothing after its colon.
 func (v Value) Empty() bool { return v.node == nil || isNull(v.node) }
 
+// File returns the path of the file that has this value.
+func (v Value) File() string { return v.file }
+
 // Key returns the last key on the way to this value.
 func (v Value) Key() string { return v.key }
 

@@ -39,6 +39,7 @@ type Options struct {
 	// Duration, if set, drains the run after so long. It is for endless spouts.
 	Duration time.Duration
 	// Expect is expectations in YAML, such as "[{count: replays}]".
+	// A relative found_in starts at the test's working folder.
 	Expect string
 	// Allow lists the warnings, and the rules, that do not fail the test.
 	Allow []string

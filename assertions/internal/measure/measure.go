@@ -7,6 +7,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
+	"github.com/stormproof/stormproof/assertions/internal/rules"
 	"github.com/stormproof/stormproof/internal/expect"
 	"github.com/stormproof/stormproof/internal/plain"
 	"github.com/stormproof/stormproof/internal/suggest"
@@ -20,7 +21,13 @@ type Outcome struct {
 	Found   string
 	// Refusal, if set, says with its place why the claim makes no sense for this run. It is then Unknown.
 	Refusal error
+	// Violations counts the messages that break the claim, and Findings are the first of them.
+	Violations int
+	Findings   []rules.Finding
 }
+
+// mostFindings keeps a report readable, and its page small, when a whole run is at fault.
+const mostFindings = 200
 
 type judge struct {
 	*graph.Graph
@@ -49,12 +56,16 @@ func Judge(g *graph.Graph, claim expect.Claim) Outcome {
 		return Outcome{Unknown: true, Found: problem, Refusal: claim.Refusal(key, problem)}
 	}
 	var outcome Outcome
-	switch claim.Kind {
-	case expect.Count:
+	switch {
+	case claim.Kind == expect.Every:
+		outcome = j.reaches()
+	case claim.FoundIn != "":
+		outcome = j.foundIn()
+	case claim.Kind == expect.Count:
 		outcome = j.count()
-	case expect.Values:
+	case claim.Kind == expect.Values:
 		outcome = j.values()
-	case expect.Latency:
+	case claim.Kind == expect.Latency:
 		outcome = j.latency()
 	}
 	if j.unrecorded > 0 {

@@ -35,12 +35,15 @@ func (r *Result) views() (runs []view.Run, err error) {
 	return runs, nil
 }
 
-// findingsToShow takes the first finding of every rule, setback and warning before
+// findingsToShow takes the first finding of every rule, expectation, setback and warning before
 // any second one, so that each has a tree even if few fit.
 func (run *Run) findingsToShow() (shown []view.Finding) {
 	var lists [][]Finding
 	for _, rule := range run.Rules {
 		lists = append(lists, rule.Findings)
+	}
+	for _, expectation := range run.Expectations {
+		lists = append(lists, expectation.Findings)
 	}
 	for _, setback := range run.Setbacks {
 		lists = append(lists, setback.Findings)

@@ -95,24 +95,6 @@ func (p *page) hints(run Run) {
 	}
 }
 
-var expectationMarks = map[Verdict]string{Pass: "met", Fail: "NOT MET", Unknown: "unknown"}
-
-func (p *page) expectations(run Run) {
-	if len(run.Expectations) > 0 {
-		p.heading("Expectations:")
-	}
-	for _, e := range run.Expectations {
-		p.paragraph(fmt.Sprintf("  %-7s  ", expectationMarks[e.Verdict]), expectationText(e))
-	}
-}
-
-func expectationText(e Expectation) string {
-	if e.Name == e.Claim {
-		return e.Claim + ": " + e.Found
-	}
-	return fmt.Sprintf("%s (%s): %s", e.Name, e.Claim, e.Found)
-}
-
 func (p *page) violations(run Run) {
 	for _, rule := range withVerdict(run, Fail) {
 		p.heading("%s of the rule %s:", plain.Count(rule.Violations, "violation"), rule.ID)

@@ -137,7 +137,9 @@ func cases(run Run, suite string) (list []junitCase) {
 		}
 	}
 	for _, e := range run.Expectations {
-		add("expectations", e.Name, e.Verdict, expectationText(e), "")
+		var p page
+		p.culprits("", run, e)
+		add("expectations", e.Name, e.Verdict, expectationText(e), p.String())
 	}
 	return list
 }

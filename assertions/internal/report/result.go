@@ -93,6 +93,9 @@ type Expectation struct {
 	Found string `json:"found"`
 	// Verdict is Pass, Fail or Unknown.
 	Verdict Verdict `json:"verdict"`
+	// Violations counts the messages that break a claim about the sink, and Findings are the first 200.
+	Violations int       `json:"violations,omitempty"`
+	Findings   []Finding `json:"findings,omitempty"`
 }
 
 // Totals counts what happened in a run.

@@ -97,7 +97,7 @@ func TestSchemaHasTheParsersWords(t *testing.T) {
 	}
 	wantSameWords(t, "on_error", enum("", "on_error"), errorModes)
 	wantSameWords(t, "grouping", enum("#/definitions/input", "grouping"), groupings)
-	for key, others := range map[string]string{"count": "", "values": "", "latency": "", "per": "count: acks", "transport": "count: acks"} {
+	for key, others := range map[string]string{"count": "", "values": "", "latency": "", "every": "", "per": "count: acks", "transport": "count: acks"} {
 		wantSameWords(t, key, enum("#/definitions/expectation", key), offered(t, "{"+key+": 0000000000, "+others+"}"))
 	}
 }
@@ -125,7 +125,8 @@ spouts:
 bolts:
   a: {use: relay, parallelism: 2, tick: 1m30s, inputs: [{from: s, grouping: fields, fields: [val]}]}
   b: {use: log, inputs: {from: a, grouping: custom, use: first}}
-expect: [{count: acked, equals: 3}, {latency: acks, percentile: 99, at_most: 1s}]
+expect: [{count: acked, equals: 3}, {latency: acks, percentile: 99, at_most: 1s},
+  {every: message, reaches: b}, {values: acked, field: val, found_in: stored.txt, once: true}]
 `
 	schema := compileSchema(t, "")
 	catalog := Catalog{Groupings: map[string]func([]any, []int) []int{"first": func(_ []any, tasks []int) []int { return tasks[:1] }}}
@@ -147,6 +148,7 @@ expect: [{count: acked, equals: 3}, {latency: acks, percentile: 99, at_most: 1s}
 		{"grouping: fields", "grouping: field"}, {", fields: [val]", ""}, {", use: first", ""}, {"grouping: custom", "grouping: all"},
 		{"{from: a, grouping: custom, use: first}", "[]"}, {"count: acked", "count: ackd"}, {"count: acked, ", ""},
 		{"equals: 3", "spread: 3"}, {"percentile: 99", "percentile: 101"}, {", at_most: 1s", ""},
+		{", reaches: b", ""}, {"found_in: stored.txt, ", ""}, {"field: val, ", ""}, {"values: acked", "values: emits"},
 	} {
 		if bySchema, byParser := judge(strings.Replace(valid, change[0], change[1], 1)); bySchema == nil || byParser == nil {
 			t.Errorf("%q: the schema says %v, and the parser %v", change, bySchema, byParser)

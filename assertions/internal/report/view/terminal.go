@@ -52,6 +52,24 @@ func WriteTrees(w io.Writer, runs []Run, q Query) error {
 	return out.Flush()
 }
 
+// Sketches draws, for each finding of a run, the trees of the roots among its spans.
+func Sketches(run Run) (sketches []string) {
+	f := newForest(run.Graph)
+	for _, spans := range f.locate(run.Findings) {
+		var text strings.Builder
+		out, how := terminal{bufio.NewWriter(&text)}, walk{limit: rowsInSample, keep: map[int32]bool{}}
+		f.withAncestors(how.keep, spans, rowsInSample)
+		for _, span := range spans {
+			if f.isRoot(span) {
+				out.tree(f.tree(span, how))
+			}
+		}
+		_ = out.Flush() // a Builder cannot fail
+		sketches = append(sketches, text.String())
+	}
+	return sketches
+}
+
 type terminal struct{ *bufio.Writer }
 
 // line is the only way out, so that no text from a trace can act on the terminal.

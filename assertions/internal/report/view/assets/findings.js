@@ -16,10 +16,12 @@ function findingsSection(run, trees) {
     const times = [["In queues", s.queued], ["In the bolt", s.in_bolt]].filter(([, l]) => l).map(([where, l]) => ` ${where}: ${typical(l)}.`);
     return group([badge(s.outcome, "unclear"), el("b", {}, count(s.count, "tree")), el("span", {}, capital(s.meaning).replace(/\.?$/, "."), times)], s.findings, s.count, false);
   };
+  const expectationGroup = (e) => group([badge(e.verdict), el("b", {}, e.name), el("span", {}, `Not met by ${count(e.violations, "message")}.`)], e.findings, e.violations, true);
   const parts = [
     run.rules.filter((rule) => rule.verdict === "fail").map(ruleGroup),
     run.warnings.filter((w) => w.denied).map(warningGroup),
     expectationsTable(run.expectations ?? []),
+    (run.expectations ?? []).filter((e) => e.findings).map(expectationGroup),
     missingEvidence(run),
     run.rules.filter((rule) => rule.verdict === "unknown" && rule.unknown).map(ruleGroup),
     (run.setbacks ?? []).map(setbackGroup),

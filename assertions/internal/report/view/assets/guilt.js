@@ -4,6 +4,7 @@
 function locateFindings(run, byID) {
   const groups = [
     ...run.rules.map((rule) => [rule.id, rule.findings, (finding) => !finding.doubt]),
+    ...(run.expectations ?? []).map((expectation, n) => [`expectation-${n + 1}`, expectation.findings ?? [], () => true]),
     ...run.warnings.map((warning) => [warning.id, warning.findings, () => warning.denied]),
     ...run.setbacks.map((setback) => [setback.outcome, setback.findings, () => false]),
   ];
