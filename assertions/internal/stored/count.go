@@ -2,7 +2,6 @@ package stored
 
 import (
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/stormproof/stormproof/internal/printable"
@@ -49,19 +48,22 @@ func Count(path, field string, values *Values) (*Tally, error) {
 		}
 		held.Times, matched = held.Times+1, true
 	}
-	if !matched {
-		for _, r := range f.rows {
-			if strings.ContainsAny(r.text, separators) {
-				return nil, f.unnamed(r.line)
-			}
-		}
-	}
-	// More likely than a store that lost everything is the wrong file, column or form.
-	if doubted := t.doubt(f, values); !matched && !doubted && len(f.rows) > 0 && len(values.all) > 0 {
-		last := f.rows[len(f.rows)-1]
-		return nil, f.mistake(last.line, "no value in the file is one of the run's: this is %s, and the run has such as %s", quoted(last.text), quoted(values.all[0].text))
+	t.doubtAsides(f, values)
+	first := t.doubtSpareRows(f, values)
+	if !matched && len(f.rows) > 0 && len(values.all) > 0 {
+		return nil, f.mismatch(first, values.all[0].text)
 	}
 	return t, nil
+}
+
+// mismatch explains a file that has values, but none of the run's. The wrong file, column
+// or form is more likely than a store that lost everything.
+func (f *file) mismatch(doubt error, example string) error {
+	if doubt != nil {
+		return doubt
+	}
+	last := f.rows[len(f.rows)-1]
+	return f.mistake(last.line, "no value in the file is one of the run's: this is %s, and the run has such as %s", quoted(last.text), quoted(example))
 }
 
 func quoted(text string) string { return strconv.Quote(printable.Clip(text, 40)) }

@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -21,20 +22,26 @@ var (
 	escapes = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\\`, `\`)
 )
 
-// doubt marks the values that a line may hold in another form, which would otherwise be blamed on the sink.
-func (t *Tally) doubt(f *file, values *Values) (doubted bool) {
-	mark := func(number int, why string) {
-		if doubted = true; t.held[number].Doubt == "" {
-			t.held[number].Doubt = why
-		}
+func (t *Tally) doubt(number int, why error) {
+	if t.held[number].Doubt == "" {
+		t.held[number].Doubt = why.Error()
 	}
+}
+
+// doubtAsides marks the values that are on a line which was not counted.
+func (t *Tally) doubtAsides(f *file, values *Values) {
 	for _, r := range f.asides {
 		for _, cell := range append(parts(r.text), r.text) {
 			if number, found := values.find(f.unquoted(cell)); found {
-				mark(number, f.mistake(r.line, "%s is one of the run's values, on a line that looks like a title, a header or a footer; save a drawn table, or leave such lines out", quoted(cell)).Error())
+				t.doubt(number, f.mistake(r.line, "%s is one of the run's values, on a line that looks like a title, a header or a footer; save a drawn table, or leave such lines out", quoted(cell)))
 			}
 		}
 	}
+}
+
+// doubtSpareRows marks the missing values that a row may hold in another form, which
+// would otherwise be blamed on the sink. It returns the first reason.
+func (t *Tally) doubtSpareRows(f *file, values *Values) (first error) {
 	var spare *suspects
 	for number, v := range values.all {
 		if t.held[number].Times >= v.due {
@@ -43,15 +50,22 @@ func (t *Tally) doubt(f *file, values *Values) (doubted bool) {
 		if spare == nil {
 			spare = t.spareRows(f, values)
 		}
-		if r, cause := spare.like(v.text); cause != "" {
-			why := f.mistake(r.line, "%s may be %s %s", quoted(r.text), quoted(v.text), cause).Error()
-			mark(number, why)
-			if other, found := values.find(r.text); found {
-				mark(other, why)
-			}
+		var why error
+		r, cause := spare.like(v.text)
+		if cause != "" {
+			why = f.mistake(r.line, "%s may be %s %s", quoted(r.text), quoted(v.text), cause)
+		} else if r = spare.byPart[v.text]; r.line > 0 {
+			why = f.unnamed(r.line)
+		} else {
+			continue
 		}
+		t.doubt(number, why)
+		if other, found := values.find(r.text); found {
+			t.doubt(other, why)
+		}
+		first = cmp.Or(first, why)
 	}
-	return doubted
+	return first
 }
 
 func parts(text string) []string {
@@ -106,9 +120,6 @@ func (s *suspects) like(value string) (r row, cause string) {
 		return r, "without its leading zeros, as a spreadsheet saves it; save the column as text"
 	} else if found {
 		return r, "written in another way; save the column as plain text, in CSV"
-	}
-	if r, found := s.byPart[value]; found {
-		return r, "among other columns; add a header that names them"
 	}
 	return row{}, ""
 }

@@ -2,6 +2,7 @@ package stored
 
 import (
 	"encoding/json"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -59,8 +60,17 @@ func (v *Values) find(cell string) (number int, found bool) {
 	}
 	if whole := pointZero.FindStringSubmatch(cell); whole != nil {
 		number, found = v.numbers[whole[1]]
-	} else if fraction, err := strconv.ParseFloat(cell, 64); err == nil {
-		number, found = v.fractions[fraction]
+		return number, found
+	}
+	n, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		return 0, false
+	}
+	// With an exponent, a whole number is exact only if all its digits are shown: 1.2E+01, but not 1E+01.
+	if strings.ContainsAny(cell, "eE") && n == math.Trunc(n) && n != 0 && math.Abs(n) < math.Pow10(precision(cell)) {
+		number, found = v.numbers[strconv.FormatInt(int64(n), 10)]
+	} else {
+		number, found = v.fractions[n]
 	}
 	return number, found
 }
