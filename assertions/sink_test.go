@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/spantest"
 )
 
 // relayed sees a message through the middle bolt to the sink.
@@ -133,6 +134,62 @@ func TestFoundIn(t *testing.T) {
 		s := newScene()
 		c.play(s)
 		wantOutcome(t, fmt.Sprintf("%s on %q", c.claim, c.stored), judgeBeside(t, s, c.claim, c.stored).Runs[0].Expectations[0], c.want)
+	}
+}
+
+func TestRejectedAndOwed(t *testing.T) {
+	// Offset 0 is stored, 1 rejected and 2 failed. 3 and 4 are only fetched.
+	play := func(commit int) *scene {
+		s := newScene()
+		s.W1.Start.Set("contract", 2)
+		s.W1.Resume(0)
+		relayed(s, "0", "0").At(0)
+		root := s.Root("1", near).At(1).Set("values", "[1]")
+		s.W1.Settle(root, "acked", deliver(s, root, near).Rejecting())
+		failedOnce(s, "2", "2").At(2)
+		s.W1.Fetch(3, 5)
+		s.W1.Commit(commit)
+		s.Stop(s.W1, "drained")
+		s.Stop(s.W2, "drained")
+		return s
+	}
+	for claim, want := range map[string]string{
+		"count: rejected, equals: 1":               "pass: 1",
+		"count: owed, per: component, equals: 3":   "pass: 3",
+		"count: owed, stream: default":             "pass: 1",
+		"count: owed, stream: default, at_most: 1": "unknown: 1 on record, but 2 records never became a tuple",
+		"every: message, reaches: sink":            "pass: 2 of 6 messages did; 1 rejected; 3 owed",
+		foundIn:                                    "pass: 1 message against 1 row; 1 rejected and left out",
+	} {
+		wantOutcome(t, claim, judgeBeside(t, play(2), claim, "0\n").Runs[0].Expectations[0], want)
+	}
+	skipped := judgeBeside(t, play(5), "every: message, reaches: sink", "").Runs[0].Expectations[0]
+	wantOutcome(t, "an early commit", skipped, `fail: 2 of 6 messages did; 1 did not ("2"): 1 lost; 2 fetched and never emitted`)
+}
+
+func TestExpectationsOfPlainConsumers(t *testing.T) {
+	group := spantest.Group()
+	a := group.Join("a")
+	a.Resume(0)
+	a.Fetch(0, 10)
+	a.Done(0, 4)
+	a.Done(4, 6).Rejecting()
+	a.Commit(6)
+	a.Stop("drained")
+	const unknown = "unknown: plain consumers record offsets"
+	for claim, want := range map[string]string{
+		"count: rejected, equals: 0":      "fail: 2",
+		"count: owed, component: billing": "pass: 4",
+		"count: owed, where: {n: 1}":      unknown,
+		"count: fails, equals: 0":         unknown,
+		"every: message, reaches: sink":   unknown,
+		foundIn:                           unknown,
+	} {
+		expectations, err := assertions.ParseExpectations("e.yaml", []byte("- {"+claim+"}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantOutcome(t, claim, verify(t, group.Spans, options{Expect: expectations}).Runs[0].Expectations[0], want)
 	}
 }
 

@@ -30,6 +30,8 @@ const (
 	TimedOut  = "timed_out"
 	Abandoned = "abandoned"
 	GivenUp   = "given_up"
+	Rejected  = "rejected"
+	Owed      = "owed"
 	Pending   = "pending"
 	Emits     = "emits"
 	Transfers = "transfers"

@@ -20,7 +20,7 @@ const mostClaims = 10_000
 var (
 	things = map[string][]string{
 		Count: {
-			Messages, Roots, Replays, Acked, Failed, TimedOut, Abandoned, GivenUp, Pending,
+			Messages, Roots, Replays, Acked, Failed, TimedOut, Abandoned, GivenUp, Rejected, Owed, Pending,
 			Emits, Transfers, Acks, Fails, Drops, Repeats, Errors, Tasks, Workers, Crashes, Aborts, Faults,
 		},
 		Values:  {Emits, Transfers, Acks, Fails, Acked, GivenUp},

@@ -10,6 +10,7 @@ import (
 var nouns = map[string]string{
 	Acked: "acked roots", Failed: "failed roots", TimedOut: "roots that timed out", Abandoned: "abandoned roots",
 	GivenUp: "messages given up", Pending: "roots pending at once in one spout task", Aborts: "workers that aborted",
+	Rejected: "rejected messages", Owed: "owed messages",
 	Repeats: "messages that a bolt handled more than once",
 }
 

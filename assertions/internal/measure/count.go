@@ -23,6 +23,8 @@ func (j *judge) count() Outcome {
 	}
 	if j.claim.Thing == expect.Repeats {
 		j.addRepeats(counts)
+	} else if j.countsFate() && j.seesRecords() {
+		j.addRecords(counts)
 	}
 	groups := slices.Sorted(maps.Keys(counts))
 	if len(groups) == 0 {

@@ -73,7 +73,9 @@ func (a *audit) addMessages() {
 	}
 	for _, m := range a.Messages.All() {
 		root := a.ackedRoot(m)
-		//REJECTED
+		if root != graph.None && a.FateOf(m) == graph.Rejected {
+			a.rejected, root = a.rejected+1, graph.None
+		}
 		if root == graph.None {
 			if value, _ := a.recordedValue(m.LastRoot, a.claim.Field); value != "" {
 				a.addOther(value)

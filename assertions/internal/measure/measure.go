@@ -45,6 +45,9 @@ func Judge(g *graph.Graph, claim expect.Claim) Outcome {
 		return Outcome{Unknown: true, Found: "evidence is missing"}
 	}
 	j := &judge{Graph: g, claim: claim, topology: describe(g.Topology)}
+	if g.IsConsumer() && (!j.countsFate() || !j.seesRecords()) {
+		return Outcome{Unknown: true, Found: "plain consumers record offsets, and no tuples or tasks; only rejected and owed can be counted, by component"}
+	}
 	if _, problem := claim.Misfit(j.topology); problem != "" {
 		return Outcome{Found: problem}
 	}
@@ -94,7 +97,7 @@ func describe(t *evidence.Topology) (components []expect.Component) {
 		streams[c.ID] = c.Streams
 	}
 	for _, c := range t.Components {
-		described := expect.Component{Name: c.ID, Spout: c.IsSpout(), Tasks: c.Tasks}
+		described := expect.Component{Name: c.ID, Spout: !c.IsBolt(), Tasks: c.Tasks}
 		for name, fields := range c.Streams {
 			described.Outputs = append(described.Outputs, expect.Stream{From: c.ID, Name: name, Fields: fields})
 		}

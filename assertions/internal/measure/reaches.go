@@ -23,6 +23,8 @@ type arrivals struct {
 	atBolt, onTheWay graph.Ends
 
 	arrived, lost, open, rejected, owed int
+	// unsent counts the records that are done or lost, and were never emitted.
+	unsent int
 	// endedAt counts the done messages that did not arrive, by the component where their trees ended.
 	endedAt map[string]int
 	// elsewhere has the spouts that are left out.
@@ -48,11 +50,14 @@ func (j *judge) reaches() Outcome {
 	for _, m := range j.Messages.All() {
 		a.add(m)
 	}
-	total := a.arrived + a.first.count + a.open + a.rejected + a.owed
+	if j.seesRecords() {
+		a.addRootless()
+	}
+	total := a.arrived + a.unsent + a.first.count + a.open + a.rejected + a.owed
 	if total == 0 {
 		return Outcome{Found: "there is no such message"}
 	}
-	failed := a.first.count > 0
+	failed := a.first.count+a.unsent > 0
 	return Outcome{Holds: !failed, Unknown: !failed && a.open > 0, Found: a.words(total), Violations: a.first.count, Findings: a.findings}
 }
 
@@ -65,7 +70,7 @@ func (j *judge) ackedBy(c *graph.Copy) string {
 }
 
 func (a *arrivals) add(m *graph.Message) {
-	root := a.eventAt(m.LastRoot)
+	root := a.firstRoot(m)
 	if !a.selects(root) {
 		return
 	}
@@ -82,7 +87,10 @@ func (a *arrivals) add(m *graph.Message) {
 			ending, spans := rules.Teller{Graph: a.Graph}.Ending(a.EmitAt(m.LastRoot))
 			return "it was lost: its last attempt " + ending, spans
 		})
-	//FATES
+	case graph.Rejected:
+		a.rejected++
+	case graph.Owed:
+		a.owed++
 	default:
 		a.open++
 	}
@@ -91,7 +99,7 @@ func (a *arrivals) add(m *graph.Message) {
 func (a *arrivals) addDone(m *graph.Message) {
 	done := graph.None
 	for _, root := range a.AttemptsOf(m.LastRoot) {
-		if !a.EmitAt(root).FullyAcked() {
+		if tree := a.EmitAt(root); !tree.FullyAcked() || tree.Rejected {
 			continue
 		}
 		if done = root; a.atBolt.Of(root) != nil {
@@ -114,6 +122,18 @@ func (a *arrivals) addDone(m *graph.Message) {
 		}
 		return text, a.path(done, last)
 	})
+}
+
+// addRootless adds the records that a spout fetched and made no root of, which have no tree to show.
+func (a *arrivals) addRootless() {
+	for p := range a.partitions() {
+		if a.upstream[p.Component.ID] {
+			a.unsent += int(p.Records[graph.Done] + p.Records[graph.Lost])
+			a.open += int(p.Records[graph.Open])
+			a.rejected += int(p.Records[graph.Rejected])
+			a.owed += int(p.Records[graph.Owed])
+		}
+	}
 }
 
 // blame counts a message, and has the first ones told.
@@ -146,7 +166,7 @@ func (a *arrivals) words(total int) string {
 	if len(causes) > 0 {
 		text += ": " + strings.Join(causes, ", ")
 	}
-	text += besides(a.open, "open") + besides(a.rejected, "rejected") + besides(a.owed, "owed")
+	text += besides(a.unsent, "fetched and never emitted") + besides(a.open, "open") + besides(a.rejected, "rejected") + besides(a.owed, "owed")
 	if len(a.elsewhere) > 0 {
 		text += "; left out, since no stream leads from there: " + plain.List(slices.Sorted(maps.Keys(a.elsewhere)))
 	}

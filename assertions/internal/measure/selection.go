@@ -44,6 +44,8 @@ func (j *judge) each(visit func(event)) {
 	case thing == expect.Repeats: // a figure of each bolt, and no event
 	case expect.ScopeOf(thing) == expect.OfWorker || thing == expect.Tasks:
 		j.eachOfProcesses(visit)
+	case j.countsFate():
+		j.eachOfFate(visit)
 	case ops[thing] != evidence.Skipped:
 		for i := range j.Each(ops[thing]) {
 			visit(j.eventAt(i))

@@ -27,6 +27,8 @@ func (j *judge) slack() slack {
 		return slack{0, unbounded, "this engine does not record injected faults"}
 	case expect.ScopeOf(thing) == expect.OfWorker && j.NamesNobody():
 		return slack{0, unbounded, "this engine's workers do not name each other, so there may have been others"}
+	case j.countsFate() && !j.seesRecords():
+		return j.recordSlack()
 	case thing == expect.GivenUp:
 		return j.giveUpSlack()
 	case thing == expect.Messages, thing == expect.Replays:

@@ -15,7 +15,10 @@ func (p *page) expectations(run Run) {
 	if len(run.Expectations) > 0 {
 		p.heading("Expectations:")
 	}
-	for _, e := range run.Expectations {
+	for i, e := range run.Expectations {
+		if i > 0 && len(run.Expectations[i-1].Findings) > 0 {
+			p.WriteByte('\n')
+		}
 		p.paragraph(fmt.Sprintf("  %-7s  ", expectationMarks[e.Verdict]), expectationText(e))
 		p.culprits("  ", run, e)
 	}

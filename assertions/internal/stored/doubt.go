@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -81,8 +82,14 @@ type suspects struct {
 
 func (t *Tally) spareRows(f *file, values *Values) *suspects {
 	s := &suspects{byRounding: map[string]row{}, byLetters: map[string]row{}, byPart: map[string]row{}}
+	// A store may have millions of other rows, so only those that a missing value could ask for are kept.
+	for number, v := range values.all {
+		if t.held[number].Times < v.due {
+			s.byLetters[letters(v.text)], s.byPart[v.text] = row{}, row{}
+		}
+	}
 	keep := func(index map[string]row, key string, r row) {
-		if _, taken := index[key]; !taken {
+		if kept, wanted := index[key]; wanted && kept.line == 0 {
 			index[key] = r
 		}
 	}
@@ -92,7 +99,8 @@ func (t *Tally) spareRows(f *file, values *Values) *suspects {
 		}
 		if digits := precision(r.text); digits > 0 {
 			s.precisions[digits] = true
-			keep(s.byRounding, rounded(r.text, digits), r)
+			key := rounded(r.text, digits)
+			s.byRounding[key] = cmp.Or(s.byRounding[key], r)
 		}
 		keep(s.byLetters, letters(r.text), r)
 		if strings.ContainsAny(r.text, separators) {
@@ -116,9 +124,9 @@ func (s *suspects) like(value string) (r row, cause string) {
 			}
 		}
 	}
-	if r, found := s.byLetters[letters(value)]; found && strings.TrimLeft(value, "0") == r.text {
+	if r = s.byLetters[letters(value)]; r.line > 0 && strings.TrimLeft(value, "0") == r.text {
 		return r, "without its leading zeros, as a spreadsheet saves it; save the column as text"
-	} else if found {
+	} else if r.line > 0 {
 		return r, "written in another way; save the column as plain text, in CSV"
 	}
 	return row{}, ""
@@ -126,6 +134,9 @@ func (s *suspects) like(value string) (r row, cause string) {
 
 // precision returns how many digits a number shows if it may have had more, or else 0.
 func precision(text string) int {
+	if len(text) <= digitsKept && !strings.ContainsAny(text, ".,eE") {
+		return 0
+	}
 	m := decimal.FindStringSubmatch(text)
 	if m == nil {
 		return 0
@@ -152,9 +163,11 @@ func cut(number string) string {
 
 // letters is what survives of a value whose case, punctuation, accents or leading zeros were changed, or that was wrapped.
 func letters(text string) string {
-	text, _, _ = strings.Cut(escapes.Replace(text), "\n")
-	if characters := []rune(text); len(characters) > cellWidth {
-		text = string(characters[:cellWidth])
+	if strings.Contains(text, `\`) {
+		text = escapes.Replace(text)
+	}
+	if text, _, _ = strings.Cut(text, "\n"); utf8.RuneCountInString(text) > cellWidth {
+		text = string([]rune(text)[:cellWidth])
 	}
 	if point := strings.LastIndexAny(text, ".,"); point >= 0 && len(text)-point <= len(".00") {
 		text = strings.TrimRight(text, "0")
