@@ -44,6 +44,9 @@ func TestRunsFolderIsItsOwnersAlone(t *testing.T) {
 	unmasked("up", subscription, "--out=runs/new/", "--rotate=20KB").exits(0)
 	s.wantPrivate(s.path("runs/new"), 13)
 	wantMode("runs", 0o777)
+	talker := s.write("talker.yaml", `spouts: {s: {command: [sh, -c, "echo words >&2"], fields: [a]}}`)
+	unmasked("up", talker, "--out=child").exits(3).says("task-1.child.log")
+	s.wantPrivate(s.path("child"), 10)
 
 	s.must(os.Mkdir(s.path(out), 0o700))
 	s.must(os.Chmod(s.path(out), 0o751))

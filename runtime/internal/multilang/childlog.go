@@ -50,7 +50,7 @@ func (l *childLog) Write(line []byte) (int, error) {
 
 // open goes on where an earlier child of the task left off.
 func (l *childLog) open() {
-	l.file, _ = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	l.file, _ = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	l.size = 0
 	if info, err := l.file.Stat(); err == nil {
 		l.size = int(info.Size())
