@@ -65,6 +65,9 @@ func layerOf(head []byte) *layer {
 // unwrap reads source, which lies within depth layers.
 func (r *reader) unwrap(depth int, source io.Reader) error {
 	in := &r.windows[depth]
+	if !r.file.ends {
+		source = limitPadding(source)
+	}
 	r.file.layers[depth].source = source
 	in.reset(&r.file.layers[depth])
 	head := in.peek(headSize)
@@ -81,6 +84,20 @@ func (r *reader) unwrap(depth int, source io.Reader) error {
 		return failure
 	}
 	return err
+}
+
+// limitPadding is for every layer, since endless zeros may unpack within the limit of expansion.
+func limitPadding(source io.Reader) io.Reader {
+	var size, blanks int64
+	return readerFunc(func(p []byte) (int, error) {
+		n, err := source.Read(p)
+		if size, blanks = size+int64(n), blanks+int64(n); len(bytes.TrimLeft(p[:n], blank)) > 0 {
+			blanks = 0
+		} else if blanks > maxPadding {
+			return 0, fmt.Errorf("from about byte offset %d %w", size-blanks, errPadding)
+		}
+		return n, err
+	})
 }
 
 func (r *reader) unpack(depth int, wrapping *layer) error {

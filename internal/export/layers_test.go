@@ -142,7 +142,7 @@ func TestLimitsStopEndlessInput(t *testing.T) {
 		errEmpties:    endless(oneSpan, "{}\n"),
 		errPadding:    endless(oneSpan, "\x00"),
 		errLayers:     bytes.NewReader(deep),
-		errExpansion:  bytes.NewReader(bytes.Repeat(zeros, 100)),
+		errExpansion:  bytes.NewReader(bytes.Repeat(slices.Concat(zstded([]byte(oneSpan)), zeros), 100)),
 	} {
 		if _, err := Read([]string{"-"}, input, func(*Span) {}); err == nil || !strings.Contains(err.Error(), want.Error()) {
 			t.Errorf("got %v, want %v", err, want)

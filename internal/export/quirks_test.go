@@ -119,8 +119,10 @@ func TestRecordsWithoutEndAreRefusedOnEveryCore(t *testing.T) {
 			t.Errorf("%q: got %v", empty, err)
 		}
 	}
-	if _, err := ReadBatches([]string{"-"}, endless("", "\x00"), &lineSink{}, nil); !errors.Is(err, errPadding) {
-		t.Errorf("zeros: got %v", err)
+	for name, zeros := range map[string]string{"zeros": "\x00", "zeros in gzip": string(gzipped(make([]byte, 16<<10)))} {
+		if _, err := ReadBatches([]string{"-"}, endless("", zeros), &lineSink{}, nil); !errors.Is(err, errPadding) {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -63,6 +62,7 @@ type reader struct {
 // fileState is what the reader knows of the current file.
 type fileState struct {
 	size, unpacked int64
+	ends           bool // it is no pipe or device
 	hasTraces      bool
 	// empties counts the records since the last span, which was the reader's visitedAt-th.
 	empties   int
@@ -133,19 +133,13 @@ type readerFunc func([]byte) (int, error)
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 func (r *reader) stream(name string, source io.Reader, ends bool) error {
-	r.file = fileState{}
-	var blanks int64
+	r.file = fileState{ends: ends}
 	err := r.unwrap(0, readerFunc(func(p []byte) (int, error) {
 		if r.halt != nil {
 			return 0, r.halt
 		}
 		n, err := source.Read(p)
 		r.file.size += int64(n)
-		if blanks += int64(n); ends || len(bytes.TrimLeft(p[:n], blank)) > 0 {
-			blanks = 0
-		} else if blanks > maxPadding {
-			return 0, fmt.Errorf("from about byte offset %d %w", r.file.size-blanks, errPadding)
-		}
 		if r.bytesRead += int64(n); r.progress != nil {
 			r.progress(r.bytesRead)
 		}
