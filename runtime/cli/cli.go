@@ -36,8 +36,8 @@ Examples:
 var commands = []string{"up", "run", "check"}
 
 // Main runs the command that os.Args names, and exits with its status. The workers
-// of `up` are further processes of the same program, so whatever main does before
-// this call, each of them does too.
+// of `up`, and its verifying, are further processes of the same program with the command
+// `run`, so whatever main does before this call, each of them does too.
 func Main(options ...Option) {
 	var p program
 	for _, option := range options {
@@ -60,11 +60,12 @@ func (p *program) dispatch(args []string) (status int, err error) {
 	case "up":
 		return p.up(args[1:])
 	case "run":
+		if len(args) == 2 && args[1] == judgeFlag {
+			return p.judge(), nil
+		}
 		return p.run(args[1:])
 	case "check":
 		return 0, p.check(args[1:])
-	case judgeCommand:
-		return p.judge(), nil
 	case "help", "-h", "-help", "--help":
 		if len(args) > 1 && args[1] != "help" && !strings.HasPrefix(args[1], "-") {
 			return p.dispatch([]string{args[1], "--help"})

@@ -15,11 +15,14 @@ import (
 )
 
 const (
-	// judgeCommand is the process in which `up` verifies its run. A long run may not
-	// fit in memory, and a process that dies of that cannot say what to do next.
-	judgeCommand = "--judge-for-launcher"
-	// exitCannotJudge is its status after a complaint. Go exits with 2 when it crashes.
-	exitCannotJudge = 4
+	// judgeFlag turns `run` into the process in which `up` verifies its run. A long run may
+	// not fit in memory, and a process that dies of that cannot say what to do next.
+	judgeFlag = "--judge-for-launcher"
+	// exitJudged is added to the verdict's status. A user's main may exit with 0 or 1
+	// before it calls [Main], and that is no verdict.
+	exitJudged = 80
+	// exitCannotJudge is the status after a complaint.
+	exitCannotJudge = exitJudged + exitWrongCall
 )
 
 // brief is what that process reads from standard input.
@@ -58,7 +61,7 @@ func (p *program) judge() (status int) {
 		complain(err)
 		return exitCannotJudge
 	}
-	return status
+	return exitJudged + status
 }
 
 func (p *program) giveVerdict(b brief) (status int, err error) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,16 +23,18 @@ func (v *verdictFlags) verify(dir rundir.Dir) (status int) {
 	v.brief.Dir = dir
 	state, err := runJudge(v.brief)
 	status = assertions.Inconclusive.ExitCode()
-	switch code := state.ExitCode(); {
-	case code == assertions.Pass.ExitCode() || code == assertions.Fail.ExitCode() || code == status:
+	switch code := state.ExitCode() - exitJudged; code {
+	case assertions.Pass.ExitCode(), assertions.Fail.ExitCode(), assertions.Inconclusive.ExitCode():
 		return code
-	case code == exitCannotJudge:
+	case exitWrongCall:
 		status = exitWrongCall
 	default:
 		if console.TakesEscapes(os.Stderr) {
 			fmt.Fprintln(os.Stderr) // after its bar
 		}
-		if state != nil && state.String() == "signal: killed" {
+		if err == nil {
+			err = errors.New(state.String())
+		} else if state != nil && state.String() == "signal: killed" {
 			err = fmt.Errorf("%w, as happens when memory runs out", err)
 		}
 		complain(fmt.Errorf("verifying ended without a verdict: %w", err))
@@ -49,7 +52,7 @@ func runJudge(b brief) (*os.ProcessState, error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	defer signal.Stop(signals)
-	judge := exec.Command(executable, judgeCommand)
+	judge := exec.Command(executable, "run", judgeFlag)
 	judge.Stdout, judge.Stderr = os.Stdout, os.Stderr
 	in, err := judge.StdinPipe()
 	if err == nil {
