@@ -10,15 +10,20 @@ import (
 	"github.com/stormproof/stormproof/internal/export"
 )
 
-// BenchmarkRecovery kills each of three workers in turn, and measures how long
-// it is until acks flow again.
+// BenchmarkRecovery kills workers, in turn, and measures how long it is until acks flow again.
 func BenchmarkRecovery(b *testing.B) {
+	b.Run("one of three", func(b *testing.B) { recovery(b, 1, 3) })
+	b.Run("seven of eight", func(b *testing.B) { recovery(b, 7, 8) })
+}
+
+func recovery(b *testing.B, victims, workers int) {
 	var seconds []float64
 	for b.Loop() {
-		run := len(seconds)
-		// The time varies, so as not to keep step with gossip's probes.
-		kill := fmt.Sprintf("kill:w%d@%dms", 1+run%3, 500+run*37%600)
-		cmd, out := up(b, "../examples/faults.yaml", "--fault", kill)
+		run, flags := len(seconds), []string{"../examples/faults.yaml", fmt.Sprint("--workers=", workers)}
+		for n := range victims { // the time varies, so as not to keep step with gossip's probes
+			flags = append(flags, fmt.Sprintf("--fault=kill:w%d@%dms", 1+(run+n)%workers, 500+run*37%600))
+		}
+		cmd, out := up(b, flags...)
 		mustPass(b, cmd)
 		seconds = append(seconds, outage(b, out).Seconds())
 	}

@@ -102,6 +102,10 @@ func (g *Group) Members() []Member {
 	return members
 }
 
+// Troubled reports whether this member's probes have lately gone unanswered. It
+// then probes more slowly, so that many deaths at once take long to be found.
+func (g *Group) Troubled() bool { return g.list.GetHealthScore() > 0 }
+
 // Changes receives a value after Members has changed. Changes that come close
 // together may give one value.
 func (g *Group) Changes() <-chan struct{} { return g.changes }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -117,6 +118,19 @@ func TestFaultsThatOverlapAStart(t *testing.T) {
 				t.Errorf("the workers are %q", states(run))
 			}
 		})
+	}
+}
+
+func TestLoneSurvivorDoesNotWaitForGossip(t *testing.T) {
+	s := newSandbox(t)
+	file, messages := s.loaded(1)
+	flags := []string{"--workers=8"}
+	for n := 1; n < 8; n++ {
+		flags = append(flags, fmt.Sprintf("--fault=kill:w%d@300ms", n))
+	}
+	s.survives(file, messages, flags...)
+	if log, _ := os.ReadFile(s.path(out + "/logs/w8.log")); !strings.Contains(string(log), `"out of reach"`) {
+		t.Errorf("it waited for gossip to bury all seven:\n%s", log)
 	}
 }
 

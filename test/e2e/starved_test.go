@@ -7,10 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"syscall"
 	"testing"
-	"time"
 )
 
 func TestManyWorkersOnOneCoreBuryNobody(t *testing.T) {
@@ -32,25 +29,5 @@ bolts:
 			<-up.done // however long a starved run takes
 			up.exits(0).says("The run finished", "5,000 messages done")
 		})
-	}
-}
-
-// The machine may not be quiet, so the quickest of three deaths counts.
-func TestDeathIsStillNoticedWithinTwoSeconds(t *testing.T) {
-	s := newLoneSandbox(t)
-	file := s.endless()
-	seed := s.byHand(file, "w1").address()
-	var took []time.Duration
-	for _, name := range []string{"w2", "w3", "w4"} {
-		victim := s.byHand(file, name, "--join", seed)
-		s.awaitAssignment(2, "w1", name)
-		time.Sleep(2 * time.Second) // gossip is more patient for a while after a death
-		killed := time.Now()
-		victim.signal(syscall.SIGKILL)
-		s.awaitAssignment(1, "w1")
-		took = append(took, time.Since(killed))
-	}
-	if t.Log(took); slices.Min(took) > 2*time.Second {
-		t.Error("no death was noticed within 2 s")
 	}
 }

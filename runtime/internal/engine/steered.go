@@ -37,7 +37,27 @@ func (w *Worker) seeMembers(now time.Time) {
 	w.recorder.Meet(names...)
 	w.keepLinks()
 	if w.endRumoured.IsZero() {
-		w.machine.See(members, now)
+		w.machine.See(slices.DeleteFunc(slices.Clone(members), func(m control.Member) bool { return slices.Contains(w.cutOff, m.Process) }), now)
+	}
+}
+
+// findCutOff does not wait for gossip to bury a member whose link is gone, if gossip is in trouble
+// too. A broken link alone says nothing of the member's links to the others.
+func (w *Worker) findCutOff(now time.Time) {
+	troubled := w.group.Troubled()
+	if !troubled && w.cutOff == nil {
+		return
+	}
+	var cutOff []string
+	for _, m := range w.members {
+		if m.Process != w.process && (troubled || slices.Contains(w.cutOff, m.Process)) && w.mesh.CutOff(m.Process) {
+			cutOff = append(cutOff, m.Process)
+		}
+	}
+	if !slices.Equal(cutOff, w.cutOff) {
+		w.cutOff = cutOff
+		w.log.Info().Strs("members", cutOff).Msg("out of reach")
+		w.seeMembers(now)
 	}
 }
 

@@ -49,6 +49,7 @@ type Worker struct {
 	steering sync.Mutex
 	machine  *control.Machine
 	members  []control.Member
+	cutOff   []string // members that the machine is not to count on
 	// endRumoured is when gossip first said that the run has ended.
 	endRumoured time.Time
 	callsTimed  int64
@@ -211,6 +212,7 @@ func (w *Worker) tick(now time.Time) {
 		}
 	}
 	if w.endRumoured.IsZero() {
+		w.findCutOff(now)
 		w.machine.Tick(now)
 	} else if now.Sub(w.endRumoured) > w.mesh.Patience() { // for a link to bring the reason; a latecomer has none
 		steered{w}.Stop(control.End{Reason: tracing.Left})

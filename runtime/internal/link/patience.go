@@ -52,6 +52,12 @@ func (m *Mesh) InTouch(process string) bool {
 	return !p.severed.Load() && p.silence() < m.Patience()
 }
 
+// CutOff reports whether the link to a process has ended, and stayed down for longer than a live one's would.
+func (m *Mesh) CutOff(process string) bool {
+	p := m.Peer(process)
+	return p.severed.Load() && p.silence() > m.Patience()
+}
+
 func (p *Peer) silence() time.Duration {
 	return time.Duration(p.mesh.health.now() - p.lastHeard.Load())
 }

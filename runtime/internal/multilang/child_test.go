@@ -131,6 +131,7 @@ var scripts = map[string]func(*peer){
 		p.do("ack", t["id"])
 	}),
 	"acks":       bolt(func(p *peer, t object) { p.do("ack", t["id"]) }),
+	"rejects":    bolt(func(p *peer, t object) { p.say(object{"command": "reject", "id": t["id"], "msg": "no such customer"}) }),
 	"acks twice": bolt(func(p *peer, t object) { p.do("ack", t["id"]); p.do("ack", t["id"]) }),
 	"emits late": bolt(func(p *peer, t object) {
 		p.do("ack", t["id"])

@@ -127,6 +127,13 @@ func TestHealthyBolts(t *testing.T) {
 	}
 }
 
+func TestChildCanReject(t *testing.T) {
+	t.Parallel()
+	if account := run(t, into("rejects", 3, "", "")).MustPass().Account; account.Rejected != 3 {
+		t.Error(account.Text)
+	}
+}
+
 func TestChildsMisuseIsNamed(t *testing.T) {
 	for script, rule := range map[string]string{"acks twice": "answer-once", "emits late": "anchor-order"} {
 		t.Run(script, func(t *testing.T) {
