@@ -35,7 +35,11 @@ type tally struct{ spans, attributes, links, ofTeam int }
 func (s *sandbox) tally(folder string) (sum tally) {
 	s.Helper()
 	isTeam := func(a export.Attribute) bool { return string(a.Key) == "team" && string(a.Text) == "stream lab" }
+	isCommit := func(a export.Attribute) bool { return string(a.Key) == "tuple.op" && string(a.Text) == "commit" }
 	_, err := export.Read([]string{s.path(folder)}, nil, func(span *export.Span) {
+		if slices.ContainsFunc(span.Attributes, isCommit) {
+			return // how many there are depends on the time
+		}
 		sum.spans++
 		sum.attributes += len(span.Attributes)
 		sum.links += len(span.Links)

@@ -3,7 +3,9 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -204,5 +206,31 @@ func TestWrongFaultFlagsStartNothing(t *testing.T) {
 	}
 	if made := s.contents(); len(made) > 1 {
 		t.Errorf("files were made: %v", made)
+	}
+}
+
+func TestEndlessRunThatIsDrainedJustAfterAKillOwesTheRest(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	file := s.write("endless.yaml", `
+workers: 3
+max_pending: 50
+spouts: {source: {use: sequence, parallelism: 3}}
+bolts: {store: {use: log, parallelism: 3, with: {delay: 5ms}, inputs: [{from: source}]}}
+`)
+	s.worker("up", file, "--out", out, "--strict", "--fault=kill:w2@1s", "--duration=1100ms").exits(0).says("owed, 0 lost, 0 open")
+	stored := map[int]bool{}
+	for _, line := range s.logged("tuple") {
+		stored[line.Values[1]] = true
+	}
+	for task := 1; task <= 3; task++ {
+		text, err := os.ReadFile(s.path(fmt.Sprintf("%s/state/task-%d.checkpoint", out, task)))
+		s.must(err)
+		through, _ := strconv.Atoi(regexp.MustCompile(`through "(\d+)"`).FindStringSubmatch(string(text))[1])
+		for n := task; n <= through; n += 3 {
+			if !stored[n] {
+				t.Fatalf("task %d would resume after %d, and %d was never stored", task, through, n)
+			}
+		}
 	}
 }
