@@ -22,10 +22,10 @@ func TestNotesOfWhatWasShipped(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		lock := Lock{path: file.Name(), file: file}
-		if got := lock.shipped(); got != want {
+		lock := &Lock{File: file}
+		if got := readShipped(lock); got != want {
 			t.Errorf("%q reads as %+v, want %+v", note, got, want)
 		}
-		lock.Release()
+		lock.PassOn()
 	}
 }

@@ -1,21 +1,15 @@
-// Package reaper vouches for the journals of processes that died.
-//
-// A worker that writes ahead keeps a locked file in its run's folder. The system
-// lifts the lock when the process dies, however that comes about, and never while
-// it is only paused or cut off. So whoever can take the lock knows that the
-// journal will not grow. Gossip could not tell that.
+// Package reaper vouches for the journals of processes that died. It goes by
+// their locks, since gossip cannot tell a dead worker from a paused one.
 package reaper
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
 
-	"github.com/stormproof/stormproof/internal/journal"
+	"github.com/stormproof/stormproof/internal/alive"
 	"github.com/stormproof/stormproof/internal/ship"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/tracing"
@@ -26,16 +20,7 @@ const sweepInterval = 500 * time.Millisecond
 // Reap records where a dead process's journal ends, if it holds a span. The
 // journal must have been written ahead.
 func Reap(recorder *tracing.Recorder, dir rundir.Dir, process string) error {
-	_ = os.Remove(journal.Draft(dir.Journal(process))) // there is hardly ever one
-	last, err := journal.LastSeq(dir.Journal(process))
-	if err == nil && last > 0 {
-		recorder.Reap(process, last)
-		recorder.Flush()
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return alive.Reap(recorder, process, dir.Journal(process))
 }
 
 // Reaper is a worker's watch over the journals in its folder. It also ships its
@@ -87,7 +72,7 @@ func (r *Reaper) take(process string, lock *Lock, shipped offsets) {
 func (r *Reaper) sweep() {
 	for _, c := range r.charges {
 		if c.lock != nil && c.shipment != nil {
-			c.lock.noteShipped(c.shipment)
+			noteShipped(c.lock, c.shipment)
 		}
 	}
 	entries, _ := os.ReadDir(r.Dir.Traces()) // the next sweep tries again
@@ -100,7 +85,7 @@ func (r *Reaper) sweep() {
 }
 
 func (r *Reaper) reapIfDead(process string) {
-	lock := seize(r.Dir, process)
+	lock := alive.Seize(r.Dir.Lock(process))
 	if lock == nil {
 		return
 	}
@@ -109,7 +94,7 @@ func (r *Reaper) reapIfDead(process string) {
 	} else {
 		r.Log.Info().Str("process", process).Msg("reaped")
 	}
-	r.take(process, lock, lock.shipped())
+	r.take(process, lock, readShipped(lock))
 }
 
 // StopReaping sweeps once more. It is called before the recorder stops.
@@ -130,8 +115,8 @@ func (r *Reaper) Close(patience time.Duration) error {
 	unshipped := CloseShipments(shipments, patience)
 	for _, c := range r.charges {
 		if c.lock != nil && c.shipment != nil && c.shipment.fellShort() {
-			c.lock.noteShipped(c.shipment)
-			c.lock.passOn()
+			noteShipped(c.lock, c.shipment)
+			c.lock.PassOn()
 		} else {
 			c.lock.Release()
 		}
