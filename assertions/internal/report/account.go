@@ -134,7 +134,9 @@ func (a Account) words(aborted bool) string {
 		sentences = append(sentences, fmt.Sprintf("%s delivered, %s%s lost, %s open.",
 			plain.Count(loose.Done, "untracked copy"), ifAny(loose.Rejected, "rejected"), plain.Number(loose.Lost), plain.Number(loose.Open)))
 	}
-	if tracked {
+	if tracked && a.endless {
+		sentences = append(sentences, "Fetched more than once: "+a.repeatWords()+".")
+	} else if tracked {
 		sentences = append(sentences, "Handled more than once: "+a.repeatWords()+".")
 	}
 	switch {
