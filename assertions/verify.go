@@ -44,7 +44,7 @@ func Verify(paths []string, opts Options) (*Result, error) {
 		return nil, err
 	}
 	if len(runs) == 0 {
-		return nil, nothingToJudge(paths, &collector.Foreign, input.Notes)
+		return nil, nothingToJudge(paths, &collector, input.Notes)
 	}
 	if runs, err = only(opts.Run, runs); err != nil {
 		return nil, err
@@ -83,13 +83,17 @@ func only(id string, runs []*evidence.Run) ([]*evidence.Run, error) {
 	return nil, errors.New("--run: " + suggest.Unknown("run", id, slices.Sorted(maps.Keys(byID))))
 }
 
-func nothingToJudge(paths []string, foreign *export.Tally, notes []string) error {
+func nothingToJudge(paths []string, collector *evidence.Collector, notes []string) error {
 	holds := "no spans found"
-	if foreign.Spans > 0 {
+	if foreign := &collector.Foreign; foreign.Spans > 0 {
 		holds = fmt.Sprintf("found %s, but none with the attribute %s, so no run is recorded here", foreign, contract.AttrOp)
 	}
 	if len(notes) > 0 {
 		holds += " (" + notes[0] + ")"
+	}
+	if collector.Messaging > 0 {
+		holds += ". Ordinary messaging spans cannot prove that no record was lost: they record no commits, those of a process that crashes die with it, " +
+			"and a gap in offsets is no loss. docs/consumers.md shows how a consumer records what can"
 	}
 	where := plain.List(paths)
 	if where == "-" {

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/internal/export"
@@ -20,6 +21,8 @@ type batch struct {
 	// size is the batch's part of Collector.size.
 	size    int64
 	foreign []foreignSpans
+	// messaging is the batch's part of Collector.Messaging.
+	messaging int
 }
 
 // source is what one batch knows of one process of one run.
@@ -55,7 +58,7 @@ func (b *batch) Add(in *export.Span) {
 		}
 	}
 	if b.load(in.Attributes); !b.has(attrOp) && !b.has(attrSeq) {
-		b.addForeign(in.Resource.Service())
+		b.addForeign(in)
 		return
 	}
 	size := int64(1 + len(in.Links) + len(b.value(attrTargets).Items))
@@ -68,7 +71,11 @@ func (b *batch) Add(in *export.Span) {
 	}
 }
 
-func (b *batch) addForeign(service []byte) {
+func (b *batch) addForeign(in *export.Span) {
+	if slices.ContainsFunc(in.Attributes, func(a export.Attribute) bool { return bytes.HasPrefix(a.Key, []byte("messaging.")) }) {
+		b.messaging++
+	}
+	service := in.Resource.Service()
 	if last := len(b.foreign) - 1; last >= 0 && bytes.Equal(b.foreign[last].service, service) {
 		b.foreign[last].count++
 	} else {
@@ -116,5 +123,5 @@ func (b *batch) Discard() {
 		s.pile.empty()
 		b.spare, s.pile = append(b.spare, s.pile), nil
 	}
-	b.filled, b.foreign, b.size, b.serial = b.filled[:0], b.foreign[:0], 0, 0
+	b.filled, b.foreign, b.messaging, b.size, b.serial = b.filled[:0], b.foreign[:0], 0, 0, 0
 }

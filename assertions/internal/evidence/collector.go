@@ -15,6 +15,8 @@ import (
 type Collector struct {
 	// Foreign counts the spans that are not the contract's.
 	Foreign export.Tally
+	// Messaging counts those of them that follow OpenTelemetry's messaging conventions.
+	Messaging int
 
 	runs map[string]*Run
 	// size counts spans, targets and links, each of which takes an int32 position.
@@ -33,6 +35,7 @@ func (c *Collector) NewBatch() export.Batch {
 func (*Collector) Varies(key []byte) bool { return varies(key) }
 
 func (c *Collector) take(b *batch) {
+	c.Messaging += b.messaging
 	for _, f := range b.foreign {
 		c.Foreign.AddFrom(f.service, f.count)
 	}
