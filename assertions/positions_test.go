@@ -90,7 +90,7 @@ func TestConsumers(t *testing.T) {
 			if got != c.want || !strings.Contains(text, c.says) || strings.Contains(text, "%!") {
 				t.Errorf("got %q, want %q and %q in\n%s", got, c.want, c.says, asText(t, result))
 			}
-			for _, word := range []string{"spout", "task", "tuple ", "receipt", "bolt"} {
+			for _, word := range []string{"spout", "task", "tuple ", "receipt", "bolt", "worker", "untracked"} {
 				if strings.Contains(text, word) {
 					t.Errorf("a consumer's verdict speaks of a %s:\n%s", word, text)
 				}
@@ -191,5 +191,26 @@ func TestSpoutsWithPositions(t *testing.T) {
 				t.Errorf("got %q, want %q\n%s", fullGist(result), c.want, asText(t, result))
 			}
 		})
+	}
+}
+
+func TestOrdinaryMessagingSpansAreExplained(t *testing.T) {
+	for key, explained := range map[string]bool{"messaging.kafka.offset": true, "http.response.status_code": false} {
+		span := `{"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"0102030405060708090a0b0c0d0e0f10","spanId":"0102030405060708","name":"process",` +
+			`"attributes":[{"key":"` + key + `","value":{"intValue":"7"}}]}]}]}]}` + "\n"
+		_, err := assertions.Verify([]string{"-"}, options{Stdin: strings.NewReader(strings.Repeat(span, 50))})
+		if err == nil || strings.Contains(err.Error(), "docs/consumers.md") != explained {
+			t.Errorf("with %s: %v", key, err)
+		}
+	}
+}
+
+func TestAConsumerThatHasNotStoppedIsToldHowTo(t *testing.T) {
+	group := spantest.Group()
+	group.Join("a").Stop("drained")
+	group.Join("b")
+	text := strings.Join(strings.Fields(asText(t, verify(t, group.Spans, options{}))), " ")
+	if !strings.Contains(text, "Close the client") || strings.Contains(text, "worker") {
+		t.Error(text)
 	}
 }

@@ -58,7 +58,7 @@ func (r *Run) MissJournal(sign string) {
 }
 
 func (p *Process) label() string {
-	if p.Worker == "" {
+	if p.Worker == "" || p.Worker == p.ID {
 		return "Process " + p.Name()
 	}
 	return fmt.Sprintf("%s (process %s)", p.Worker, p.ID)

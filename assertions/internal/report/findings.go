@@ -96,7 +96,12 @@ func (p *page) hints(run Run) {
 }
 
 func (p *page) violations(run Run) {
-	for _, rule := range withVerdict(run, Fail) {
+	for nth, rule := range withVerdict(run, Fail) {
+		if run.Consumer && rule.ID == "nothing-lost" && nth > 0 { // a commit or a resume lost them, so this is no second mistake
+			p.heading("That has lost %s, and so breaks nothing-lost:", plain.Count(run.Account.Lost, "record"))
+			p.paragraph("  ", headline(rule.Findings[0]))
+			continue
+		}
 		p.heading("%s of the rule %s:", plain.Count(rule.Violations, "violation"), rule.ID)
 		p.paragraph("  ", "The rule: "+rules.Find(rule.ID).Meaning)
 		shown := slices.CompactFunc(slices.Clone(rule.Findings[:min(rule.Violations, violationsShown)]), func(a, b Finding) bool {

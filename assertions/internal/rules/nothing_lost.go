@@ -58,6 +58,9 @@ var nothingLost = Rule{
 // countRecords adds the records that were no roots to what was checked.
 func (p *pass) countRecords() [graph.Fates]int64 {
 	records := p.Records()
+	if p.IsConsumer() && records == [graph.Fates]int64{} {
+		p.Idle = "no record was fetched"
+	}
 	for _, n := range records {
 		p.Checked += int(n)
 	}

@@ -37,7 +37,7 @@ func Hints(g *graph.Graph) []Hint {
 	}
 	gapCause, hasGaps := whyGaps(g)
 	if hasGaps {
-		hints = append(hints, gapCause)
+		hints = append(hints, inWordsFor(g, gapCause))
 	}
 	sawEnd := slices.ContainsFunc(g.Processes, (*evidence.Process).SawEnd)
 	affected := map[Hint][]*evidence.Process{}
@@ -48,7 +48,7 @@ func Hints(g *graph.Graph) []Hint {
 	}
 	for _, hint := range []Hint{journalBlank, rotatedDeleted, fileMissing, fileCut, fileCutOrCrash, crashUnseen, stillGoing, linksCut, idsClash} {
 		if len(affected[hint]) > 0 {
-			hints = append(hints, hint.about(affected[hint]))
+			hints = append(hints, inWordsFor(g, hint).about(affected[hint]))
 		}
 	}
 	switch {
@@ -86,7 +86,7 @@ func whyWanting(g *graph.Graph) (hints []Hint) {
 	}
 	for _, loss := range slices.Sorted(maps.Keys(lost)) {
 		hint := attributesLost[loss]
-		hints = append(hints, Hint{strings.ReplaceAll(hint.Cause, "WHAT", plain.List(lost[loss])), hint.Remedy})
+		hints = append(hints, inWordsFor(g, Hint{strings.ReplaceAll(hint.Cause, "WHAT", plain.List(lost[loss])), hint.Remedy}))
 	}
 	return hints
 }
@@ -110,7 +110,7 @@ func whyIncomplete(g *graph.Graph, p *evidence.Process, hasGaps, sawEnd bool) (_
 	case s.CutShort:
 		return fileCut, true
 	case p.Stop != none, s.Reaped:
-	case !sawEnd:
+	case !sawEnd, g.IsConsumer():
 		return stillGoing, true
 	case wasReplaced(g, p):
 		return crashUnseen, true

@@ -36,11 +36,11 @@ type lane struct {
 	Process string `json:"process"`
 	From    micros `json:"from"`
 	To      micros `json:"to"`
-	// Work counts the spans of tuples in each slot.
+	// Work counts the spans of tuples, or of a consumer's records, in each slot.
 	Work [slots]int `json:"work"`
 }
 
-// event is an assignment, a task's error or an injected fault.
+// event is an assignment, a consumer's resume, a task's error or an injected fault.
 type event struct {
 	Kind string `json:"kind"`
 	At   micros `json:"at"`
@@ -71,7 +71,7 @@ func newTimeline(f *forest) *timeline {
 			process, current = shape.Process, t.addLane(shape.Process, at)
 		}
 		current.From, current.To = min(current.From, at), max(current.To, at)
-		if f.isOfTuple(i) {
+		if f.isOfTuple(i) || f.IsConsumer() && shape.Partition != "" {
 			current.Work[slot]++
 		}
 		if f.Op(i) == evidence.Settle && shape.Word == evidence.Acked {
@@ -81,7 +81,11 @@ func newTimeline(f *forest) *timeline {
 		}
 	}
 	// The rarer kinds go first, so that the cap falls on the commoner.
-	for _, op := range []evidence.Op{evidence.Fault, evidence.Assign, evidence.Error} {
+	ops := []evidence.Op{evidence.Fault, evidence.Assign, evidence.Error}
+	if f.IsConsumer() {
+		ops = append(ops, evidence.Resume)
+	}
+	for _, op := range ops {
 		for i := range f.Each(op) {
 			if end := f.End(i); end == evidence.NoTime || len(t.Events) == eventsOnPage {
 				t.EventsLeftOut++
@@ -122,6 +126,9 @@ func (f *forest) event(span int32, at micros) event {
 		e.Worker, e.Length = parseFault(e.Text)
 	case evidence.Error:
 		e.Text = fmt.Sprintf("error in %s: %s", f.taskName(shape.Task), f.reason(span))
+	case evidence.Resume:
+		verb := map[evidence.Word]string{evidence.Stored: "resumes at", evidence.Chosen: "jumps to"}[shape.Word]
+		e.Text = fmt.Sprintf("%s offset %d of %s", verb, f.Offset(span), printable.Clip(shape.Partition, valuesLimit))
 	default:
 		var names []string
 		for _, task := range f.AssignmentAt(span).Tasks(shape.Process) {

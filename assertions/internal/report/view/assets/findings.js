@@ -5,7 +5,8 @@ function findingsSection(run, trees) {
   const ruleGroup = (rule) => {
     const tally = [rule.violations && count(rule.violations, "violation"), rule.unknown && `${number(rule.unknown)} undecided`].filter(Boolean);
     const head = [badge(rule.verdict), el("b", {}, rule.id), el("span", {}, `${tally.join(", ")}. The rule: ${rule.claim}.`)];
-    return group(head, rule.findings, rule.violations + rule.unknown, rule.verdict === "fail");
+    const isSequel = run.consumer && rule.id === "nothing-lost"; // of the commit or the resume above
+    return group(head, rule.findings, rule.violations + rule.unknown, rule.verdict === "fail" && !isSequel);
   };
   const warningGroup = (w) => {
     const head = [w.denied ? badge("denied", "bad") : badge("warning", "unclear"), el("b", {}, w.id), el("span", {}, `${count(w.count, w.unit)}: ${w.meaning}.`)];
@@ -27,7 +28,7 @@ function findingsSection(run, trees) {
     (run.setbacks ?? []).map(setbackGroup),
     run.warnings.filter((w) => !w.denied).map(warningGroup),
   ].flat().filter(Boolean);
-  return section("findings", "Findings", parts.length ? parts : note("None: no violation, no warning, and no tree that failed or timed out."));
+  return section("findings", "Findings", parts.length ? parts : note(run.consumer ? "None: no violation and no warning." : "None: no violation, no warning, and no tree that failed or timed out."));
 }
 
 // findingGroup shows the first finding, and folds the others away.
@@ -38,13 +39,17 @@ function findingGroup(head, findings, total, open, trees) {
     others.length && el("details.more", {}, el("summary", {}, more), others));
 }
 
-const faultTexts = { engine: "The engine is at fault.", bolt: "The bolt's code is at fault.", spout: "The spout is at fault.", recorder: "The recorder of the spans is at fault." };
+const faultTexts = {
+  engine: "The engine is at fault.", bolt: "The bolt's code is at fault.", spout: "The spout is at fault.",
+  consumer: "The consumer is at fault, not the broker.", recorder: "The recorder of the spans is at fault.",
+};
 
 function findingCard(finding, trees) {
   const jaegerLink = (link) => /^https?:\/\//i.test(link ?? "") && [" ", el("a", { href: link, rel: "noreferrer" }, "Jaeger")];
+  const text = finding.fault === "consumer" ? finding.message : capital(finding.message); // the former begins with an instance's name
   return el("article.finding", {},
     el("div", {},
-      el("p", {}, finding.message_id !== undefined && ["Message ", el("bdi", {}, clip(finding.message_id, 120)), ". "], capital(finding.message).replace(/\.?$/, ". "),
+      el("p", {}, finding.message_id !== undefined && ["Message ", el("bdi", {}, clip(finding.message_id, 120)), ". "], text.replace(/\.?$/, ". "),
         finding.fault && el("b", {}, faultTexts[finding.fault] ?? finding.fault),
         finding.doubt && el("span.note", {}, `Undecided: ${finding.doubt}.`)),
       finding.witness?.length && el("ol.witness", {}, finding.witness.map((step) => el("li", {}, step.text, jaegerLink(step.link))))),

@@ -40,7 +40,8 @@ function masthead(verdict, runs, shown, go) {
     document.getElementById("run").focus();
   };
   const options = runs.map((run) => el("option", { selected: run === shown && "" }, `${run.verdict}: ${clip(run.key, 60)}`));
-  const links = ["findings", "topology", "timeline", "trees", "tasks", "rules"].map((id) => el("a", { "data-section": id }, capital(id)));
+  const links = (shown.consumer ? ["findings", "partitions", "timeline", "instances", "rules"] : ["findings", "topology", "timeline", "trees", "tasks", "rules"])
+    .map((id) => el("a", { "data-section": id }, capital(id)));
   return el("header", {},
     el("strong.brand", {}, "stormproof"),
     el("nav", { "aria-label": "Sections" }, links),
@@ -48,6 +49,9 @@ function masthead(verdict, runs, shown, go) {
 }
 
 function runPage(run, trees) {
+  if (run.consumer) {
+    return el("main", {}, verdictBanner(run), findingsSection(run, trees), partitionsSection(run), timelineSection(run), instancesSection(run), rulesSection(run));
+  }
   return el("main", {},
     verdictBanner(run),
     findingsSection(run, trees),
@@ -60,7 +64,8 @@ function runPage(run, trees) {
 function verdictBanner(run) {
   const { account } = run, loose = account.untracked;
   const figures = [
-    ["messages done", account.done], ["lost", account.lost], ["open", account.open],
+    ["messages done", account.done], ...[["rejected", account.rejected], ["owed", account.owed]].filter(([, n]) => n),
+    ["lost", account.lost], ["open", account.open],
     ...[["untracked lost", loose.lost], ["untracked open", loose.open]].filter(([, n]) => n),
   ];
   const caveats = [
@@ -74,7 +79,7 @@ function verdictBanner(run) {
       el("p.claim", {}, account.text),
       el("p", {}, verdictSentence(run)),
       caveats.map((text) => note(text)),
-      note("Run ", el("bdi", {}, clip(run.run || "without a name", 120)), `, from ${count(run.spans, "span")}${attempts(run.totals)}`)),
+      note(run.consumer ? "Consumer group " : "Run ", el("bdi", {}, clip(run.run || "without a name", 120)), `, from ${count(run.spans, "span")}${attempts(run.totals)}`)),
     el("dl.figures", {}, figures.map(([name, n]) => el("div", {}, el("dt", {}, name), el("dd", {}, number(n))))));
 }
 
@@ -88,7 +93,7 @@ function verdictSentence(run) {
   if (run.verdict === "pass") {
     const met = withVerdict(run.expectations, "pass").length;
     return `The spans prove ${count(withVerdict(run.rules, "pass").length, "rule")}${met ? ` and ${count(met, "expectation")}` : ""}` +
-      ` over ${count(run.totals.emits, "tuple")}${run.warnings.length ? `, with ${count(run.warnings.length, "warning")}` : ""}.`;
+      ` over ${run.consumer ? count(run.partitions.length, "partition") : count(run.totals.emits, "tuple")}${run.warnings.length ? `, with ${count(run.warnings.length, "warning")}` : ""}.`;
   }
   if (run.verdict !== "fail") return "The spans show no violation, but they are not enough for a proof.";
   const unmet = withVerdict(run.expectations, "fail").length;

@@ -5,7 +5,7 @@ function timelineSection(run) {
   if (!timeline) return section("timeline", "Timeline", note("No span has a time."));
   const processes = new Map(run.processes.map((p) => [p.id, p]));
   const lanes = timeline.lanes.map((lane) => ({ ...processes.get(lane.process), ...lane, events: [] }))
-    .sort((a, b) => a.worker.localeCompare(b.worker, "en", { numeric: true }) || a.from - b.from);
+    .sort((a, b) => (run.consumer ? 0 : a.worker.localeCompare(b.worker, "en", { numeric: true })) || a.from - b.from);
   const events = [...timeline.events].sort((a, b) => a.at - b.at);
   const faults = events.filter((event) => event.kind === "fault");
   faults.forEach((fault, i) => (fault.number = String(i + 1)));
@@ -16,11 +16,14 @@ function timelineSection(run) {
   const settles = timeline.acked.map((n, slot) => n + timeline.not_acked[slot]), mostSettles = Math.max(1, ...settles);
   const leftOut = [timeline.lanes_left_out && count(timeline.lanes_left_out, "process"), timeline.events_left_out && count(timeline.events_left_out, "event")].filter(Boolean);
   return section("timeline", "Timeline",
-    legend(["work", "work"], ["acked", "acked"], ["not-acked", "not acked"], ["assign", "assignment"], ["fault", "fault or error"]),
+    run.consumer ? legend(["work", "fetches, finished records and commits"], ["assign", "resume or jump"]) :
+      legend(["work", "work"], ["acked", "acked"], ["not-acked", "not acked"], ["assign", "assignment"], ["fault", "fault or error"]),
     el("div.lanes", {},
       lanes.map((lane) => processLane(lane, length, busiest)),
-      el("div.name", {}, "outcomes"),
-      el("div.track", {}, histogram(settles, mostSettles, "not-acked"), histogram(timeline.acked, mostSettles, "acked")),
+      !run.consumer && [
+        el("div.name", {}, "outcomes"),
+        el("div.track", {}, histogram(settles, mostSettles, "not-acked"), histogram(timeline.acked, mostSettles, "acked")),
+      ],
       el("div"), axis(0, length)),
     faults.length && el("ul.faults", {}, faults.map((fault) => el("li", {}, el("span.pin", {}, fault.number), el("code", {}, fault.text)))),
     leftOut.length && note(`Left out: ${leftOut.join(" and ")}.`),
@@ -42,7 +45,7 @@ function processLane(lane, length, busiest) {
   const ending = lane.stop ?? (lane.state === "lost" ? "crashed" : "end not seen");
   const marks = lane.events.map(({ kind, at, text, number, length: lasts = 0 }) => {
     const title = `${duration(at)}: ${text}`;
-    return el(kind === "assign" ? "span.assign" : "span.fault", { title, style: stretch(at, at + lasts) }, number && el("span.pin", {}, number));
+    return el(kind === "assign" || kind === "resume" ? "span.assign" : "span.fault", { title, style: stretch(at, at + lasts) }, number && el("span.pin", {}, number));
   });
   return [
     el("div.name", { title: lane.id }, el("bdi", {}, lane.worker || lane.name), el("small", { class: lane.stop ? undefined : "bad" }, ending)),
