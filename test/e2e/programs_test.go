@@ -60,3 +60,25 @@ func TestGalleryPage(t *testing.T) {
 	}
 	replayEach(t, blocks)
 }
+
+// TestConsumerGalleryPage wants each consumer's twin to pass, too.
+func TestConsumerGalleryPage(t *testing.T) {
+	t.Parallel()
+	example(t, "consumers")
+	page, err := os.ReadFile(filepath.Join(repository, "docs", "consumer-gallery.md"))
+	blocks := regexp.MustCompile("(?s)```console\n(\\$ bin/consumers ([a-z-]+) .*?)```").FindAllStringSubmatch(string(page), -1)
+	if err != nil || len(blocks) != 8 {
+		t.Fatalf("the page has %d blocks: %v", len(blocks), err)
+	}
+	for _, block := range blocks {
+		t.Run(block[2], func(t *testing.T) {
+			s := newSandbox(t)
+			s.must(os.Symlink(bin, s.path("bin")))
+			s.replay(block[1])
+			s.replay("$ bin/consumers --mended " + block[2] + " mended\n$ bin/verify --strict mended\nPASS: … 0 lost, 0 open. …")
+			if printed := s.start("sh", "-c", "bin/verify --strict runs; true").exits(0).stdout.String(); strings.Count(printed, " 1. ") != 1 {
+				t.Errorf("one mistake is not told as one finding:\n%s", printed)
+			}
+		})
+	}
+}
