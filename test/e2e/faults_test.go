@@ -210,7 +210,6 @@ func TestWrongFaultFlagsStartNothing(t *testing.T) {
 }
 
 func TestEndlessRunThatIsDrainedJustAfterAKillOwesTheRest(t *testing.T) {
-	t.Parallel()
 	s := newSandbox(t)
 	file := s.write("endless.yaml", `
 workers: 3

@@ -13,8 +13,8 @@ var openMessages = Rule{
 	Fault:   "Nobody's if the run was cut short. Otherwise see where the report says that the tree stopped.",
 	check: func(p *pass) {
 		for _, message := range p.Messages.All() {
-			if fate := p.FateOf(message); fate == graph.Owed || fate == graph.Rejected && !message.Done {
-				continue
+			if fate := p.FateOf(message); p.PartitionOf(message.LastRoot) != nil && fate != graph.Lost && fate != graph.Open {
+				continue // its source's position accounts for it
 			}
 			if !message.Acked && !message.GivenUp && (!p.Finished() || p.whyNoReplayIsOwed(message) != "") {
 				p.report(dagger, func() Finding { return p.leftOpen(message) })
