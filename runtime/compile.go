@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/stormproof/stormproof/runtime/internal/engine"
@@ -17,7 +18,13 @@ type Plan engine.Plan
 func (t *Topology) Compile() (*Plan, error) {
 	var specs []layout.Spec
 	makers := map[string]func() engine.Code{}
+	readers := map[string]string{}
 	for _, spout := range t.spouts {
+		if other, taken := readers[spout.Reads]; taken && spout.Reads != "" {
+			message := fmt.Sprintf("the spout %q already reads %s; subscribe to that spout, or read with a position of its own", other, spout.Reads)
+			return nil, &layout.Error{Path: []string{"spouts", spout.Name}, Message: message}
+		}
+		readers[spout.Reads] = spout.Name
 		if spout.New == nil {
 			return nil, &layout.Error{Path: []string{"spouts", spout.Name}, Message: "New must not be nil"}
 		}

@@ -49,6 +49,9 @@ func (p *Partition) Reject(offset int64, reason string) error {
 	return (*engine.Partition)(p).Reject(offset, reason)
 }
 
+// InFlight counts the records that were emitted, and are neither finished nor given up.
+func (p *Partition) InFlight() int { return (*engine.Partition)(p).InFlight() }
+
 // Release ends the reading, when the log goes to another reader. Messages in flight
 // are seen through, but nothing more is committed, and the other methods do nothing.
 func (p *Partition) Release() { (*engine.Partition)(p).Release() }

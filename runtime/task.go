@@ -63,3 +63,21 @@ func (t *Task) SaveCheckpoint(id string) error { return (*engine.Task)(t).SaveCh
 // Await says, in the log and in a stalled run's progress line, what the task waits for
 // outside the run, as in "the broker at 10.0.0.7:9092". An empty text ends that.
 func (t *Task) Await(what string) { (*engine.Task)(t).Await(what) }
+
+// Agree returns the first value that any task of this component proposed under name in
+// this run, or "" if none has. An empty proposal only looks. The values are kept in
+// the run's folder, like checkpoints, so name must be fit for a file.
+func (t *Task) Agree(name, proposal string) (string, error) {
+	return (*engine.Task)(t).Agree(name, proposal)
+}
+
+// Abort ends the run, from any goroutine, for an error that waiting would not cure.
+// It does nothing once the task has stopped.
+func (t *Task) Abort(err error) {
+	if t.Context().Err() == nil {
+		(*engine.Task)(t).Abort(err)
+	}
+}
+
+// RunEnded tells Close whether the run is over. If not, the task goes on elsewhere.
+func (t *Task) RunEnded() bool { return (*engine.Task)(t).RunEnded() }

@@ -83,6 +83,9 @@ type SpoutSpec struct {
 	// once it has used up [Topology.MaxAttempts] or its spout gives it up. When that tree
 	// is acked the message is rejected, and not lost. Unless declared, the stream has the others' fields.
 	DeadLetter string
+	// Reads, if set, names a source that only one spout can read, such as a consumer
+	// group's share of a topic. Two spouts that name the same are refused.
+	Reads string
 
 	_ struct{} // fields must be named, so that more can be added
 }

@@ -65,6 +65,7 @@ func (c *SpoutCollector) holdFor(m *message) { c.held = c.held || m != nil && m.
 
 func (c *SpoutCollector) finishMessage(m *message) {
 	if c.unplaced.Close(m.number); m.from.Partition != nil {
+		m.from.Partition.setInFlight(m.from.Offset, false)
 		m.from.Partition.unfinished.Close(m.from.Offset)
 	}
 }
@@ -90,7 +91,7 @@ func (c *SpoutCollector) keepPositions() {
 	attempt := func(ctx context.Context) {
 		if err := t.Commit(ctx); err == nil {
 			complaint = ""
-		} else if err.Error() != complaint && (ctx != t.ctx || ctx.Err() == nil) {
+		} else if err.Error() != complaint && err != ErrStopped && (ctx != t.ctx || ctx.Err() == nil) {
 			complaint = err.Error()
 			t.log.Warn().Err(err).Msg("cannot commit")
 		}
@@ -102,11 +103,9 @@ func (c *SpoutCollector) keepPositions() {
 		case <-t.ctx.Done():
 		}
 	}
-	if !t.worker.killed.Load() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), lastCommitTime)
-		defer cancel()
-		attempt(ctx)
-	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), lastCommitTime)
+	defer cancel()
+	attempt(ctx)
 }
 
 // Commit records and commits the positions that have moved.
@@ -118,6 +117,9 @@ func (t *Task) Commit(ctx context.Context) error {
 	c.committing.Lock()
 	defer c.committing.Unlock()
 	doneThrough, moved := c.recordCommits()
+	if t.worker.killed.Load() { // its journal has ended
+		return ErrStopped
+	}
 	if doneThrough != "" && doneThrough != c.saved {
 		if err := t.SaveCheckpoint(doneThrough); err != nil {
 			return err

@@ -18,6 +18,7 @@ type Partition struct {
 	reader *tracing.Reader
 	// unfinished says of each such record whether it is in flight.
 	unfinished ledger.Ledger[bool]
+	inFlight   int
 	// next follows the last record that was fetched.
 	next int64
 	// recorded is the position of the last commit span, and committed that of the last commit that succeeded.
@@ -132,10 +133,21 @@ func (p *Partition) checkEmit(c *SpoutCollector, id string, offset int64) error 
 func (p *Partition) setInFlight(offset int64, inFlight bool) {
 	if offset >= p.next {
 		p.next = offset + 1
-		p.unfinished.Open(offset, inFlight)
-	} else if state := p.unfinished.At(offset); state != nil {
-		*state = inFlight
+		p.unfinished.Open(offset, false)
 	}
+	if state := p.unfinished.At(offset); state != nil && *state != inFlight {
+		if *state = inFlight; inFlight {
+			p.inFlight++
+		} else {
+			p.inFlight--
+		}
+	}
+}
+
+func (p *Partition) InFlight() int {
+	p.spout.task.slot.mu.Lock()
+	defer p.spout.task.slot.mu.Unlock()
+	return p.inFlight
 }
 
 // position is the offset below which every record is finished.

@@ -198,6 +198,7 @@ func (w steered) Stop(end control.End) {
 
 func (w *Worker) stopLocked(end control.End) {
 	w.stopped = true
+	w.runEnded.Store(end.Reason != tracing.Left)
 	reason := tracing.DropStopped
 	if end.Reason == tracing.Finished || end.Reason == tracing.Drained {
 		reason = sendersToDrop

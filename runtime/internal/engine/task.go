@@ -57,6 +57,12 @@ func (t *Task) Parallelism() int         { return len(t.slot.component.Tasks) }
 func (t *Task) Context() context.Context { return t.ctx }
 func (t *Task) Logger() *zerolog.Logger  { return &t.log }
 func (t *Task) Checkpoint() string       { return t.checkpoint }
+func (t *Task) RunEnded() bool           { return t.worker.runEnded.Load() }
+
+// Agree returns the first value that a task of the component proposed under name.
+func (t *Task) Agree(name, proposal string) (string, error) {
+	return t.worker.dir.Agree(t.slot.component.Tasks[0], name, proposal)
+}
 
 func (t *Task) TracerProvider() trace.TracerProvider { return t.spans }
 

@@ -66,6 +66,7 @@ type Worker struct {
 	tasks      sync.WaitGroup // the goroutines of all tasks, past and present
 	taskErrors atomic.Int64
 	killed     atomic.Bool // by Kill
+	runEnded   atomic.Bool
 	assigned   chan struct{}
 	stopping   chan control.End
 	done       chan struct{}
