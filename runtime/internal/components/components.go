@@ -52,12 +52,14 @@ func BuiltIn() []Definition {
 		{Name: "sequence", Spout: configureSequence, Fields: []string{"modVal", "val"}, Options: spoutOptions("count", "modulo")},
 		{Name: "lines", Spout: configureLines, Fields: []string{"line"}, Options: spoutOptions("path")},
 		{Name: "words", Spout: configureWords, Fields: []string{"word"}, Options: spoutOptions("list", "count")},
+		{Name: "kafka", Spout: configureKafkaSpout, Fields: kafkaFields, Options: kafkaOptions("group", "until", StreamOption)},
 		{Name: "relay", Bolt: faulty(configureRelay), PassesOn: true, Options: boltOptions("copies", StreamOption)},
 		{Name: "batch", Bolt: faulty(configureBatch), PassesOn: true, Options: boltOptions("size", "wait", StreamOption)},
 		{Name: "split", Bolt: faulty(configureSplit), Fields: []string{"word"}, Options: boltOptions("field", StreamOption)},
 		{Name: "count", Bolt: faulty(configureCount), Fields: []string{"word", "count"}, Options: boltOptions("field", StreamOption)},
 		{Name: "log", Bolt: faulty(configureLog), Options: boltOptions("multiply")},
 		{Name: "discard", Bolt: faulty(configureDiscard), Options: boltOptions()},
+		{Name: "kafka", Bolt: configureKafkaBolt, Options: kafkaOptions()},
 	}
 }
 

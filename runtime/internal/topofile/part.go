@@ -84,15 +84,19 @@ func readUse(at setting.Value, role string, definitions []components.Definition)
 	use := at.At("use")
 	name := use.Text("")
 	var known []string
+	var misplaced string
 	for _, d := range definitions {
 		switch {
 		case strings.EqualFold(d.Name, name) && roleOf(d) == role:
 			return d
 		case strings.EqualFold(d.Name, name):
-			use.Refuse("%q is a %s; move it under %q", name, roleOf(d), roleOf(d)+"s")
+			misplaced = roleOf(d)
 		case roleOf(d) == role:
 			known = append(known, d.Name)
 		}
+	}
+	if misplaced != "" {
+		use.Refuse("%q is a %s; move it under %q", name, misplaced, misplaced+"s")
 	}
 	if !use.Given() {
 		at.Refuse(`a %s needs "use", with one of %s`, role, setting.Quoted(known))

@@ -66,7 +66,11 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 	}
 	names := map[string][]string{}
 	for _, d := range components.BuiltIn() {
-		keys["#/definitions/"+d.Name], names[roleOf(d)] = d.Options, append(names[roleOf(d)], d.Name)
+		definition := d.Name
+		if d.Name == "kafka" {
+			definition += "_" + roleOf(d)
+		}
+		keys["#/definitions/"+definition], names[roleOf(d)] = d.Options, append(names[roleOf(d)], d.Name)
 	}
 	for fragment, known := range keys {
 		properties := compileSchema(t, fragment).Properties

@@ -1,0 +1,74 @@
+package kafka
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// requestTime bounds a request that is made again if it fails.
+const requestTime = 5 * time.Second
+
+// client can be closed at once, even while its broker does not answer.
+type client struct {
+	*kgo.Client
+	cancel context.CancelFunc
+}
+
+func (c Cluster) connect(own ...kgo.Opt) (client, error) {
+	if len(c.Brokers) == 0 { // or franz-go would choose one
+		return client{}, errors.New("kafka needs the address of a broker")
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	options := []kgo.Opt{
+		kgo.WithContext(ctx), kgo.SeedBrokers(c.Brokers...), kgo.ClientID("stormproof"), kgo.DisableClientMetrics(),
+		// The defaults would let seconds pass after a broker or a topic has come back.
+		kgo.MetadataMinAge(250 * time.Millisecond),
+		kgo.RetryBackoffFn(func(tries int) time.Duration { return min(time.Duration(tries)*50*time.Millisecond, time.Second) }),
+	}
+	if c.TLS != nil {
+		options = append(options, kgo.DialTLSConfig(c.TLS))
+	}
+	if c.SASL != nil {
+		options = append(options, kgo.SASL(c.SASL))
+	}
+	made, err := kgo.NewClient(append(options, own...)...)
+	if err != nil {
+		cancel()
+	}
+	return client{made, cancel}, err
+}
+
+func (c client) close() {
+	c.cancel()
+	c.Close()
+}
+
+// hopeless reports whether an error needs other settings or rights, so that waiting is no use.
+func hopeless(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted || isAny(err,
+		kerr.SaslAuthenticationFailed, kerr.UnsupportedSaslMechanism, kerr.IllegalSaslState,
+		kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.ClusterAuthorizationFailed,
+		kerr.InvalidTopicException, kerr.InvalidGroupID, kerr.InconsistentGroupProtocol, kerr.InvalidSessionTimeout,
+	)
+}
+
+func isAny(err error, kinds ...error) bool {
+	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
+}
+
+// rest reports whether the time passed before ctx ended.
+func rest(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
