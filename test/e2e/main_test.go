@@ -40,7 +40,7 @@ func buildAndRun(m *testing.M) (err error) {
 	defer func() { _ = os.RemoveAll(bin) }()
 	info, ok := debug.ReadBuildInfo()
 	race := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-o", bin, "./cmd/worker", "./cmd/verify")
+	build := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-o", bin, "./cmd/worker", "./cmd/verify", "./examples/kafka")
 	build.Dir = repository
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
