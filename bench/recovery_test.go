@@ -35,6 +35,13 @@ func recovery(b *testing.B, victims, workers int) {
 // outage is the time from a run's fault to the first root that is acked after
 // the tasks were assigned anew. Earlier acks may be of trees that spared the victim.
 func outage(b *testing.B, out string) time.Duration {
+	ends := spanEnds(b, out)
+	killed := firstAfter(b, ends[contract.OpFault], 0)
+	return time.Duration(firstAfter(b, ends["acked"], firstAfter(b, ends[contract.OpAssign], killed)) - killed)
+}
+
+// spanEnds returns the times of a run's spans, by op and by outcome.
+func spanEnds(b *testing.B, out string) map[string][]int64 {
 	ends := map[string][]int64{}
 	_, err := export.Read([]string{out}, nil, func(span *export.Span) {
 		for _, a := range span.Attributes {
@@ -46,13 +53,14 @@ func outage(b *testing.B, out string) time.Duration {
 	if err != nil {
 		b.Fatal(err)
 	}
-	firstAfter := func(what string, after int64) int64 {
-		later := slices.DeleteFunc(ends[what], func(end int64) bool { return end <= after })
-		if len(later) == 0 {
-			b.Fatalf("no %s came", what)
-		}
-		return slices.Min(later)
+	return ends
+}
+
+func firstAfter(b *testing.B, times []int64, after int64) int64 {
+	b.Helper()
+	later := slices.DeleteFunc(slices.Clone(times), func(end int64) bool { return end <= after })
+	if len(later) == 0 {
+		b.Fatal("the run lacks a span that was to follow")
 	}
-	killed := firstAfter(contract.OpFault, 0)
-	return time.Duration(firstAfter("acked", firstAfter(contract.OpAssign, killed)) - killed)
+	return slices.Min(later)
 }
