@@ -68,6 +68,16 @@ func TestConsumers(t *testing.T) {
 			a.Done(6, 10)
 			a.Commit(10)
 		}},
+		"compacted before its retry": {"inconclusive ?nothing-open: done 9 open 1", "compaction", func(a, _ consumer) {
+			a.Done(6, 10)
+			a.Gone(5, 6)
+			a.Commit(10)
+		}},
+		"another than the one that is gone": {"fail !sound-commit !nothing-lost ?nothing-open: done 8 lost 1 open 1", "never finished offset 6", func(a, _ consumer) {
+			a.Done(7, 10)
+			a.Gone(5, 6)
+			a.Commit(10)
+		}},
 		"a done went missing": {"inconclusive ?sound-commit ?nothing-lost: done 5 open 5", "", func(a, _ consumer) { a.Seq++; a.Commit(10) }},
 		"another has a gap":   {"fail !sound-commit ?nothing-lost: done 5 open 5", "", func(a, b consumer) { b.Seq++; a.Commit(10) }},
 		"a cut rejection": {"inconclusive ?sound-commit ?nothing-lost: done 5 open 5", "tuple.outcome", func(a, _ consumer) {

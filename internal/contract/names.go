@@ -70,6 +70,7 @@ const (
 
 	OpResume = "resume"
 	OpFetch  = "fetch"
+	OpGone   = "gone"
 	OpDone   = "done"
 	OpCommit = "commit"
 )

@@ -30,6 +30,9 @@ func (p *Process) Jump(offset int) *Span { return p.Resume(offset).Set("reason",
 // Fetch takes the records from one offset up to another.
 func (p *Process) Fetch(from, to int) *Span { return p.reading("fetch", from).Set("count", to-from) }
 
+// Gone finds that the source no longer has the records from one offset up to another.
+func (p *Process) Gone(from, to int) *Span { return p.reading("gone", from).Set("count", to-from) }
+
 // Done finishes the records from one offset up to another.
 func (p *Process) Done(from, to int) *Span { return p.reading("done", from).Set("count", to-from) }
 

@@ -108,7 +108,7 @@ func (d *decoder) readOp() {
 	case Ack:
 		d.readTask()
 		d.readRejection()
-	case Resume, Fetch, Done, Commit:
+	case Resume, Fetch, Gone, Done, Commit:
 		d.readReading()
 	case Fail, Error:
 		d.readTask()

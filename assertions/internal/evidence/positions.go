@@ -22,7 +22,7 @@ func (d *decoder) readReading() {
 	case Done:
 		d.readRejection()
 		fallthrough
-	case Fetch:
+	case Fetch, Gone:
 		d.span.value = uint64(d.within(attrRecords, highestCount))
 	}
 }

@@ -42,6 +42,7 @@ const (
 	Refusal
 	Resume
 	Fetch
+	Gone
 	Done
 	Commit
 )
@@ -51,7 +52,7 @@ var opNames = []string{
 	Ack: contract.OpAck, Fail: contract.OpFail, Drop: contract.OpDrop, Settle: contract.OpSettle, GiveUp: contract.OpGiveUp,
 	Error: contract.OpError, Reap: contract.OpReap, Stop: contract.OpStop, Fault: contract.OpFault,
 	StrayAnswer: contract.OpStrayAnswer, StrayAnchor: contract.OpStrayAnchor, Burst: contract.OpBurst, Refusal: contract.OpRefusal,
-	Resume: contract.OpResume, Fetch: contract.OpFetch, Done: contract.OpDone, Commit: contract.OpCommit,
+	Resume: contract.OpResume, Fetch: contract.OpFetch, Gone: contract.OpGone, Done: contract.OpDone, Commit: contract.OpCommit,
 }
 
 func parseOp(name []byte) Op {

@@ -47,7 +47,7 @@ func (g *Graph) addPartitions() {
 	if !slices.ContainsFunc(g.Shapes, func(s *evidence.Shape) bool { return s.Partition != "" }) {
 		return
 	}
-	for i, shape := range g.Each(evidence.Emit, evidence.Resume, evidence.Fetch, evidence.Done, evidence.Commit) {
+	for i, shape := range g.Each(evidence.Emit, evidence.Resume, evidence.Fetch, evidence.Gone, evidence.Done, evidence.Commit) {
 		if shape.Partition == "" || shape.Op == evidence.Emit && !g.EmitAt(i).IsRoot {
 			continue
 		}
@@ -72,7 +72,7 @@ func (g *Graph) addPartitions() {
 	g.settlePartitions()
 }
 
-// RecordsOf returns the records that a root, a fetch or a done is about, labelled with that span.
+// RecordsOf returns the records that a root, a fetch, a gone or a done is about, labelled with that span.
 func (g *Graph) RecordsOf(span int32) ranges.Range {
 	offset, count := g.Offset(span), int64(1)
 	if g.Op(span) != evidence.Emit {

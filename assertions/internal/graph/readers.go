@@ -11,7 +11,7 @@ import (
 // found here follows from that process's numbering, with no clock.
 type Reader struct {
 	Process *evidence.Process
-	// Steps are its roots, resumes, fetches, dones and commits, in order, and Commits only the last.
+	// Steps are its roots, resumes, fetches, gones, dones and commits, in order, and Commits only the last.
 	Steps, Commits []int32
 	// Early has the records that it had not finished when it committed beyond them, labelled with the first such commit.
 	Early ranges.Set
@@ -38,6 +38,8 @@ func (g *Graph) survey(r *Reader) {
 			} else {
 				highest = i
 			}
+		case evidence.Gone:
+			r.absent.Add(g.RecordsOf(i))
 		case evidence.Emit, evidence.Fetch:
 			if !reading {
 				r.covered, reading = append(r.covered, ranges.Range{From: offset, To: offset}), true

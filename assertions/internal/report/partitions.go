@@ -72,7 +72,7 @@ func (p *page) partitions(run Run) {
 	}
 }
 
-// reading tells a resume, a fetch, a done or a commit.
+// reading tells a resume, a fetch, a gone, a done or a commit.
 func (t narrator) reading(span int32) string {
 	op := t.Op(span)
 	if op == evidence.Resume || op == evidence.Commit {
@@ -82,6 +82,8 @@ func (t narrator) reading(span int32) string {
 	switch {
 	case op == evidence.Fetch:
 		return t.At(span) + " fetched " + records
+	case op == evidence.Gone:
+		return t.At(span) + " found no record at " + records
 	case t.Shape(span).Word == evidence.Rejected:
 		return t.At(span) + " rejected " + records + ": " + rules.Whole(t.TextOf(span))
 	}

@@ -39,7 +39,7 @@ func (t narrator) sentence(span int32) string {
 		return text
 	case evidence.Transfer:
 		return who + " was handed " + t.handed(span)
-	case evidence.Resume, evidence.Fetch, evidence.Done, evidence.Commit:
+	case evidence.Resume, evidence.Fetch, evidence.Gone, evidence.Done, evidence.Commit:
 		return t.reading(span)
 	case evidence.Ack:
 		if shape.Word == evidence.Rejected {

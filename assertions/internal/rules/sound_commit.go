@@ -65,7 +65,7 @@ func (p *pass) earlyCommit(s sample) Finding {
 	fetch, finish := none, none
 	for _, reader := range p.PartitionOf(s.mark).Readers {
 		for _, step := range reader.Steps {
-			if op := p.Op(step); p.Shape(step).Place != p.Shape(s.mark).Place || op == evidence.Resume || op == evidence.Commit {
+			if op := p.Op(step); p.Shape(step).Place != p.Shape(s.mark).Place || op == evidence.Resume || op == evidence.Commit || op == evidence.Gone {
 				continue
 			}
 			if records := p.RecordsOf(step); records.From <= s.first.From && s.first.From < records.To {
