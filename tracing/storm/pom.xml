@@ -21,6 +21,8 @@
 
   <properties>
     <storm.version>2.8.3</storm.version>
+    <!-- The one that Storm is built with. -->
+    <kafka.version>4.1.0</kafka.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>

@@ -101,7 +101,7 @@ final class BoltTask extends Task implements IOutputCollector {
             }
         }
         return emit(values,
-                targets -> transfers.contains(null) ? null : recordEmit(stream, values, targets, List.copyOf(transfers), null),
+                targets -> transfers.contains(null) ? null : recordEmit(stream, values, targets, List.copyOf(transfers), null, null),
                 stamped -> send.apply(originals, stamped));
     }
 

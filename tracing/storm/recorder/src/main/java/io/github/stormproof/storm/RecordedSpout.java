@@ -39,7 +39,11 @@ final class RecordedSpout implements ISpout, ICredentialsListener {
     public void open(Map<String, Object> conf, TopologyContext context, SpoutOutputCollector collector) {
         task = new SpoutTask(context, collector);
         task.attach();
-        task.run(() -> spout().open(conf, context, new SpoutOutputCollector(task)));
+        SpoutOutputCollector recorded = new SpoutOutputCollector(task);
+        task.run(() -> spout().open(conf, context, recorded));
+        if (OptionalKafka.isSpout(spout)) {
+            KafkaSpouts.record(spout, recorded, task);
+        }
     }
 
     @Override

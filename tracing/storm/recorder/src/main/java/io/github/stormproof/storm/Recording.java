@@ -2,9 +2,9 @@ package io.github.stormproof.storm;
 
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.task.TopologyContext;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes a topology record every emit, transfer and ack, for {@code verify} to judge.
@@ -40,7 +40,8 @@ public final class Recording {
 
     /**
      * Promises that, in each of these spouts, one id is one message, in whichever task or worker it is emitted. A
-     * message that another task or a restarted worker sends again can then be shown to be done.
+     * message that another task or a restarted worker sends again can then be shown to be done. A KafkaSpout
+     * needs neither this nor {@link #withDurable}.
      */
     public Recording withUniqueIds(String... spouts) {
         return promising("unique_ids", spouts);
@@ -55,11 +56,7 @@ public final class Recording {
     }
 
     private Recording promising(String flag, String... spouts) {
-        Map<String, String> all = new TreeMap<>(settings.promises());
-        for (String spout : spouts) {
-            all.merge(spout, flag, (one, other) -> one.equals(other) ? one : "durable");
-        }
-        return new Recording(new Settings(settings.folder(), settings.values(), settings.reaping(), all));
+        return new Recording(settings.promising(flag, spouts));
     }
 
     /**
@@ -69,8 +66,9 @@ public final class Recording {
      * @param context the one that the spout was opened with
      */
     public static void giveUp(TopologyContext context, Object messageId, String reason) {
-        if (context.getTaskData(SpoutTask.KEY) instanceof SpoutTask task) {
-            task.giveUp(messageId, reason);
+        if (context.getTaskData(SpoutTask.KEY) instanceof SpoutTask task && !task.giveUp(messageId, reason)) {
+            LoggerFactory.getLogger(Recording.class)
+                    .warn("stormproof records no give-up of {}, which is not a failed message that awaits its replay", messageId);
         }
     }
 

@@ -45,8 +45,20 @@ final class Rewriter {
             components.put(id, rewrite(id, "bolt", bolt.get_common()));
             bolt.set_bolt_object(serialized(new RecordedBolt(bolt.get_bolt_object())));
         });
-        topology.add_to_worker_hooks(ByteBuffer.wrap(Utils.javaSerialize(new WorkerHook(settings, new Plan(components)))));
+        topology.add_to_worker_hooks(ByteBuffer.wrap(Utils.javaSerialize(new WorkerHook(withKafkaPromises(original, settings), new Plan(components)))));
         return topology;
+    }
+
+    private static Settings withKafkaPromises(StormTopology topology, Settings given) {
+        Settings settings = given;
+        for (String id : topology.get_spouts().keySet()) {
+            ComponentObject component = topology.get_spouts().get(id).get_spout_object();
+            Object spout = component.is_set_serialized_java() ? Originals.spout(component) : null;
+            if (OptionalKafka.isSpout(spout)) {
+                settings = settings.promising(KafkaSpouts.isDurable(spout) ? "durable" : "unique_ids", id);
+            }
+        }
+        return settings;
     }
 
     private static Plan.Component rewrite(String id, String kind, ComponentCommon common) {

@@ -6,6 +6,7 @@ import java.util.List;
 /** Encodes the fields of an OTLP span that its caller knows: all but its ids, times and number. */
 final class SpanFields {
     static final int INTERNAL = 1;
+    static final int CLIENT = 3;
     static final int PRODUCER = 4;
     static final int CONSUMER = 5;
     private static final int SPAN_ATTRIBUTES = 9;

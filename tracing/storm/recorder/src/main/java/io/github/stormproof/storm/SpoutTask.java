@@ -7,8 +7,6 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.storm.spout.ISpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Records a spout task's emits and their outcomes. */
 final class SpoutTask extends Task implements ISpoutOutputCollector {
@@ -16,13 +14,12 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
     private record Root(Object messageId, String name, Span emit) {}
 
     static final String KEY = SpoutTask.class.getName();
-    private static final Logger LOG = LoggerFactory.getLogger(SpoutTask.class);
     private static final int FAILURES_KEPT = 100_000;
 
     private final ISpoutOutputCollector storm;
     /** Storm gets these numbers for message ids, because two attempts at one message can be pending at once. */
     private final Map<Long, Root> pending = new HashMap<>();
-    /** The last roots of messages that failed. A replay's id may be equal and yet hold more, such as Kafka's count of fails. */
+    /** The last roots of messages that failed. A replay's id may be equal and yet hold more, such as a count of fails. */
     private final Map<Object, Root> failed = new LinkedHashMap<>() {
         @Override
         protected boolean removeEldestEntry(Map.Entry<Object, Root> eldest) {
@@ -58,9 +55,10 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
             return List.of();
         }
         Long number = messageId == null ? null : ++lastNumber;
-        String name = messageId == null ? null : nameOf(messageId);
+        Position position = OptionalKafka.position(messageId);
+        String name = messageId == null ? null : nameOf(messageId, position);
         return emit(values, targets -> {
-            Span emit = recordEmit(stream, values, targets, List.of(), name);
+            Span emit = recordEmit(stream, values, targets, List.of(), name, position);
             if (number != null) {
                 pending.put(number, new Root(messageId, name, emit));
             }
@@ -68,8 +66,11 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
         }, stamped -> send.apply(stamped, number));
     }
 
-    private String nameOf(Object messageId) {
+    private String nameOf(Object messageId, Position position) {
         Root last = failed.isEmpty() ? null : failed.remove(messageId);
+        if (position != null) {
+            return position.messageId();
+        }
         // An array is equal to itself even if it has been filled anew.
         return last == null || messageId.getClass().isArray() ? ids.name(messageId) : last.name;
     }
@@ -95,14 +96,14 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
         return root.messageId;
     }
 
-    synchronized void giveUp(Object messageId, String reason) {
+    /** Returns whether that was a failed message which awaited its replay. */
+    synchronized boolean giveUp(Object messageId, String reason) {
         Root last = failed.remove(messageId);
-        if (last == null) {
-            LOG.warn("stormproof records no give-up of {}, which is not a failed message that awaits its replay", messageId);
-        } else if (last.emit != null && !closed) {
+        if (last != null && last.emit != null && !closed) {
             spans.giveUp(last.emit, reason == null || reason.isEmpty() ? "the spout gave it up" : reason);
             worker.journal.flush();
         }
+        return last != null;
     }
 
     @Override

@@ -30,6 +30,8 @@ abstract class Task implements IErrorReporter {
     final TaskSpans spans;
     private final IErrorReporter errors;
     volatile boolean closed;
+    /** Set if its fetches are recorded, so that an interrupt can take no work unseen. */
+    volatile boolean recordsFetches;
     private boolean interrupted;
     private boolean cleaningUp;
     private boolean spoiled;
@@ -87,7 +89,7 @@ abstract class Task implements IErrorReporter {
     }
 
     /** Records an emit, or returns null if the contract has no form for it. */
-    Span recordEmit(String stream, List<Object> values, int[] targets, List<Span> anchors, String messageId) {
+    Span recordEmit(String stream, List<Object> values, int[] targets, List<Span> anchors, String messageId, Position position) {
         for (int i = 0; i < targets.length; i++) {
             for (int j = 0; j < i; j++) {
                 if (targets[i] == targets[j]) {
@@ -97,7 +99,7 @@ abstract class Task implements IErrorReporter {
             }
         }
         String json = worker.settings.values() ? Texts.json(values) : null;
-        return spans.emit(stream, targets, worker.digests.of(values), anchors, messageId, json);
+        return spans.emit(stream, targets, worker.digests.of(values), anchors, messageId, position, json);
     }
 
     /** Leaves a gap in the numbering, so that the run is inconclusive and not judged on a guess. */
@@ -181,7 +183,7 @@ abstract class Task implements IErrorReporter {
         }
         closed = true;
         String work = abandonWork();
-        if (work == null && interrupted) {
+        if (work == null && interrupted && !recordsFetches) {
             work = "was interrupted at work";
         }
         return work == null ? null : context.getThisComponentId() + " [" + context.getThisTaskId() + "] " + work;

@@ -17,11 +17,14 @@ final class TaskSpans {
         label = " [" + task + "]";
     }
 
-    /** The message id and the values may be null. */
-    Span emit(String stream, int[] targets, Digests.Digest digest, List<Span> anchors, String messageId, String values) {
+    /** The message id, the position and the values may be null. */
+    Span emit(String stream, int[] targets, Digests.Digest digest, List<Span> anchors, String messageId, Position position, String values) {
         fields.of("emit", "emit " + stream + label, SpanFields.PRODUCER, false).text("tuple.stream", stream)
                 .numbers("tuple.targets", targets).hex("tuple.digest", digest.hash())
                 .text("tuple.message_id", messageId).text("tuple.values", values);
+        if (position != null) {
+            fields.text("tuple.partition", position.partition()).number("tuple.offset", position.offset());
+        }
         if (digest.opaque() > 0) {
             fields.number("tuple.opaque", digest.opaque());
         }
@@ -71,7 +74,16 @@ final class TaskSpans {
         add(null, false);
     }
 
+    /** Adds a span whose other fields the caller has encoded. */
+    Span add(SpanFields encoded, Span parent) {
+        return add(encoded, parent, false);
+    }
+
     private Span add(Span parent, boolean sinceParent) {
-        return journal.add(component, fields.number("tuple.task", task).text("tuple.component", component), parent, sinceParent);
+        return add(fields, parent, sinceParent);
+    }
+
+    private Span add(SpanFields encoded, Span parent, boolean sinceParent) {
+        return journal.add(component, encoded.number("tuple.task", task).text("tuple.component", component), parent, sinceParent);
     }
 }

@@ -37,7 +37,7 @@ class JournalTest {
             int[] targets = random.ints(random.nextInt(40), 1, Integer.MAX_VALUE).toArray();
             List<Span> anchors = List.copyOf(earlier.subList(Math.max(0, earlier.size() - random.nextInt(200)), earlier.size()));
             long digest = random.nextLong() >>> random.nextInt(64);
-            Span span = new TaskSpans(journal, "bolt" + task, task).emit("stream", targets, new Digests.Digest(digest, 0), anchors, null, values);
+            Span span = new TaskSpans(journal, "bolt" + task, task).emit("stream", targets, new Digests.Digest(digest, 0), anchors, null, null, values);
             earlier.add(span);
             if (random.nextInt(50) == 0) {
                 journal.flush();
@@ -90,7 +90,7 @@ class JournalTest {
         long last = 0;
         for (int i = 0; i < 1000; i++) {
             Instant before = Instant.now();
-            long end = spans.emit("stream", new int[0], new Digests.Digest(0, 0), List.of(), null, null).end();
+            long end = spans.emit("stream", new int[0], new Digests.Digest(0, 0), List.of(), null, null, null).end();
             Instant after = Instant.now();
             Instant time = Instant.EPOCH.plusNanos(end);
             assertTrue(end >= last && time.isAfter(before.minusNanos(10_000)) && time.isBefore(after.plusNanos(10_000)),

@@ -18,6 +18,7 @@ import io.github.stormproof.storm.examples.twins.OpaqueRelayBolt;
 import io.github.stormproof.storm.examples.twins.RelayBolt;
 import io.github.stormproof.storm.examples.twins.SequenceSpout;
 import io.github.stormproof.storm.examples.twins.SplitBolt;
+import io.github.stormproof.storm.examples.twins.TopicSpout;
 import io.github.stormproof.storm.examples.twins.WindowBolt;
 import io.github.stormproof.storm.examples.twins.Wiring;
 import io.github.stormproof.storm.examples.twins.ZeroToTwoGrouping;
@@ -56,6 +57,7 @@ final class TwinTopology {
         return switch (spout.kind()) {
             case SEQUENCE -> new SequenceSpout(spout, wiring, file.maxAttempts());
             case LINES -> new LinesSpout(spout, wiring, file.maxAttempts(), file.folder());
+            case KAFKA -> new TopicSpout(spout, wiring, file.maxAttempts());
             default -> new CommandSpout(spout, wiring, file.folder());
         };
     }

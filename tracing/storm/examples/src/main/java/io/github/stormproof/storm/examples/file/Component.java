@@ -34,8 +34,9 @@ public record Component(Setting setting, boolean spout, Kind kind, int paralleli
         return spout && setting.at("unique_ids").flag(false);
     }
 
+    /** The recorder finds that out by itself of a KafkaSpout. */
     public boolean isDurable() {
-        return spout && (kind != Kind.COMMAND || setting.at("durable").flag(false));
+        return spout && (kind != Kind.COMMAND && kind != Kind.KAFKA || setting.at("durable").flag(false));
     }
 
     public Setting option(String name) {

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 public enum Kind {
     SEQUENCE(true, List.of("modVal", "val"), "count", "modulo"),
     LINES(true, List.of("line"), "path", "repeat"),
+    KAFKA(true, List.of("key", "value"), "brokers", "topic", "group", "until", "guarantee", "first_poll"),
     RELAY(false, null, "copies"),
     BATCH(false, null, "size", "wait"),
     SPLIT(false, List.of("word"), "field"),
@@ -55,9 +56,9 @@ public enum Kind {
         if (emits()) {
             options.add("stream");
         }
-        if (spout) {
+        if (spout && this != KAFKA) {
             options.addAll(List.of("rate", "tracked"));
-        } else if (this != BASIC_RELAY && this != WINDOW) {
+        } else if (!spout && this != BASIC_RELAY && this != WINDOW) {
             options.addAll(List.of("delay", "fail_every", "ignore_every", "panic_every"));
         }
         return options;
