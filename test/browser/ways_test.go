@@ -72,7 +72,7 @@ func TestTheAddressKeepsThePlace(t *testing.T) {
 func TestTheListGoesOnAndReplaysComeFirst(t *testing.T) {
 	b := open(t, orders(9000, 12).End())
 	b.sees(".tree-list li:first-child", "order 12\nattempt 1")
-	b.typeIn("#filter", "R")
+	b.typeIn("#filter", "Rep")
 	b.sees("#trees [role=status]", "Listing 100 of 1,500 trees")
 	b.click("#more-trees")
 	b.sees("#trees [role=status]", "Listing 200 of")

@@ -30,8 +30,9 @@ func BenchmarkRecorder(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			w := newWorld(b, kfake.SyntheticFetch(kfake.SyntheticBatch{Batch: batchInRuns(c.run)}))
 			without, with := math.Inf(1), math.Inf(1)
-			for range rounds {
-				bare, err := kgo.NewClient(w.options(kgo.DisableAutoCommit(), kgo.ConsumerGroup("bare"))...)
+			for round := range rounds {
+				w.group = fmt.Sprint("round-", round) // the synthetic log cannot be resumed
+				bare, err := kgo.NewClient(w.options(kgo.DisableAutoCommit(), kgo.ConsumerGroup("bare-"+w.group))...)
 				w.must(err)
 				without = min(without, w.cost(bare, func(...*kgo.Record) {}, b.N/rounds, c.shuffled))
 				client, recorder := w.join(kgo.DisableAutoCommit())

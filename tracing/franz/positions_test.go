@@ -50,14 +50,13 @@ var readings = map[string]struct {
 		w.finish(client, recorder, 4)
 		client.Close()
 	}},
-	"a seek over records that were never fetched": {want: "inconclusive no-skip: 15 messages done", play: func(w *world) {
-		client, recorder := w.join(kgo.DisableAutoCommit())
-		w.finish(client, recorder, 10)
-		client.PauseFetchTopics(w.topic)
-		w.seek(client, 10) // ends the fetch that is under way
+	"a seek over records that were never fetched": {want: "inconclusive no-skip: 14 messages done, 1 rejected, 0 lost", play: func(w *world) {
 		w.produceTen()
+		// It fetches one batch at a time, and the next only once that is all polled.
+		client, recorder := w.join(kgo.DisableAutoCommit(), kgo.FetchMaxPartitionBytes(1))
+		w.finish(client, recorder, 9)
+		recorder.Reject(&kgo.Record{Topic: w.topic, Offset: 9}, "left in the buffer")
 		w.seek(client, 15)
-		client.ResumeFetchTopics(w.topic)
 		w.finish(client, recorder, 5)
 		client.Close()
 	}},
