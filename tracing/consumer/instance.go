@@ -95,7 +95,9 @@ func (in *Instance) Partition(topic, topicID string, number int32) (*Partition, 
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.partitions[id] == nil {
-		in.partitions[id] = &Partition{recorder: in.recorder, reader: in.recorder.Reader(onlyTask, id)}
+		in.partitions[id] = &Partition{
+			recorder: in.recorder, reader: in.recorder.Reader(onlyTask, id), terse: in.recorder.Reader(onlyTask, tracing.Partition{Topic: id.Topic, ID: id.ID}),
+		}
 	}
 	return in.partitions[id], nil
 }

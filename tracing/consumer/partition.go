@@ -20,6 +20,8 @@ type Partition struct {
 
 	mu     sync.Mutex
 	reader *tracing.Reader
+	// terse leaves out the messaging attributes, which are most of a span.
+	terse *tracing.Reader
 	// done has the finished records that are in no span yet. Sorted, most lie in a few runs.
 	done   []int64
 	closed bool
@@ -37,7 +39,7 @@ func (p *Partition) Jump(offset int64) { p.writeAhead(func() { p.reader.Jump(off
 // no others since the last. Call it before they are worked on. It writes to the
 // file, so give it whole batches.
 func (p *Partition) Fetch(offsets ...int64) {
-	p.writeAhead(func() { inRuns(offsets, p.reader.Fetch) })
+	p.writeAhead(func() { p.inRuns(offsets, (*tracing.Reader).Fetch) })
 }
 
 // Gap records that the log has no record for this consumer between the last
@@ -97,18 +99,19 @@ func (p *Partition) close() {
 
 func (p *Partition) recordDone() {
 	slices.Sort(p.done)
-	inRuns(p.done, p.reader.Done)
+	p.inRuns(p.done, (*tracing.Reader).Done)
 	p.done = p.done[:0]
 }
 
-// inRuns calls record for each run of offsets in a row.
-func inRuns(offsets []int64, record func(first, count int64)) {
-	for len(offsets) > 0 {
+// inRuns records each run of offsets in a row. Only the first is described for
+// people, since a compacted log may have a run for each record.
+func (p *Partition) inRuns(offsets []int64, record func(r *tracing.Reader, first, count int64)) {
+	for reader := p.reader; len(offsets) > 0; reader = p.terse {
 		n := 1
 		for n < len(offsets) && offsets[n] == offsets[n-1]+1 {
 			n++
 		}
-		record(offsets[0], int64(n))
+		record(reader, offsets[0], int64(n))
 		offsets = offsets[n:]
 	}
 }
