@@ -43,14 +43,15 @@ type write struct {
 
 func (b *bolt) Open(task *runtime.Task) (err error) {
 	b.task, b.held = task, map[*write]struct{}{}
-	b.producer, err = b.Cluster.connect(
+	// With the spans ahead of each request, no crash leaves a record in the topic that they cannot account for.
+	b.producer, err = b.Cluster.connect(task.FlushSpans,
 		kgo.DefaultProduceTopic(b.Topic), kgo.RequiredAcks(kgo.AllISRAcks()), kgo.UnknownTopicRetries(-1),
 		kgo.ProducerLinger(0), kgo.MaxBufferedRecords(mostHeld), kgo.MaxBufferedBytes(mostHeldBytes),
 	)
 	if err != nil {
 		return err
 	}
-	if b.topic, err = watchTopic(task, b.Cluster, b.Topic); err != nil {
+	if b.topic, err = watchTopic(task, b.Cluster, b.Topic, func() string { return "" }); err != nil {
 		b.producer.close()
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"net"
 	"slices"
 	"time"
 
@@ -20,19 +21,24 @@ type client struct {
 	cancel context.CancelFunc
 }
 
-func (c Cluster) connect(own ...kgo.Opt) (client, error) {
+// connect takes a function to call before each write to a broker, or nil.
+func (c Cluster) connect(beforeWrite func(), own ...kgo.Opt) (client, error) {
 	if len(c.Brokers) == 0 { // or franz-go would choose one
 		return client{}, errors.New("kafka needs the address of a broker")
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	options := []kgo.Opt{
 		kgo.WithContext(ctx), kgo.SeedBrokers(c.Brokers...), kgo.ClientID("stormproof"), kgo.DisableClientMetrics(),
+		kgo.Dialer(func(ctx context.Context, network, addr string) (net.Conn, error) {
+			conn, err := c.dial(ctx, network, addr)
+			if err == nil && beforeWrite != nil {
+				conn = hookedConn{conn, beforeWrite}
+			}
+			return conn, err
+		}),
 		// The defaults would let seconds pass after a broker or a topic has come back.
 		kgo.MetadataMinAge(250 * time.Millisecond),
 		kgo.RetryBackoffFn(func(tries int) time.Duration { return min(time.Duration(tries)*50*time.Millisecond, time.Second) }),
-	}
-	if c.TLS != nil {
-		options = append(options, kgo.DialTLSConfig(c.TLS))
 	}
 	if c.SASL != nil {
 		options = append(options, kgo.SASL(c.SASL))
@@ -42,6 +48,25 @@ func (c Cluster) connect(own ...kgo.Opt) (client, error) {
 		cancel()
 	}
 	return client{made, cancel}, err
+}
+
+func (c Cluster) dial(ctx context.Context, network, addr string) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: 2 * requestTime}
+	if c.TLS == nil {
+		return dialer.DialContext(ctx, network, addr)
+	}
+	return (&tls.Dialer{NetDialer: dialer, Config: c.TLS}).DialContext(ctx, network, addr)
+}
+
+// hookedConn stands in for a hook that franz-go lacks: its own come after the write.
+type hookedConn struct {
+	net.Conn
+	beforeWrite func()
+}
+
+func (c hookedConn) Write(data []byte) (int, error) {
+	c.beforeWrite()
+	return c.Conn.Write(data)
 }
 
 func (c client) close() {

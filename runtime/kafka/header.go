@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"encoding/hex"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"go.opentelemetry.io/otel/propagation"
@@ -23,9 +24,14 @@ func originOf(record *kgo.Record) (origin trace.SpanContext) {
 
 // headersFor names the span in ctx, if it has one.
 func headersFor(ctx context.Context) []kgo.RecordHeader {
-	carrier := propagation.MapCarrier{}
-	if (propagation.TraceContext{}).Inject(ctx, carrier); carrier[traceparent] == "" {
+	span := trace.SpanContextFromContext(ctx)
+	if !span.IsValid() {
 		return nil
 	}
-	return []kgo.RecordHeader{{Key: traceparent, Value: []byte(carrier[traceparent])}}
+	// The propagator would make a map for each record.
+	traceID, spanID := span.TraceID(), span.SpanID()
+	value := append(make([]byte, 0, 55), "00-"...)
+	value = append(hex.AppendEncode(value, traceID[:]), '-')
+	value = append(hex.AppendEncode(value, spanID[:]), "-01"...)
+	return []kgo.RecordHeader{{Key: traceparent, Value: value}}
 }

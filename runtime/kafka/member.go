@@ -25,6 +25,8 @@ const (
 	heartbeatInterval = 250 * time.Millisecond
 	// handOverTime is how long a rebalance waits for records in flight. The next reader repeats any others.
 	handOverTime = time.Second
+	// rebalanceTime covers that, and a commit behind another.
+	rebalanceTime = handOverTime + 3*requestTime
 )
 
 // member is a task's time in its seat in the group.
@@ -33,6 +35,8 @@ type member struct {
 	task  *runtime.Task
 	topic *topic
 	group string
+	// unsettled is since when it has waited for its partitions, or nil.
+	unsettled atomic.Pointer[time.Time]
 
 	mu       sync.Mutex
 	readings map[int32]*reading
@@ -52,15 +56,17 @@ type reading struct {
 
 func join(task *runtime.Task, source Source, topic *topic) (m *member, err error) {
 	m = &member{task: task, topic: topic, group: source.Group, readings: map[int32]*reading{}}
-	m.client, err = source.Cluster.connect(
+	m.unsettled.Store(new(time.Now()))
+	m.client, err = source.Cluster.connect(nil,
 		kgo.ConsumerGroup(source.Group), kgo.ConsumeTopics(source.Topic), kgo.InstanceID(seat(source.Topic, task.Index())),
-		kgo.SessionTimeout(sessionTime), kgo.HeartbeatInterval(heartbeatInterval),
+		kgo.SessionTimeout(sessionTime), kgo.RebalanceTimeout(rebalanceTime), kgo.HeartbeatInterval(heartbeatInterval),
 		// A seat taken over between the two rounds of a cooperative rebalance leaves
 		// partitions unread, so that protocol is only for sharing with clients that have no other.
 		kgo.Balancers(kgo.RangeBalancer(), kgo.CooperativeStickyBalancer()),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
 		kgo.ConsumeStartOffset(kgo.NewOffset().AtStart()), kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxWait(500*time.Millisecond),
+		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { m.unsettled.Store(nil) }),
 		kgo.AdjustFetchOffsetsFn(m.resume), kgo.OnPartitionsRevoked(m.handOver), kgo.OnPartitionsLost(m.release),
 	)
 	return m, err
@@ -120,6 +126,7 @@ func (m *member) handOver(ctx context.Context, client *kgo.Client, revoked map[s
 }
 
 func (m *member) release(_ context.Context, _ *kgo.Client, lost map[string][]int32) {
+	m.unsettled.CompareAndSwap(nil, new(time.Now()))
 	for _, r := range m.revoke(lost) {
 		r.Release()
 	}

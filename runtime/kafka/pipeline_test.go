@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -113,7 +114,7 @@ var onAnyBroker = map[string]func(*pipeline){
 		for i, want := range sent {
 			if !slices.ContainsFunc(written, func(r *kgo.Record) bool {
 				return fmt.Sprintf("%#v %#v", r.Key, r.Value) == fmt.Sprintf("%#v %#v", want.Key, want.Value) &&
-					strings.Contains(string(r.Headers[0].Value), traces[i])
+					regexp.MustCompile("^00-"+traces[i]+"-[0-9a-f]{16}-01$").Match(r.Headers[0].Value)
 			}) {
 				p.t.Errorf("record %d did not come through with its trace", i)
 			}

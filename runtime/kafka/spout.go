@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -22,6 +23,8 @@ const (
 	retryInterval = 250 * time.Millisecond
 	// fencedRest lets a worker that was taken for dead learn so, before its task would take the seat back.
 	fencedRest = time.Second
+	// slowRebalance is worth a message. By default a broker holds a new group's first for 3 s.
+	slowRebalance = 4 * time.Second
 )
 
 type spout struct {
@@ -42,8 +45,17 @@ func (s *spout) Open(task *runtime.Task) (err error) {
 		return errors.New("kafka needs a group")
 	}
 	s.task, s.direct = task, task.DirectTasks(s.Stream)
-	s.topic, err = watchTopic(task, s.Cluster, s.Topic)
+	s.topic, err = watchTopic(task, s.Cluster, s.Topic, s.awaitedGroup)
 	return err
+}
+
+func (s *spout) awaitedGroup() string {
+	if m := s.member.Load(); m != nil {
+		if since := m.unsettled.Load(); since != nil && time.Since(*since) > slowRebalance {
+			return fmt.Sprintf("group %q to rebalance, at the broker at %s", s.Group, m.topic.brokers)
+		}
+	}
+	return ""
 }
 
 func (s *spout) Next(ctx context.Context, out *runtime.SpoutCollector) error {
@@ -169,11 +181,12 @@ func (r *reading) skipTo(offset int64) error {
 	return r.Fetched(offset, 0)
 }
 
+// text needs no copy, since nothing writes to a fetched record.
 func text(data []byte) any {
 	if data == nil {
 		return nil
 	}
-	return string(data)
+	return unsafe.String(unsafe.SliceData(data), len(data))
 }
 
 func (s *spout) nextDirect() int {

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,12 +27,12 @@ type topic struct {
 	watched       chan struct{} // closed when watching has ended
 }
 
-// watchTopic does not wait for the broker.
-func watchTopic(task *runtime.Task, cluster Cluster, name string) (*topic, error) {
+// watchTopic does not wait for the broker. besides says what the task waits for if the topic is well.
+func watchTopic(task *runtime.Task, cluster Cluster, name string, besides func() string) (*topic, error) {
 	if name == "" {
 		return nil, errors.New("kafka needs a topic")
 	}
-	client, err := cluster.connect(kgo.RequestRetries(len(cluster.Brokers)))
+	client, err := cluster.connect(nil, kgo.RequestRetries(len(cluster.Brokers)))
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +40,11 @@ func watchTopic(task *runtime.Task, cluster Cluster, name string) (*topic, error
 		name: name, brokers: strings.Join(cluster.Brokers, ", "),
 		client: client, admin: kadm.NewClient(client.Client), watched: make(chan struct{}),
 	}
-	go t.watch(task)
+	go t.watch(task, besides)
 	return t, nil
 }
 
-func (t *topic) watch(task *runtime.Task) {
+func (t *topic) watch(task *runtime.Task, besides func() string) {
 	defer close(t.watched)
 	for ctx := t.client.Context(); ; {
 		_, err := t.offsets(ctx, t.admin.ListEndOffsets) // every leader must answer that
@@ -54,7 +55,7 @@ func (t *topic) watch(task *runtime.Task) {
 			task.Abort(fmt.Errorf("cannot use topic %q at %s: %w", t.name, t.brokers, err))
 			return
 		}
-		if task.Await(t.awaited(err)); !rest(ctx, watchInterval) {
+		if task.Await(cmp.Or(t.awaited(err), besides())); !rest(ctx, watchInterval) {
 			return
 		}
 	}

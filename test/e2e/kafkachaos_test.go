@@ -122,7 +122,7 @@ bolts:
 func (t trial) visitGroup() {
 	time.Sleep(t.visit)
 	visitor := t.Client(kgo.ConsumerGroup(t.group), kgo.ConsumeTopics(t.in), kgo.DisableAutoCommit(),
-		kgo.Balancers(kgo.RangeBalancer()), kgo.HeartbeatInterval(100*time.Millisecond), kgo.SessionTimeout(6*time.Second))
+		kgo.Balancers(kgo.RangeBalancer()), kgo.HeartbeatInterval(100*time.Millisecond), kgo.SessionTimeout(6*time.Second), kgo.RebalanceTimeout(6*time.Second))
 	defer visitor.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
@@ -198,10 +198,16 @@ func (s *sandbox) wantAgreement(t trial, run assertions.Run) {
 	} else if t.deadLetters && (t.ends || account.Rejected > 0) {
 		rejected = len(dead)
 	}
+	verdict := assertions.Pass
+	if lost > 0 {
+		verdict = assertions.Fail
+	} else if run.Totals.Transfers == 0 { // it was drained before it had begun to read
+		verdict = assertions.Inconclusive
+	}
 	repeated := len(slices.DeleteFunc(slices.Collect(maps.Values(billed)), func(count int) bool { return count == 1 }))
 	for claim, holds := range map[string]bool{
-		"it is proved, or fails for the poisoned record": run.Verdict == map[int]assertions.Verdict{0: assertions.Pass, 1: assertions.Fail}[lost],
-		"no other rule is broken": !slices.ContainsFunc(run.Rules, func(r assertions.Rule) bool {
+		"it is proved, or fails for the poisoned record": run.Verdict == verdict,
+		"no other rule is broken": run.Totals.Transfers == 0 || !slices.ContainsFunc(run.Rules, func(r assertions.Rule) bool {
 			return r.ID != "nothing-lost" && (r.Verdict == assertions.Fail || r.Verdict == assertions.Unknown)
 		}),
 		"only the poisoned record is lost or rejected": account.Lost == lost && account.Rejected == rejected && account.Open == 0,

@@ -57,6 +57,7 @@ func (t *Task) Parallelism() int         { return len(t.slot.component.Tasks) }
 func (t *Task) Context() context.Context { return t.ctx }
 func (t *Task) Logger() *zerolog.Logger  { return &t.log }
 func (t *Task) Checkpoint() string       { return t.checkpoint }
+func (t *Task) FlushSpans()              { t.worker.recorder.Flush() }
 func (t *Task) RunEnded() bool           { return t.worker.runEnded.Load() }
 
 // Agree returns the first value that a task of the component proposed under name.
