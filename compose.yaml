@@ -31,5 +31,13 @@ services:
     volumes:
       - ./tools/jaeger/config.yaml:/etc/stormproof/jaeger.yaml:ro
 
+  # Only by name, as in "docker compose up -d kafka": see docs/kafka.md. The image's
+  # own settings make one node, which tells its clients to come to localhost:9092.
+  kafka:
+    image: apache/kafka:4.4.0
+    profiles: [kafka]
+    ports:
+      - 127.0.0.1:9092:9092
+
 volumes:
   traces:
