@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/memberlist"
+
+	"github.com/stormproof/stormproof/internal/sockets"
 )
 
 // Config says how to open a [Group].
@@ -27,8 +29,8 @@ type Config struct {
 	Advertise string
 	// Key, of 16, 24 or 32 bytes, encrypts and authenticates all gossip. Nil is none.
 	Key []byte
-	// Wrap, if set, stands between memberlist and its sockets.
-	Wrap func(memberlist.Transport) memberlist.Transport
+	// Network opens the sockets. Nil is the system's.
+	Network sockets.Network
 	// Log takes memberlist's lines and refusals. Nil discards them.
 	Log io.Writer
 }
@@ -56,6 +58,9 @@ type Group struct {
 func Open(config Config) (*Group, error) {
 	if config.Log == nil {
 		config.Log = io.Discard
+	}
+	if config.Network == nil {
+		config.Network = sockets.System{}
 	}
 	g := &Group{
 		log:     log.New(config.Log, "", 0),

@@ -15,8 +15,6 @@ const (
 	rejoinInterval = time.Second
 	callSpacing    = 500 * time.Millisecond
 	goodbyeTime    = 500 * time.Millisecond
-	// bindTries covers a free TCP port whose UDP twin is taken.
-	bindTries = 10
 )
 
 func (g *Group) settings(config Config) (*memberlist.Config, error) {
@@ -37,14 +35,11 @@ func (g *Group) settings(config Config) (*memberlist.Config, error) {
 	s.TCPTimeout = 5 * time.Second
 	s.EnableCompression = false // messages are small, and each would cost a dictionary
 
-	transport, err := g.listen(config.Bind)
-	if err != nil {
+	var err error
+	if s.Transport, s.BindPort, err = g.listen(config); err != nil {
 		return nil, err
 	}
-	s.Transport, s.BindPort, s.AdvertisePort = transport, transport.GetAutoBindPort(), transport.GetAutoBindPort()
-	if config.Wrap != nil {
-		s.Transport = config.Wrap(transport)
-	}
+	s.AdvertisePort = s.BindPort
 	if config.Advertise != "" {
 		advertise := config.Advertise
 		if _, _, err := net.SplitHostPort(advertise); err != nil {
@@ -60,24 +55,19 @@ func (g *Group) settings(config Config) (*memberlist.Config, error) {
 	return s, nil
 }
 
-func (g *Group) listen(bind string) (*memberlist.NetTransport, error) {
-	addr, err := net.ResolveTCPAddr("tcp", bind)
+func (g *Group) listen(config Config) (memberlist.Transport, int, error) {
+	addr, err := net.ResolveTCPAddr("tcp", config.Bind)
 	if err != nil {
-		return nil, fmt.Errorf("cannot listen on %q: %w", bind, err)
+		return nil, 0, fmt.Errorf("cannot listen on %q: %w", config.Bind, err)
 	}
 	if addr.IP == nil || addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4zero // the one form for which memberlist finds an address to advertise
 	}
-	config := &memberlist.NetTransportConfig{BindAddrs: []string{addr.IP.String()}, BindPort: addr.Port, Logger: g.log}
-	for try := 1; ; try++ {
-		transport, err := memberlist.NewNetTransport(config)
-		if err == nil {
-			return transport, nil
-		}
-		if addr.Port != 0 || try == bindTries {
-			return nil, fmt.Errorf("cannot listen on %s: %w", bind, lastCause(err))
-		}
+	transport, port, err := config.Network.Gossip(addr, g.log)
+	if err != nil {
+		return nil, 0, fmt.Errorf("cannot listen on %s: %w", config.Bind, lastCause(err))
 	}
+	return transport, port, nil
 }
 
 // lastCause cuts memberlist's chain of flattened errors down to its end.

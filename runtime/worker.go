@@ -76,12 +76,12 @@ func Start(ctx context.Context, plan *Plan, config Config) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := engine.Start(ctx, (*engine.Plan)(plan), engine.Config{
+	w, err := engine.Start(ctx, (*engine.Plan)(plan), engine.Config{OTLP: endpoint, Settings: engine.Settings{
 		Name: config.Name, Bind: config.Bind, Advertise: config.Advertise, LinkPort: config.TuplePort, Join: config.Join,
-		Run: config.Run, Out: rundir.Dir(config.Out), MinWorkers: config.MinWorkers, OTLP: endpoint,
+		Run: config.Run, Out: rundir.Dir(config.Out), MinWorkers: config.MinWorkers,
 		Key: key, Insecure: config.Insecure,
 		Storage: tracing.Storage{Compress: config.Compress, RotateBytes: config.RotateBytes},
-	})
+	}})
 	return (*Worker)(w), err
 }
 

@@ -1,5 +1,5 @@
 // Package cli is the worker command line: `up`, which starts and verifies a whole
-// run, `run`, which is one worker, and `check`, which only reads a topology. A
+// run, `search`, which does so under many faults, `run`, which is one worker, and `check`, which only reads a topology. A
 // program gets all of it, for its own spouts and bolts, by calling [Main].
 package cli
 
@@ -21,6 +21,7 @@ const (
 
 const usage = `Usage:
   worker up FILE [flags]      start workers on this machine, run the topology, and verify the run
+  worker search FILE [flags]  look for faults under which a run does not pass
   worker run FILE [flags]     be one worker of a run
   worker check FILE [flags]   validate the topology, and show its tasks or a diagram
 
@@ -33,7 +34,7 @@ Examples:
   worker --version
 `
 
-var commands = []string{"up", "run", "check"}
+var commands = []string{"up", "search", "run", "check"}
 
 // Main runs the command that os.Args names, and exits with its status. The workers
 // of `up`, and its verifying, are further processes of the same program with the command
@@ -64,6 +65,8 @@ func (p *program) dispatch(args []string) (status int, err error) {
 			return p.judge(), nil
 		}
 		return p.run(args[1:])
+	case "search":
+		return p.search(args[1:])
 	case "check":
 		return 0, p.check(args[1:])
 	case "help", "-h", "-help", "--help":

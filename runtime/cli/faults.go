@@ -6,11 +6,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
-	"github.com/stormproof/stormproof/runtime/internal/launcher"
+	"github.com/stormproof/stormproof/runtime/internal/supervisor"
 )
 
 type faultFlags struct {
@@ -23,14 +22,15 @@ type faultFlags struct {
 func addFaultFlags(c *command) *faultFlags {
 	f := &faultFlags{command: c}
 	c.StringArrayVar(&f.specs, "fault", nil, "inject a fault, timed from the first assignment; may be repeated. A `SPEC` is like "+
-		"kill:w2@1s, restart:w2@1s, leave:w2@1s, join@1s, break:w2@1s, pause:w2@1s+3s, partition:w2@1s+3s or slow:w2@1s+3s")
+		"kill:w2@1s, restart:w2@1s, leave:w2@1s, join@1s, break:w2@1s, pause:w2@1s+3s, partition:w2@1s+3s or slow:w2@1s+3s. "+
+		"A component stands for the worker of its first task, and a count of acks for a time: kill:store@100acks")
 	c.BoolVar(&f.chaos, "chaos", false, "inject random faults, and print them as --fault flags")
 	c.Int64Var(&f.seed, "seed", 0, "the `number` from which --chaos draws (default: a random one)")
 	return f
 }
 
 // schedule returns the launch's faults, and prints those that it drew.
-func (f *faultFlags) schedule(config launcher.Config) ([]fault.Fault, error) {
+func (f *faultFlags) schedule(config supervisor.Config) ([]fault.Fault, error) {
 	faults, err := fault.ParseAll(f.specs)
 	if err != nil {
 		return nil, err
@@ -51,11 +51,14 @@ func (f *faultFlags) schedule(config launcher.Config) ([]fault.Fault, error) {
 			span = config.Duration * 3 / 4
 		}
 		faults = fault.Draw(uint64(f.seed), config.Workers, config.Layout.Quorum, span)
-		var flags strings.Builder
-		for _, drawn := range faults {
-			flags.WriteString(" --fault " + drawn.String())
-		}
-		fmt.Fprintf(os.Stderr, "Chaos from --seed %d:%s\n", f.seed, &flags)
+		fmt.Fprintf(os.Stderr, "Chaos from --seed %d:%s\n", f.seed, asFlags(faults))
 	}
-	return fault.Schedule(faults, config.Workers)
+	return fault.Schedule(faults, config.Workers, config.Layout.ComponentNames())
+}
+
+func asFlags(faults []fault.Fault) (flags string) {
+	for _, f := range faults {
+		flags += " --fault " + shellWord(f.String())
+	}
+	return flags
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/bugs"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 )
 
@@ -95,6 +96,13 @@ func (c *command) parse(args []string) (string, error) {
 		err = errors.New(suggest.Unknown("--recorder", c.recorder, recorders))
 	}
 	return c.Arg(0), err
+}
+
+// fill gives settings what the common flags say.
+func (c *command) fill(settings *engine.Settings) (err error) {
+	settings.Out, settings.Recorder, settings.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
+	settings.Storage, err = c.storage()
+	return err
 }
 
 // endpoint returns where to ship spans, or nil.

@@ -10,8 +10,8 @@ import (
 	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
-	"github.com/stormproof/stormproof/runtime/internal/launcher"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/supervisor"
 )
 
 const (
@@ -47,7 +47,7 @@ func (b brief) options() assertions.Options {
 }
 
 func (p *program) judge() (status int) {
-	launcher.SurviveBrokenPipe()
+	supervisor.SurviveBrokenPipe()
 	var b brief
 	err := gob.NewDecoder(os.Stdin).Decode(&b)
 	if err == nil {
@@ -87,9 +87,12 @@ func (p *program) giveVerdict(b brief) (status int, err error) {
 		fmt.Fprintln(os.Stderr, printable.Line("The report is "+b.Dir.Report()))
 	}
 	fmt.Fprintln(os.Stderr)
-	write := (*assertions.Result).WriteText
+	return result.Verdict.ExitCode(), writeVerdict(result)
+}
+
+func writeVerdict(result *assertions.Result) error {
 	if console.TakesColour(os.Stdout) {
-		write = (*assertions.Result).WriteColouredText
+		return result.WriteColouredText(os.Stdout)
 	}
-	return result.Verdict.ExitCode(), write(result, os.Stdout)
+	return result.WriteText(os.Stdout)
 }

@@ -13,10 +13,9 @@ import (
 	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
-	"github.com/stormproof/stormproof/runtime/internal/launcher"
 	"github.com/stormproof/stormproof/runtime/internal/progress"
-	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
+	"github.com/stormproof/stormproof/runtime/internal/supervisor"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -40,8 +39,8 @@ func (p *program) run(args []string) (status int, err error) {
 	c.StringVar(&config.Run, "run", "", "the run's `id` (default: the members', or a new one)")
 	c.BoolVar(&config.Insecure, "insecure", false, "allow a --bind beyond loopback without a key")
 	c.addCommonFlags()
-	c.StringVar(&config.Process, launcher.TetherFlag, "", "")
-	_ = c.MarkHidden(launcher.TetherFlag) // it exists
+	tethered := c.Bool(supervisor.TetherFlag, false, "")
+	_ = c.MarkHidden(supervisor.TetherFlag) // it exists
 	path, err := c.parse(args)
 	if err != nil {
 		return 0, err
@@ -52,16 +51,15 @@ func (p *program) run(args []string) (status int, err error) {
 			return 0, fmt.Errorf("--join %q: want HOST:PORT", seed)
 		}
 	}
-	if config.Storage, err = c.storage(); err != nil {
+	if err := c.fill(&config.Settings); err != nil {
 		return 0, err
 	}
-	config.Out, config.Recorder, config.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
 
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	launcher.SurviveBrokenPipe()
-	if config.Process != "" {
-		return c.runTethered(path, config, signals)
+	supervisor.SurviveBrokenPipe()
+	if *tethered {
+		return c.runTethered(signals)
 	}
 	file, err := c.load(path)
 	if err != nil {
@@ -116,17 +114,17 @@ func showProgress(w *engine.Worker) {
 }
 
 // runTethered is a worker of `worker up`, which speaks for it and ships its spans.
-func (c *command) runTethered(path string, config engine.Config, signals <-chan os.Signal) (int, error) {
-	tether, err := launcher.Attach()
+func (c *command) runTethered(signals <-chan os.Signal) (int, error) {
+	tether, briefing, err := supervisor.Attach(os.Stdin)
 	if err != nil {
 		return 0, err
 	}
-	file, err := c.interpret(path, tether.Topology)
+	file, err := c.interpret(briefing.Path, briefing.Source)
 	if err != nil {
 		return 0, err
 	}
-	config.RecordValues = tether.RecordValues
-	config.Launched, config.Key, config.Network = true, tether.Key, tether.Network
+	c.bug = briefing.Bug
+	config := engine.Config{Settings: briefing.Settings, Network: tether.Network()}
 	w, err := c.start(file, config, signals)
 	if err != nil {
 		return 0, err
@@ -152,7 +150,7 @@ func (c *command) start(file *topofile.File, config engine.Config, signals <-cha
 	}
 	go func() {
 		<-signals
-		if config.Process == "" { // a tethered worker leaves the talking to its launcher
+		if !config.Launched { // a tethered worker leaves the talking to its launcher
 			fmt.Fprintln(os.Stderr, "Leaving. Press Ctrl-C again to abort the run.")
 		}
 		w.Leave()

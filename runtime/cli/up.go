@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
 	"github.com/stormproof/stormproof/runtime/internal/engine"
-	"github.com/stormproof/stormproof/runtime/internal/launcher"
-	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
+	"github.com/stormproof/stormproof/runtime/internal/supervisor"
+	"github.com/stormproof/stormproof/runtime/internal/topofile"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -16,64 +17,88 @@ The first Ctrl-C drains the run, and the second aborts it.
 
 Exit status: 0 pass, 1 fail, 2 wrong call, 3 inconclusive, as an aborted run is.`
 
+// launch is a whole run on this machine, as `up` and `search` have it.
+type launch struct {
+	*command
+	config  supervisor.Config
+	verdict *verdictFlags
+	file    *topofile.File
+}
+
+func (p *program) newLaunch(name, about string) *launch {
+	l := &launch{command: p.newCommand(name, about)}
+	l.IntVar(&l.config.Workers, "workers", 0, "how many workers to start (default: the file's)")
+	l.DurationVar(&l.config.Duration, "duration", 0, "drain the run after this long, such as 30s")
+	l.verdict = addVerdictFlags(l.command)
+	return l
+}
+
+// prepare finds every mistake that can be found before a run is spent on it.
+func (l *launch) prepare(args []string) error {
+	path, err := l.parse(args)
+	if err != nil {
+		return err
+	}
+	config := &l.config
+	if err := cmp.Or(l.fill(&config.Settings), l.verdict.check()); err != nil {
+		return err
+	}
+	if l.file, err = l.load(path); err != nil {
+		return err
+	}
+	if err := l.verdict.join(l.file); err != nil {
+		return err
+	}
+	if config.Workers, err = l.workerCount(l.file, config.Workers); err != nil {
+		return err
+	}
+	config.Host = supervisor.Processes{Path: path, Source: l.file.Source, Bug: l.bug}
+	config.Layout, config.RecordValues = (*engine.Plan)(l.file.Plan).Layout(), l.file.Expect.NeedValues()
+	if config.Key, err = secret.Load(l.keyFile); err != nil {
+		return err
+	}
+	if config.Key == nil {
+		config.Key = secret.Random() // loopback is open to every user of the machine
+	}
+	bug, err := l.plantedBug(config.Layout, config.Workers)
+	if bug != nil && err == nil {
+		fmt.Fprintf(os.Stderr, "Planted in the engine: %s: %s\n", bug.Name, bug.What)
+	}
+	return err
+}
+
 func (p *program) up(args []string) (status int, err error) {
-	var config launcher.Config
-	c := p.newCommand("up", aboutUp)
-	c.IntVar(&config.Workers, "workers", 0, "how many workers to start (default: the file's)")
-	c.DurationVar(&config.Duration, "duration", 0, "drain the run after this long, such as 30s")
-	verdict := addVerdictFlags(c)
-	faults := addFaultFlags(c)
-	c.addCommonFlags()
-	if config.Path, err = c.parse(args); err != nil {
+	l := p.newLaunch("up", aboutUp)
+	faults := addFaultFlags(l.command)
+	l.addCommonFlags()
+	if err := l.prepare(args); err != nil {
 		return 0, err
 	}
-	if config.Storage, err = c.storage(); err != nil {
-		return 0, err
-	}
-	if err := verdict.check(); err != nil {
-		return 0, err
-	}
-	file, err := c.load(config.Path)
-	if err != nil {
-		return 0, err
-	}
-	if err := verdict.join(file); err != nil {
-		return 0, err
-	}
-	if config.Workers, err = c.workerCount(file, config.Workers); err != nil {
-		return 0, err
-	}
-	config.Source, config.Layout = file.Source, (*engine.Plan)(file.Plan).Layout()
-	config.RecordValues = file.Expect.NeedValues()
-	config.Out, config.Recorder, config.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
-	if config.OTLP, err = c.endpoint(); err != nil {
-		return 0, err
-	}
-	if config.Key, err = secret.Load(c.keyFile); err != nil {
-		return 0, err
-	}
-	bug, err := c.plantedBug(config.Layout, config.Workers)
-	if err != nil {
+	config := l.config
+	if config.OTLP, err = l.endpoint(); err != nil {
 		return 0, err
 	}
 	if config.Faults, err = faults.schedule(config); err != nil {
 		return 0, err
 	}
-	if bug != nil {
-		config.Bug = bug.Name
-		fmt.Fprintf(os.Stderr, "Planted in the engine: %s: %s\n", bug.Name, bug.What)
-	}
-
-	result, err := launcher.Launch(config)
+	var stopCatching func()
+	config.Signals, stopCatching = supervisor.Interrupts()
+	result, err := supervisor.Run(config)
+	stopCatching()
 	defer shipLast(config.OTLP, result.Shipments)()
 	if err != nil {
 		return 0, err
 	}
-	if verdict.wanted() {
-		status = verdict.verify(result.Dir)
+	if l.verdict.wanted() {
+		status = l.verdict.verify(result.Dir)
 	}
-	if status == 0 && result.Reason == tracing.Aborted {
-		status = exitAborted
+	return statusOf(status, result), nil
+}
+
+// statusOf lets no aborted run exit with 0.
+func statusOf(verdict int, result supervisor.Result) int {
+	if verdict == 0 && result.Reason == tracing.Aborted {
+		return exitAborted
 	}
-	return status, nil
+	return verdict
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stormproof/stormproof/internal/export"
 	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/values"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -21,7 +22,8 @@ type Result struct {
 
 	t      testing.TB
 	layout *layout.Layout
-	emits  []emit // in order of time
+	dir    rundir.Dir
+	emits  []emit // in order of time, once they are read
 }
 
 type emit struct {
@@ -40,7 +42,7 @@ func (r *Result) Emitted(component, stream string) (tuples [][]any) {
 	if c := r.component(component); c.Output(stream) == nil {
 		r.t.Fatal(suggest.Unknown("stream", cmp.Or(stream, layout.DefaultStream), c.OutputNames()))
 	}
-	for _, e := range r.emits {
+	for _, e := range r.read() {
 		if e.component == component && e.stream == cmp.Or(stream, layout.DefaultStream) {
 			tuples = append(tuples, e.values)
 		}
@@ -56,7 +58,7 @@ func (r *Result) Acked(spout string) (ids []string) {
 		r.t.Fatal(spout + " is no spout")
 	}
 	seen := map[string]bool{}
-	for _, e := range r.emits {
+	for _, e := range r.read() {
 		if e.component == spout && e.acked && !seen[e.messageID] {
 			ids, seen[e.messageID] = append(ids, e.messageID), true
 		}
@@ -77,9 +79,13 @@ func (r *Result) component(name string) *layout.Component {
 	return nil
 }
 
-func readResult(t testing.TB, c *cluster, run assertions.Run) (*Result, error) {
-	r, acked := &Result{Run: run, t: t, layout: c.plan.Layout()}, map[export.Ref]bool{}
-	_, err := export.Read([]string{c.dir.Traces()}, nil, func(span *export.Span) {
+func (r *Result) read() []emit {
+	r.t.Helper()
+	if r.emits != nil {
+		return r.emits
+	}
+	acked := map[export.Ref]bool{}
+	_, err := export.Read([]string{r.dir.Traces()}, nil, func(span *export.Span) {
 		text := func(key string) []byte {
 			if i := slices.IndexFunc(span.Attributes, func(a export.Attribute) bool { return string(a.Key) == key }); i >= 0 {
 				return span.Attributes[i].Text
@@ -100,5 +106,8 @@ func readResult(t testing.TB, c *cluster, run assertions.Run) (*Result, error) {
 		r.emits[i].acked = acked[r.emits[i].Ref]
 	}
 	slices.SortStableFunc(r.emits, func(a, b emit) int { return cmp.Compare(a.at, b.at) })
-	return r, err
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return r.emits
 }

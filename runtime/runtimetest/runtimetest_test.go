@@ -123,11 +123,14 @@ func TestWhatFailsATest(t *testing.T) {
 	})
 	stopping := doubling(1, runtime.BoltFunc(func(*runtime.Tuple, *runtime.Collector) error { return errors.New("boom") }))
 	stopping.OnError = runtime.StopRun
+	impatient := doubling(1, forgetful)
+	impatient.Timeout, impatient.MaxAttempts = time.Second, 1
 	for want, c := range map[string]struct {
 		topology *runtime.Topology
 		options  runtimetest.Options
 	}{
-		"unanswered":                     {topology: doubling(1, forgetful)},
+		"unanswered":                     {topology: impatient},
+		"denied warning crashed":         {doubling(50, good), runtimetest.Options{Faults: []string{"restart:w2@10acks"}, Deny: []string{"crashed"}}},
 		"anchor-order":                   {topology: doubling(1, hasty)},
 		"the run was aborted":            {topology: stopping},
 		"replays":                        {doubling(1, good), runtimetest.Options{Expect: "[{count: replays}]"}},
@@ -144,6 +147,13 @@ func TestWhatFailsATest(t *testing.T) {
 			}()
 			if <-done; !strings.Contains(v.said, want) {
 				t.Errorf("the test was told %q", v.said)
+			}
+			if _, report, kept := strings.Cut(v.said, "its report is "); !kept && strings.Contains(v.said, " done, ") {
+				t.Errorf("a run that was judged is not kept: %s", v.said)
+			} else if kept {
+				if err := errors.Join(os.Remove(report), os.RemoveAll(filepath.Dir(report))); err != nil {
+					t.Error(err)
+				}
 			}
 		})
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/assertions"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 )
@@ -57,19 +56,11 @@ func holdAgainstTheSink(t *testing.T, seed uint64) (row string) {
 	for i := range faults {
 		faults[i].For = min(faults[i].For, 1500*time.Millisecond)
 	}
-	plan, err := p.topology().Compile()
-	if err == nil {
-		faults, err = fault.Schedule(faults, workers)
-	}
-	if err != nil {
+	r := &run{Options: Options{Workers: workers, Faults: fault.Specs(faults)}, t: t, dir: rundir.Dir(t.TempDir())}
+	if err := r.play(p.topology(), enoughForEveryReplay(0)); err != nil {
 		t.Fatal(err)
 	}
-	c := &cluster{plan: (*engine.Plan)(plan), size: workers, dir: rundir.Dir(t.TempDir())}
-	end, _, err := c.run(faults, 0, time.After(2*time.Minute))
-	if err != nil {
-		t.Fatal(err)
-	}
-	result, err := assertions.Verify([]string{c.dir.Traces()}, assertions.Options{})
+	result, err := assertions.Verify([]string{r.dir.Traces()}, assertions.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +70,7 @@ func holdAgainstTheSink(t *testing.T, seed uint64) (row string) {
 	}
 	missing, passed := p.missing(), result.Verdict == assertions.Pass
 	if passed && len(missing) > 0 || p.isSound() && !passed {
-		t.Errorf("%s under %v ended %+v, and the sink lacks %v\n%s", p.name, faults, end, missing, &text)
+		t.Errorf("%s under %v ended %+v, and the sink lacks %v\n%s", p.name, faults, r.ended.End, missing, &text)
 	}
 	if len(missing) > 0 {
 		return fmt.Sprintf("%s, some missing: %s", p.name, result.Verdict)

@@ -30,6 +30,11 @@ func TestEveryBugFailsOnItsRule(t *testing.T) {
 			if bug != "early-timeout" { // with a long timeout, even a late tick is early
 				file = s.variant("brief.yaml", "timeout: 5s", "timeout: 500ms")
 			}
+			if bug == "resent-copy" || bug == "zombie-task" {
+				s.worker("up", file, "--bug", bug).exits(0) // only a fault brings it out
+				s.worker("search", file, "--bug", bug, "--runs=200").exits(1).says("of the rule " + rule + ":")
+				return
+			}
 			s.worker("up", file, "--out", out, "--bug", bug).exits(1).says("The run finished", "of the rule "+rule+":", "FAIL")
 
 			var result assertions.Result

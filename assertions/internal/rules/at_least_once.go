@@ -15,7 +15,7 @@ var atLeastOnce = Rule{
 	Meaning: "When a run finishes, the engine has replayed each message until it was acked or given up on record.",
 	Matters: "This is the engine's promise that no message is lost in silence. Whether any was lost at all is for nothing-lost to say.",
 	Causes:  "A failed or timed-out message that is never replayed; a run that ends while a replay is owed.",
-	Fault:   "The engine's. A spout that does its own replays is left out.",
+	Fault:   "The engine's, or that of a durable spout which resumed too late. A spout that does its own replays is left out.",
 	check: func(p *pass) {
 		if !p.Finished() {
 			p.Idle = "the sources did not run out, so replays may still have been to come"
@@ -75,6 +75,8 @@ func (p *pass) notReplayed(message *graph.Message) Finding {
 	switch spout, attempts := p.spoutOf(message), len(p.AttemptsOf(message.LastRoot)); {
 	case (spout == nil || !spout.Durable) && p.ForgetsAfter(message.LastRoot):
 		return p.lastAttempt(message, ". The spout is not durable, and forgot the message when it crashed, moved or restarted").by(Spout)
+	case spout != nil && spout.Durable && p.ForgetsAfter(message.LastRoot):
+		return p.lastAttempt(message, ". The spout is declared durable, and did not send it again after it had crashed, moved or restarted").by(Spout)
 	case spout != nil && spout.OwnReplay && attempts > 1:
 		return p.lastAttempt(message, ". The spout does its own replays, and stopped after "+plain.Count(attempts, "attempt")).by(Nobody)
 	case spout != nil && spout.OwnReplay:

@@ -20,11 +20,14 @@ type Bug struct {
 	// What says in one line what the faulty engine does.
 	What string
 
+	// Dormant says that only a fault brings it out.
+	Dormant bool
+
 	needs []need
 	plant func(*layout.Layout) engine.Parts
 }
 
-// All lists the defects, in the order of the contract's rules.
+// All lists the defects, in the order of the contract's rules, and last those that need a fault.
 func All() []Bug { return slices.Clone(catalog) }
 
 // Find returns the defect of that name.

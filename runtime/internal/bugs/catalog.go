@@ -76,4 +76,14 @@ var catalog = []Bug{
 		What:  "the acker misses a root's acks, and its message is never replayed",
 		needs: []need{aSubscriber, aTimeout, aReplayedSpout}, plant: noReplay,
 	},
+	{
+		Name: "resent-copy", Rule: "no-duplicate", Dormant: true,
+		What:  "a link hands a copy over again after it reconnects",
+		needs: []need{aSubscriber, twoWorkers}, plant: resentCopy,
+	},
+	{
+		Name: "zombie-task", Rule: "placement", Dormant: true,
+		What:  "a bolt's task goes on after it was moved",
+		needs: []need{aSubscriber}, plant: zombieTask,
+	},
 }

@@ -60,6 +60,24 @@ func duplicate(*layout.Layout) engine.Parts {
 	})
 }
 
+func resentCopy(*layout.Layout) engine.Parts {
+	return engine.Parts{Queue: func(inbox engine.Queue, _ dropFunc) engine.Queue {
+		var mu sync.Mutex
+		latest := map[string]engine.Arrival{} // by the sender's process
+		return queueFunc(func(a engine.Arrival) {
+			mu.Lock()
+			defer mu.Unlock()
+			if session, linked := a.Sender.(*link.Session); linked {
+				if last, known := latest[session.Process()]; known && last.Sender != a.Sender {
+					inbox.Push(unsent(last))
+				}
+				latest[session.Process()] = a
+			}
+			inbox.Push(a)
+		})
+	}}
+}
+
 func strayCopy(*layout.Layout) engine.Parts {
 	return mishandleFirst(func(a engine.Arrival, inbox engine.Queue, _ dropFunc) {
 		stray := unsent(a)

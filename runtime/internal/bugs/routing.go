@@ -74,5 +74,9 @@ func splitKey(*layout.Layout) engine.Parts {
 
 // misplacedTask takes all bolt tasks, since any one of them might get no tuple.
 func misplacedTask(l *layout.Layout) engine.Parts {
-	return engine.Parts{Local: func(task int) bool { return !l.ComponentOf(task).Spout }}
+	return engine.Parts{Local: func(task int, _ bool) bool { return !l.ComponentOf(task).Spout }}
+}
+
+func zombieTask(l *layout.Layout) engine.Parts {
+	return engine.Parts{Local: func(task int, running bool) bool { return running && !l.ComponentOf(task).Spout }}
 }

@@ -66,6 +66,9 @@ func TestEveryBugBreaksItsRule(t *testing.T) {
 	turns := make(chan struct{}, sideBySide)
 	for _, bug := range bugs.All() {
 		for _, s := range settings {
+			if bug.Dormant {
+				continue // a search finds those
+			}
 			turns <- struct{}{}
 			runs.Go(func() {
 				defer func() { <-turns }()

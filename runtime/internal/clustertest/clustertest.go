@@ -3,16 +3,18 @@
 package clustertest
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stormproof/stormproof/assertions"
+	"github.com/stormproof/stormproof/internal/sockets"
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/supervisor"
 )
 
 // patience only turns a hang into a failure. No test may depend on it.
@@ -23,9 +25,10 @@ type Cluster struct {
 	Dir     rundir.Dir
 	Workers []*engine.Worker
 
-	t      testing.TB
-	plan   *engine.Plan
-	config engine.Config
+	t       testing.TB
+	joins   chan string
+	started chan *engine.Worker
+	ended   chan struct{}
 }
 
 // Compile fails the test if the topology is wrong.
@@ -41,39 +44,39 @@ func Compile(t testing.TB, topology *runtime.Topology) *runtime.Plan {
 // Start starts so many workers, w1 and up. All are stopped when the test ends.
 func Start(t testing.TB, plan *runtime.Plan, workers int, adjust ...func(*engine.Config)) *Cluster {
 	t.Helper()
-	c := &Cluster{t: t, plan: (*engine.Plan)(plan), Dir: rundir.Dir(t.TempDir())}
-	c.config = engine.Config{Out: c.Dir, Run: rundir.NewProcess("test"), MinWorkers: workers, JoinTime: patience}
+	c := &Cluster{t: t, Dir: rundir.Dir(t.TempDir()), joins: make(chan string), started: make(chan *engine.Worker, workers), ended: make(chan struct{})}
+	config := engine.Config{Settings: engine.Settings{Out: c.Dir, Run: rundir.NewProcess("test"), JoinTime: patience}, Network: sockets.System{}}
 	for _, change := range adjust {
-		change(&c.config)
+		change(&config)
 	}
+	host := supervisor.Goroutines{Plan: (*engine.Plan)(plan), Config: config, Started: func(w *engine.Worker) { c.started <- w }}
+	go func() {
+		defer close(c.ended)
+		if _, err := supervisor.Run(supervisor.Config{
+			Host: host, Layout: host.Plan.Layout(), Workers: workers, Settings: config.Settings, Joins: c.joins, Quiet: true,
+		}); err != nil {
+			t.Log(err) // the test sees how its workers ended
+		}
+	}()
 	t.Cleanup(func() {
 		for _, w := range c.Workers {
 			w.Abort("the test ended")
 		}
-		for _, w := range c.Workers {
-			w.Wait()
-		}
+		<-c.ended
 	})
 	for range workers {
-		c.Join()
+		c.Workers = append(c.Workers, Receive(t, "a worker", c.started))
 	}
+	slices.SortFunc(c.Workers, func(a, b *engine.Worker) int { return strings.Compare(a.Name(), b.Name()) })
 	return c
 }
 
 // Join starts one more worker.
 func (c *Cluster) Join() *engine.Worker {
 	c.t.Helper()
-	config := c.config
-	config.Name = fmt.Sprint("w", len(c.Workers)+1)
-	for _, w := range c.Workers {
-		config.Join = append(config.Join, w.Addr())
-	}
-	w, err := engine.Start(c.t.Context(), c.plan, config)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	c.Workers = append(c.Workers, w)
-	return w
+	c.joins <- fault.WorkerName(len(c.Workers) + 1)
+	c.Workers = append(c.Workers, Receive(c.t, "a worker", c.started))
+	return c.Workers[len(c.Workers)-1]
 }
 
 // Progress sums all workers' counts.
@@ -89,8 +92,8 @@ func (c *Cluster) Progress() (sum engine.Progress) {
 func (c *Cluster) Wait() Result {
 	c.t.Helper()
 	result := Result{t: c.t, dir: c.Dir}
+	Receive(c.t, "the end of the run", c.ended)
 	for _, w := range c.Workers {
-		Receive(c.t, "the end of worker "+w.Process(), w.Done())
 		result.Outcomes = append(result.Outcomes, w.Wait())
 	}
 	verified, err := assertions.Verify([]string{c.Dir.Traces()}, assertions.Options{Allow: []string{"nothing-lost", "nothing-open"}})

@@ -41,7 +41,7 @@ func TestEndlessSequenceDrainsWhileItWaitsForItsRate(t *testing.T) {
 	r := newRun(t).start(logged(`{use: sequence, with: {rate: 0.0001}}`))
 	r.awaitLine("z")
 	r.cluster.Workers[0].Drain()
-	if stop := r.prove().Processes[0].Stop; stop != "drained" {
+	if stop := r.prove().Outcomes[0].Reason; stop != "drained" {
 		t.Errorf("the worker stopped %s", stop)
 	}
 	r.expect("z", "[1,1]")

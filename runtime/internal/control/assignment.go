@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
 )
 
 // Version orders assignments. Two proposers may use one epoch while they cannot
@@ -14,7 +16,8 @@ type Version struct {
 	Proposer string
 }
 
-func (v Version) after(other Version) bool {
+// After reports whether v replaces other.
+func (v Version) After(other Version) bool {
 	return cmp.Or(cmp.Compare(v.Epoch, other.Epoch), cmp.Compare(v.Proposer, other.Proposer)) > 0
 }
 
@@ -55,7 +58,7 @@ func (a *Assignment) check(taskCount int) error {
 	return nil
 }
 
-// FirstPlacement returns each worker's tasks in a run's first assignment, oldest worker first.
+// FirstPlacement returns each worker's tasks in a run's first assignment, in the order of their names.
 func FirstPlacement(components [][]int, workers int) (tasks [][]int) {
 	hosts := make([]Host, workers)
 	for h := range hosts {
@@ -66,6 +69,23 @@ func FirstPlacement(components [][]int, workers int) (tasks [][]int) {
 		tasks = append(tasks, host.Tasks)
 	}
 	return tasks
+}
+
+// placeByName does not let the order of joining decide who gets which tasks. w2 comes before w10.
+func placeByName(components [][]int, hosts []Host, before *Assignment) {
+	byName := slices.SortedStableFunc(slices.Values(hosts), func(a, b Host) int {
+		x, y := rundir.WorkerOf(a.Process), rundir.WorkerOf(b.Process)
+		return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
+	})
+	place(components, byName, before)
+	for _, placed := range byName {
+		hosts[slices.IndexFunc(hosts, func(h Host) bool { return h.Process == placed.Process })] = placed
+	}
+}
+
+// HostOf returns the process that has a task.
+func (a *Assignment) HostOf(task int) string {
+	return a.Hosts[slices.IndexFunc(a.Hosts, func(h Host) bool { return slices.Contains(h.Tasks, task) })].Process
 }
 
 // place shares the components' tasks among hosts. Hosts' task counts differ by

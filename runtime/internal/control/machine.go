@@ -174,7 +174,7 @@ func (m *Machine) Receive(from string, message Message, now time.Time) error {
 		}
 		return nil
 	}
-	if a := message.Assignment; a != nil && (m.assignment == nil || a.after(m.assignment.Version)) {
+	if a := message.Assignment; a != nil && (m.assignment == nil || a.After(m.assignment.Version)) {
 		if err := a.check(m.taskCount); err != nil {
 			return err
 		}
@@ -298,7 +298,7 @@ func (m *Machine) propose(members []Member, now time.Time) {
 	if m.assignment != nil {
 		next.Epoch = m.assignment.Epoch + 1
 	}
-	place(m.Components, next.Hosts, m.assignment)
+	placeByName(m.Components, next.Hosts, m.assignment)
 	m.adopt(next)
 }
 

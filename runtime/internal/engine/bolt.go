@@ -39,7 +39,7 @@ func (c *Collector) run() {
 		defer ticker.Stop()
 		ticks = ticker.C
 	}
-	for in := c.next(ticks); in != nil; in = c.next(ticks) {
+	for in := c.next(ticks); in != nil && c.task.worker.mayCall(); in = c.next(ticks) {
 		err := c.execute(code, in)
 		if in.IsTick() {
 			tickIsDue(ticks) // one that fell due meanwhile would starve the tuples
@@ -78,6 +78,7 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 	s := c.task.slot
 	for tickDue := ticks != nil && tickIsDue(ticks); ; {
 		var in *Tuple
+		c.task.worker.pause.Pass()
 		s.mu.Lock()
 		revoked, resumed := c.revoked, c.task.worker.resumed
 		if running := !revoked && resumed == nil; running && tickDue {

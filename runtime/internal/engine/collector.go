@@ -178,6 +178,7 @@ func (c *Collector) lockToAnswer(in *Tuple) bool {
 		c.task.log.Error().Msg("ignored an answer to a tuple that was not handed to this bolt")
 		return false
 	}
+	c.task.worker.pause.Pass()
 	c.task.slot.mu.Lock()
 	if c.revoked || in.state == forfeited {
 		c.task.slot.mu.Unlock()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/checkpoint"
@@ -35,8 +34,8 @@ type positions struct {
 	// held says that one of those will never finish, so that later ones need no place.
 	held bool
 
-	// committing is taken before the slot's lock.
-	committing sync.Mutex
+	// committing is taken before the slot's lock. Waiting for a mutex would stop virtual time.
+	committing chan struct{}
 	commit     func(context.Context, []Position) error // or nil
 	saved      string
 	// kept is closed after the last commit.
@@ -76,6 +75,9 @@ func (t *Task) checkpointFile() checkpoint.File {
 
 // SaveCheckpoint ends the run if it cannot.
 func (t *Task) SaveCheckpoint(id string) error {
+	if !t.worker.mayCall() {
+		return ErrStopped
+	}
 	t.worker.recorder.Flush() // a successor will skip these messages
 	err := t.checkpointFile().Save(id)
 	if err != nil {
@@ -114,8 +116,11 @@ func (t *Task) Commit(ctx context.Context) error {
 	if c == nil {
 		return fmt.Errorf("%s is a bolt, and has nothing to commit", t.Component())
 	}
-	c.committing.Lock()
-	defer c.committing.Unlock()
+	c.committing <- struct{}{}
+	defer func() { <-c.committing }()
+	if !t.worker.mayCall() {
+		return nil
+	}
 	doneThrough, moved := c.recordCommits()
 	if t.worker.killed.Load() { // its journal has ended
 		return ErrStopped

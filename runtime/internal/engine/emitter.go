@@ -104,6 +104,7 @@ func (e *emitter) refuse(err error) error {
 // lockRunning takes the slot's lock at a moment when the task may emit.
 func (e *emitter) lockRunning() error {
 	for {
+		e.task.worker.pause.Pass()
 		e.task.slot.mu.Lock()
 		revoked, resumed := e.revoked, e.task.worker.resumed
 		if !revoked && resumed == nil {

@@ -64,6 +64,9 @@ func (c *SpoutCollector) tell(code Code, news []outcome) {
 	}
 	c.task.worker.recorder.Flush()
 	for i, heard := range news {
+		if !c.task.worker.mayCall() {
+			return
+		}
 		c.untold.Store(int64(len(news) - i - 1))
 		var err error
 		if heard.failed == nil {

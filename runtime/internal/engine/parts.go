@@ -19,8 +19,8 @@ type Parts struct {
 	Acker func(Acker) Acker
 	// Policy is how one spout task treats its messages.
 	Policy func(Policy) Policy
-	// Local says whether this process runs a task that is assigned to another.
-	Local func(task int) bool
+	// Local says whether this process runs a task that is assigned to another, given whether it does now.
+	Local func(task int, running bool) bool
 }
 
 // Queue takes copies for a bolt's task, from any goroutine. It must not block.

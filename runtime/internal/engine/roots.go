@@ -226,7 +226,7 @@ func (c *SpoutCollector) apply(answer acker.Answer) {
 		return
 	}
 	if answer.Kind == acker.Ack {
-		c.task.slot.progress.Acked++
+		c.task.worker.countAck()
 		m := c.settle(root, tracing.Acked)
 		c.finishMessage(m)
 		c.conclude(outcome{id: m.id})
@@ -263,6 +263,7 @@ func (c *SpoutCollector) watchDeadlines() {
 		case <-c.task.ctx.Done():
 			return
 		}
+		w.pause.Pass()
 		s.mu.Lock()
 		now := w.recorder.Now()
 		for root := c.roots.Expire(now); root != nil; root = c.roots.Expire(now) {

@@ -45,7 +45,7 @@ func (w *Worker) Progress() (sum Progress) {
 		sum.Add(s.progress)
 		s.mu.Unlock()
 	}
-	sum.Errors = w.taskErrors.Load()
+	sum.Acked, sum.Errors = w.acked.Load(), w.taskErrors.Load()
 	return sum
 }
 

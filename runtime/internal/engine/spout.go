@@ -82,7 +82,7 @@ func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 		c.wakeListener = make(chan struct{}, 1)
 	}
 	earlier := s.kept
-	c.kept = make(chan struct{})
+	c.committing, c.kept = make(chan struct{}, 1), make(chan struct{})
 	s.kept = c.kept
 	c.failed.uniqueIDs = s.component.UniqueIDs
 	c.active, c.deactivate = context.WithCancel(c.task.ctx)
@@ -220,7 +220,13 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 
 // callNext reports whether the call emitted anything, or found the spout exhausted.
 func (c *SpoutCollector) callNext(code Code) bool {
-	emitted := c.emits.Load()
+	emitted, w := c.emits.Load(), c.task.worker
+	if w.config.Pace != nil {
+		w.config.Pace()
+	}
+	if !w.mayCall() {
+		return true
+	}
 	err := guard(func() error { return code.Next(c.active, c) })
 	var panicked *panicError
 	switch {

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/internal/ship"
+	"github.com/stormproof/stormproof/internal/sockets"
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine/ownspans"
-	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/link"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
@@ -32,8 +32,9 @@ const (
 // DefaultJoinTime is how long a worker calls on its seeds.
 const DefaultJoinTime = 5 * time.Second
 
-// Config says how to start a worker. The zero Config founds a run on loopback.
-type Config struct {
+// Settings are all that can be said of a worker in words: by flags, in a runtime.Config, or
+// by a supervisor. The zero Settings found a run on loopback.
+type Settings struct {
 	Name string
 	// Process is the id of this start of the worker. Empty is a new one.
 	Process         string
@@ -48,26 +49,35 @@ type Config struct {
 	DrainTime time.Duration
 	Recorder  string
 	Storage   tracing.Storage
-	OTLP      *ship.Endpoint
 	// RecordValues records values even if the plan does not ask for it.
 	RecordValues bool
-	// OwnsProgram makes the worker the global TracerProvider, unless there is one.
-	OwnsProgram bool
-	// Variant is whatever beyond the plan all workers must agree on.
-	Variant string
 	// Key, if set, secures gossip and links. Without it Bind must be loopback,
 	// unless Insecure is set.
 	Key      secret.Key
 	Insecure bool
-	// Launched leaves reaping and the watch on the disk to a launcher. It also has the
-	// worker go on alone if its seeds are silent, since the launcher may have paused
-	// or killed them.
+	// Launched leaves reaping and the watch on the disk to a supervisor. It also has the
+	// worker go on alone if its seeds are silent, since they may have been paused or killed.
 	Launched bool
+	// AckMark is the first one: see [Worker.SetAckMark].
+	AckMark int64
+}
+
+// Config says how to start a worker.
+type Config struct {
+	Settings
+	OTLP *ship.Endpoint
+	// OwnsProgram makes the worker the global TracerProvider, unless there is one.
+	OwnsProgram bool
+	// Variant is whatever beyond the plan all workers must agree on.
+	Variant string
 	// Crowded, if set, is told why the worker drains the run unasked.
 	Crowded func(warning string)
-	// Network and Parts, if set, bring faults and defects.
-	Network *fault.Network
-	Parts   Parts
+	// Network is the system's if it is nil.
+	Network sockets.Network
+	// Parts, if set, bring defects.
+	Parts Parts
+	// Pace, if set, is called before each call of a spout's Next, and may wait.
+	Pace func()
 }
 
 // Start makes a worker a member of its run. ctx bounds only the joining.
@@ -86,22 +96,21 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 		return nil, err
 	}
 	config.RecordValues = config.RecordValues || plan.layout.RecordValues
-	w := newWorker(plan, config)
-	wrap, err := linkWrapper(config)
-	if err != nil {
-		return nil, err
+	if config.Network == nil {
+		config.Network = sockets.System{}
 	}
-	listener, err := listenForLinks(config)
+	w := newWorker(plan, config)
+	access, err := openAccess(config)
 	if err != nil {
 		return nil, err
 	}
 	defer func() {
 		if err != nil {
-			_ = listener.Close()
+			_ = access.Close()
 			w.closeWhatOpened()
 		}
 	}()
-	seed, err := w.joinGroup(ctx, listener.Addr().(*net.TCPAddr).Port)
+	seed, err := w.joinGroup(ctx, access.Addr().(*net.TCPAddr).Port)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +119,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	}
 
 	self := w.group.Self()
-	w.mesh = link.NewMesh(link.Identity{Process: self.ID, Run: self.Run, Topology: self.Topology}, listener, wrap, receiver{w})
+	w.mesh = link.NewMesh(link.Identity{Process: self.ID, Run: self.Run, Topology: self.Topology}, access, receiver{w})
 	steering := control.Config{
 		Self: self.ID, Name: config.Name, Quorum: w.layout.Quorum,
 		DrainTime: cmp.Or(config.DrainTime, max(time.Minute, 2*w.layout.Timeout)),
@@ -120,7 +129,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	}
 	w.machine = control.New(steering, steered{w})
 	w.log.Info().Str("run", self.Run).Str("process", self.ID).Int("pid", os.Getpid()).Str("gossip", self.Addr).
-		Stringer("links", listener.Addr()).Msg("started")
+		Stringer("links", access.Addr()).Msg("started")
 	w.mesh.Serve()
 	w.group.Consult(w.mesh.InTouch)
 	w.group.SetState(membership.Ready)
@@ -141,9 +150,7 @@ func (w *Worker) joinGroup(ctx context.Context, linkPort int) (seed membership.M
 	}
 	gossip := membership.Config{
 		Self: self, Bind: w.config.Bind, Advertise: w.config.Advertise, Key: w.config.Key.Gossip(), Log: &w.gossipLog,
-	}
-	if w.config.Network != nil {
-		gossip.Wrap = w.config.Network.WrapGossip
+		Network: w.config.Network,
 	}
 	if w.group, err = membership.Open(gossip); err != nil || len(seeds) == 0 {
 		return seed, err

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/internal/plain"
+	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/stall"
 )
@@ -15,6 +16,8 @@ type Status struct {
 	InFlight int
 	Draining bool
 	Waits    []stall.Reason
+	// Assignment is nil before the first. Add leaves it out.
+	Assignment *control.Assignment
 }
 
 // Add merges another worker's status into s.
@@ -27,11 +30,14 @@ func (s *Status) Add(other Status) {
 
 // Status stops the tasks for a moment, to look at them.
 func (w *Worker) Status() Status {
+	w.pause.Pass()
 	status := Status{Progress: w.Progress()}
 	w.steer(func(time.Time) {
 		status.Waits = append(w.linkWaits(), w.machine.WaitsFor())
 		defer w.lockAll()()
-		status.Draining = w.draining
+		if status.Draining = w.draining; w.routes.Load() != nil {
+			status.Assignment = w.routes.Load().assignment
+		}
 		for _, s := range w.slots {
 			if s.spout != nil {
 				status.InFlight += s.spout.inFlight

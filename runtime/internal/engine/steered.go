@@ -98,7 +98,7 @@ func (w steered) Adopt(a *control.Assignment, announcement control.Message) {
 		if host.Process != w.process {
 			peer := w.mesh.Peer(host.Process)
 			for _, task := range host.Tasks {
-				if local := w.config.Parts.Local; local == nil || !local(task) {
+				if local := w.config.Parts.Local; local == nil || !local(task, w.routes.Load() != nil && w.isLocal(task)) {
 					next.peers[task] = peer
 				}
 			}
@@ -113,6 +113,7 @@ func (w steered) Adopt(a *control.Assignment, announcement control.Message) {
 	} else {
 		w.mesh.NoteOutage()
 	}
+	nudge(w.news)
 	w.keepLinks()
 	w.Announce(announcement)
 	for _, s := range w.slots[1:] {
@@ -210,7 +211,7 @@ func (w *Worker) stopLocked(end control.End) {
 }
 
 func (w *Worker) activity() control.Activity {
-	if w.suspended && w.routes.Load() != nil || !w.mesh.Confirmed() {
+	if w.suspended && w.routes.Load() != nil || !w.mesh.Confirmed() || w.atAckMark() {
 		return control.Busy
 	}
 	activity, now := control.Exhausted, w.recorder.Now()

@@ -122,6 +122,9 @@ func (t *Task) open() (code Code, opened bool) {
 			return code, false
 		}
 	}
+	if !t.worker.mayCall() {
+		return code, false
+	}
 	t.enter(openMethod)
 	err := guard(func() error {
 		if code = t.worker.makers[t.Component()](); t.spout != nil {
@@ -139,7 +142,7 @@ func (t *Task) open() (code Code, opened bool) {
 }
 
 func (t *Task) close(code Code) {
-	if code.Close != nil {
+	if code.Close != nil && t.worker.mayCall() {
 		if err := guard(code.Close); err != nil {
 			t.logError(fmt.Errorf("cannot close: %w", err))
 		}

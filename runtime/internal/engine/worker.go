@@ -11,6 +11,7 @@ import (
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine/ownspans"
+	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/link"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
@@ -63,14 +64,17 @@ type Worker struct {
 	resumed           chan struct{} // nil unless frozen or suspended; closed when neither
 	draining, stopped bool
 
-	tasks      sync.WaitGroup // the goroutines of all tasks, past and present
-	taskErrors atomic.Int64
-	killed     atomic.Bool // by Kill
-	runEnded   atomic.Bool
-	assigned   chan struct{}
-	stopping   chan control.End
-	done       chan struct{}
-	outcome    Outcome
+	tasks          sync.WaitGroup // the goroutines of all tasks, past and present
+	taskErrors     atomic.Int64
+	acked, ackMark atomic.Int64
+	news           chan struct{}
+	pause          fault.Gate
+	killed         atomic.Bool
+	runEnded       atomic.Bool
+	assigned       chan struct{}
+	stopping       chan control.End
+	done           chan struct{}
+	outcome        Outcome
 }
 
 // Outcome is how a worker ended.
@@ -86,7 +90,9 @@ func newWorker(plan *Plan, config Config) *Worker {
 		process:  cmp.Or(config.Process, rundir.NewProcess(config.Name)),
 		slots:    make([]*slot, plan.layout.TaskCount()+1),
 		assigned: make(chan struct{}), stopping: make(chan control.End, 1), done: make(chan struct{}),
+		news: make(chan struct{}, 1),
 	}
+	w.ackMark.Store(config.AckMark)
 	for id := range w.slots {
 		w.slots[id] = &slot{id: id, component: w.layout.ComponentOf(id)}
 	}
@@ -142,8 +148,9 @@ func (w *Worker) Learn(end control.End) {
 // Leave hands the worker's tasks to the others and stops it. The last worker to
 // leave drains the run.
 func (w *Worker) Leave() {
+	w.pause.Pass()
+	w.group.SetState(membership.Leaving) // it waits a moment, so not under a lock
 	w.steer(func(now time.Time) {
-		w.group.SetState(membership.Leaving)
 		w.machine.Leave(now)
 		w.seeMembers(now)
 	})
@@ -151,6 +158,7 @@ func (w *Worker) Leave() {
 
 // steer takes a step with the machine, unless the worker has stopped.
 func (w *Worker) steer(step func(now time.Time)) {
+	w.pause.Pass()
 	w.steering.Lock()
 	defer w.steering.Unlock()
 	if !w.stopped {
@@ -180,6 +188,7 @@ func (w *Worker) live() {
 			}
 			w.steer(w.seeMembers)
 		case now := <-ticks.C:
+			w.pause.Pass()
 			w.mesh.Pulse()
 			w.steer(w.tick)
 			if latest := w.Progress(); latest != progress {

@@ -31,10 +31,13 @@ var kinds = []string{Kill, Restart, Leave, Join, Pause, Partition, Break, Slow}
 // Fault is one thing that is to befall a run.
 type Fault struct {
 	Kind string
-	// Worker is its victim, or for a join in a schedule the new worker.
+	// Worker is its victim, or a component that stands for the worker of its first
+	// task, or for a join in a schedule the new worker.
 	Worker string
 	// At counts from the first assignment. For is 0 unless the kind lasts.
 	At, For time.Duration
+	// Acks, if above 0, takes the place of At: it is due when so many roots have been acked.
+	Acks int64
 }
 
 // Lasts reports whether the fault has an end as well as a beginning.
@@ -48,13 +51,25 @@ func (f Fault) Starts() bool { return f.Kind == Join || f.Kind == Restart }
 
 // String returns the fault as [Parse] takes it.
 func (f Fault) String() string {
+	when := f.At.String()
+	if f.Acks > 0 {
+		when = fmt.Sprint(f.Acks, "acks")
+	}
 	switch {
 	case f.Kind == Join:
-		return fmt.Sprintf("join@%s", f.At)
+		return "join@" + when
 	case f.Lasts():
-		return fmt.Sprintf("%s:%s@%s+%s", f.Kind, f.Worker, f.At, f.For)
+		return fmt.Sprintf("%s:%s@%s+%s", f.Kind, f.Worker, when, f.For)
 	}
-	return fmt.Sprintf("%s:%s@%s", f.Kind, f.Worker, f.At)
+	return fmt.Sprintf("%s:%s@%s", f.Kind, f.Worker, when)
+}
+
+// Specs returns each fault's String.
+func Specs(faults []Fault) (specs []string) {
+	for _, f := range faults {
+		specs = append(specs, f.String())
+	}
+	return specs
 }
 
 // Parse reads KIND:WORKER@TIME, with +DURATION for a fault that lasts, or join@TIME.
@@ -76,7 +91,12 @@ func ParseAll(specs []string) (faults []Fault, err error) {
 }
 
 func parse(spec string) (f Fault, err error) {
-	what, when, timed := strings.Cut(strings.TrimSpace(spec), "@")
+	what, when := strings.TrimSpace(spec), ""
+	sign := strings.LastIndex(what, "@") // a component's name may have one too
+	timed := sign >= 0
+	if timed {
+		what, when = what[:sign], what[sign+1:]
+	}
 	var aimed bool
 	f.Kind, f.Worker, aimed = strings.Cut(what, ":")
 	if !slices.Contains(kinds, f.Kind) {
@@ -86,8 +106,13 @@ func parse(spec string) (f Fault, err error) {
 	if !timed || aimed == (f.Kind == Join) || aimed && f.Worker == "" || lasts != f.Lasts() {
 		return f, fmt.Errorf("write it like %s", Fault{Kind: f.Kind, Worker: "w2", At: time.Second, For: 3 * time.Second})
 	}
-	if f.At, err = time.ParseDuration(at); err != nil || f.At < 0 {
-		return f, fmt.Errorf("%q is no time after the start, such as 1s or 250ms", at)
+	if count, counted := strings.CutSuffix(strings.TrimSuffix(at, "s"), "ack"); counted {
+		f.Acks, err = strconv.ParseInt(count, 10, 64)
+	} else {
+		f.At, err = time.ParseDuration(at)
+	}
+	if err != nil || f.At < 0 || f.Acks < 0 {
+		return f, fmt.Errorf("%q is no time after the start, such as 1s, 250ms or 100acks", at)
 	}
 	if lasts {
 		if f.For, err = time.ParseDuration(lasting); err != nil || f.For <= 0 {
@@ -100,15 +125,16 @@ func parse(spec string) (f Fault, err error) {
 // WorkerName names a launcher's nth worker, from 1.
 func WorkerName(n int) string { return "w" + strconv.Itoa(n) }
 
-// Schedule puts faults in order and names the workers that join. It refuses a
-// fault whose victim will not be running.
-func Schedule(faults []Fault, workers int) ([]Fault, error) {
+// Schedule puts faults in order, those at a count of acks last, and names the workers
+// that join. It refuses a fault whose victim is known not to be running.
+func Schedule(faults []Fault, workers int, components []string) ([]Fault, error) {
 	faults = slices.Clone(faults)
-	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.Acks, b.Acks), cmp.Compare(a.At, b.At)) })
 	var names []string
 	for n := 1; n <= workers; n++ {
 		names = append(names, WorkerName(n))
 	}
+	// Times and counts have no order among each other, so each kind is held only against itself.
 	endedBy := map[string]Fault{}
 	for i, f := range faults {
 		ender, ended := endedBy[f.Worker]
@@ -116,11 +142,15 @@ func Schedule(faults []Fault, workers int) ([]Fault, error) {
 		case f.Kind == Join:
 			faults[i].Worker = WorkerName(len(names) + 1)
 			names = append(names, faults[i].Worker)
+		case !slices.Contains(names, f.Worker) && slices.Contains(components, f.Worker):
 		case !slices.Contains(names, f.Worker):
-			return nil, fmt.Errorf("--fault %q: there is no worker %q at that time, only %s", f, f.Worker, span(names))
+			if meant := suggest.Nearest(f.Worker, components); meant != "" {
+				return nil, fmt.Errorf("--fault %q: there is no worker or component %q; did you mean %q?", f, f.Worker, meant)
+			}
+			return nil, fmt.Errorf("--fault %q: there is no worker %q at that time, only %s, and no such component", f, f.Worker, span(names))
 		case f.Kind == Restart:
 			delete(endedBy, f.Worker)
-		case ended:
+		case ended && (ender.Acks > 0) == (f.Acks > 0):
 			return nil, fmt.Errorf("--fault %q: %s is gone by then, through %s", f, f.Worker, ender)
 		case f.Kind == Kill || f.Kind == Leave:
 			endedBy[f.Worker] = f

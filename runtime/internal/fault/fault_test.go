@@ -13,7 +13,7 @@ func schedule(workers int, specs ...string) ([]Fault, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Schedule(faults, workers)
+	return Schedule(faults, workers, []string{"store"})
 }
 
 func TestScheduleOrdersFaultsAndNamesJoiners(t *testing.T) {
@@ -56,7 +56,7 @@ func TestChaosPrintsWhatItDrewAndLeavesEnoughWorkers(t *testing.T) {
 	for seed := uint64(FirstEarlySeed - 300); seed < FirstEarlySeed+300; seed++ {
 		workers, quorum := 1+int(seed%4), int(seed%4)*int(seed%2)
 		faults := Draw(seed, workers, quorum, ChaosSpan)
-		want, err := Schedule(faults, workers)
+		want, err := Schedule(faults, workers, []string{"store"})
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

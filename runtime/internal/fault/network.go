@@ -1,11 +1,14 @@
 package fault
 
 import (
+	"context"
 	"errors"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/stormproof/stormproof/internal/sockets"
 )
 
 // slowness delays each read and each write on a slow worker's links.
@@ -17,9 +20,13 @@ var errPartitioned = errors.New("cut off by an injected partition")
 type Condition struct{ Partitioned, Slow bool }
 
 // Network stands between a worker and its sockets, so that a partition needs no
-// firewall and no root. The zero Network is healthy.
+// firewall and no root. It begins healthy.
 type Network struct {
-	partitioned, slow atomic.Bool
+	Sockets sockets.Network
+	// Pause keeps the connections open and silent.
+	Pause Gate
+
+	partitioned, slow, dead atomic.Bool
 
 	mu    sync.Mutex
 	links map[*link]bool
@@ -34,6 +41,15 @@ func (n *Network) Set(c Condition) {
 	}
 }
 
+// Kill is a partition that nothing ends.
+func (n *Network) Kill() {
+	n.dead.Store(true)
+	n.Break()
+	n.Pause.Open()
+}
+
+func (n *Network) cutOff() bool { return n.partitioned.Load() || n.dead.Load() }
+
 // Break resets every link, losing whatever is in the sockets' buffers.
 func (n *Network) Break() {
 	n.mu.Lock()
@@ -43,27 +59,48 @@ func (n *Network) Break() {
 	}
 }
 
-// WrapLink subjects a TCP connection to the network's faults.
-func (n *Network) WrapLink(conn net.Conn) net.Conn {
-	l := &link{Conn: conn, network: n}
+// Dial subjects a new connection to the network's faults.
+func (n *Network) Dial(ctx context.Context, addr string) (net.Conn, error) {
+	n.Pause.Pass()
+	return n.adopt(n.Sockets.Dial(ctx, addr))
+}
+
+// Listen does so with those that are accepted.
+func (n *Network) Listen(addr *net.TCPAddr) (net.Listener, error) {
+	inner, err := n.Sockets.Listen(addr)
+	return listener{inner, n}, err
+}
+
+type listener struct {
+	net.Listener
+	network *Network
+}
+
+func (l listener) Accept() (net.Conn, error) { return l.network.adopt(l.Listener.Accept()) }
+
+func (n *Network) adopt(conn net.Conn, err error) (net.Conn, error) {
+	if err != nil {
+		return nil, err
+	}
+	l := &link{Conn: conn.(sockets.Conn), network: n}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.links == nil {
 		n.links = map[*link]bool{}
 	}
-	if n.links[l] = true; n.partitioned.Load() {
+	if n.links[l] = true; n.cutOff() {
 		l.reset()
 	}
-	return l
+	return l, nil
 }
 
 type link struct {
-	net.Conn
+	sockets.Conn
 	network *Network
 }
 
 func (l *link) reset() {
-	_ = l.Conn.(*net.TCPConn).SetLinger(0) // it may be closed already
+	_ = l.SetLinger(0) // it may be closed already
 	_ = l.Conn.Close()
 }
 
@@ -71,6 +108,7 @@ func (l *link) delay() {
 	if l.network.slow.Load() {
 		time.Sleep(slowness)
 	}
+	l.network.Pause.Pass()
 }
 
 func (l *link) Read(b []byte) (int, error) {
@@ -84,8 +122,6 @@ func (l *link) Write(b []byte) (int, error) {
 	}
 	return l.Conn.Write(b)
 }
-
-func (l *link) CloseWrite() error { return l.Conn.(*net.TCPConn).CloseWrite() }
 
 func (l *link) Close() error {
 	l.network.mu.Lock()

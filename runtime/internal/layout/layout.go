@@ -103,6 +103,14 @@ func (l *Layout) ComponentOf(task int) *Component {
 	return l.byTask[task]
 }
 
+// ComponentNames lists the components.
+func (l *Layout) ComponentNames() (names []string) {
+	for _, c := range l.Components {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
 // Output returns the named stream, or nil if the component declares none such.
 func (c *Component) Output(name string) *Stream {
 	if name == "" {

@@ -71,11 +71,13 @@ func (m *Mesh) shake(ctx context.Context, conn net.Conn, exchange func() error) 
 func dials(from, to string) bool { return from < to }
 
 func (m *Mesh) dial(ctx context.Context, addr string, h hello) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: handshakeTime + m.Patience()}).DialContext(ctx, "tcp", addr)
+	dialing, cancel := context.WithTimeout(ctx, handshakeTime+m.Patience())
+	defer cancel()
+	conn, err := m.access.Dial(dialing, addr)
 	if err != nil {
 		return nil, err
 	}
-	conn = m.wrap(conn, true)
+	conn = m.access.Secure(conn, true)
 	return conn, m.shake(ctx, conn, func() error {
 		if err := writeHello(conn, h); err != nil {
 			return err

@@ -46,28 +46,32 @@ type Contact struct {
 	Assigned bool
 }
 
-// Wrapper takes each new TCP connection, before anything is said on it.
-type Wrapper func(conn net.Conn, dialed bool) net.Conn
+// Access is how a mesh gets its connections. It owns the Listener.
+type Access struct {
+	net.Listener
+	Dial func(ctx context.Context, addr string) (net.Conn, error)
+	// Secure takes each new connection, before anything is said on it.
+	Secure func(conn net.Conn, dialed bool) net.Conn
+}
 
 // Mesh is one process's links.
 type Mesh struct {
-	self     Identity
-	handler  Handler
-	listener net.Listener
-	wrap     Wrapper
-	health   health
-	ctx      context.Context // ends when Close is called
-	cancel   context.CancelFunc
-	running  sync.WaitGroup
+	self    Identity
+	handler Handler
+	access  Access
+	health  health
+	ctx     context.Context // ends when Close is called
+	cancel  context.CancelFunc
+	running sync.WaitGroup
 
 	mu           sync.Mutex // before any Peer.mu
 	peers        map[string]*Peer
 	announcement []byte
 }
 
-// NewMesh returns a mesh with no links, which owns listener.
-func NewMesh(self Identity, listener net.Listener, wrap Wrapper, handler Handler) *Mesh {
-	m := &Mesh{self: self, handler: handler, listener: listener, wrap: wrap, peers: map[string]*Peer{}}
+// NewMesh returns a mesh with no links.
+func NewMesh(self Identity, access Access, handler Handler) *Mesh {
+	m := &Mesh{self: self, handler: handler, access: access, peers: map[string]*Peer{}}
 	m.health.start()
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	return m
@@ -77,12 +81,12 @@ func NewMesh(self Identity, listener net.Listener, wrap Wrapper, handler Handler
 func (m *Mesh) Serve() {
 	m.running.Go(func() {
 		for m.ctx.Err() == nil {
-			conn, err := m.listener.Accept()
+			conn, err := m.access.Accept()
 			if err != nil {
 				pause(m.ctx, redialDelay) // out of file descriptors, or closed
 				continue
 			}
-			m.running.Go(func() { m.admit(m.wrap(conn, false)) })
+			m.running.Go(func() { m.admit(m.access.Secure(conn, false)) })
 		}
 	})
 }
@@ -138,7 +142,7 @@ func (m *Mesh) Close() {
 	m.mu.Lock()
 	m.cancel()
 	m.mu.Unlock()
-	_ = m.listener.Close()
+	_ = m.access.Close()
 	impatience := time.AfterFunc(farewellTime, func() { m.eachPeer((*Peer).cut) })
 	defer impatience.Stop()
 	m.running.Wait()

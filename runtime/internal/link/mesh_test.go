@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stormproof/stormproof/internal/sockets"
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -30,14 +31,14 @@ func newSide(t *testing.T, process string) *side {
 		t.Fatal(err)
 	}
 	s := &side{t: t}
-	s.Mesh = NewMesh(Identity{Process: process, Run: "r", Topology: "t"}, listener, func(conn net.Conn, _ bool) net.Conn { return conn }, s)
+	s.Mesh = NewMesh(Identity{Process: process, Run: "r", Topology: "t"}, Access{listener, sockets.System{}.Dial, func(conn net.Conn, _ bool) net.Conn { return conn }}, s)
 	s.Serve()
 	t.Cleanup(s.Close)
 	return s
 }
 
 func (s *side) contact() map[string]Contact {
-	return map[string]Contact{s.self.Process: {Addr: s.listener.Addr().String(), Assigned: true}}
+	return map[string]Contact{s.self.Process: {Addr: s.access.Addr().String(), Assigned: true}}
 }
 
 func pair(t *testing.T) (a, b *side) {
@@ -190,7 +191,7 @@ func TestBadConnectionIsClosedAndNothingElse(t *testing.T) {
 		"unknown frame":      {greeting: greet("r"), bytes: []byte{1, 0, 0, 0, 99}},
 		"credit for nothing": {greeting: greet("r"), bytes: appendCredit(nil, 1, 1)},
 	} {
-		conn, err := net.Dial("tcp", b.listener.Addr().String())
+		conn, err := net.Dial("tcp", b.access.Addr().String())
 		if err == nil && c.greeting != nil {
 			err = c.greeting(conn)
 		}

@@ -24,6 +24,9 @@ type Session struct {
 	creditCost int64
 }
 
+// Process returns the id of the process at the other end.
+func (s *Session) Process() string { return s.peer.process }
+
 // Credit confirms the oldest unconfirmed copy for c's target, whose transfer or
 // drop has been recorded.
 func (s *Session) Credit(c *Copy) {

@@ -1,4 +1,4 @@
-package launcher
+package supervisor
 
 import (
 	"errors"
@@ -22,10 +22,10 @@ import (
 
 // display writes to standard error.
 type display struct {
-	terminal bool
-	meter    *progress.Meter
-	shown    time.Time
-	unread   bool // it is a pipe whose reader has gone
+	quiet, terminal bool
+	meter           *progress.Meter
+	shown           time.Time
+	unread          bool // it is a pipe whose reader has gone
 }
 
 // SurviveBrokenPipe keeps the process alive when the reader of its output has
@@ -34,12 +34,15 @@ func SurviveBrokenPipe() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // children would inherit an Ignore
 }
 
-func newDisplay(dir rundir.Dir) *display {
+func newDisplay(dir rundir.Dir, quiet bool) *display {
 	now := time.Now()
-	return &display{terminal: console.TakesEscapes(os.Stderr), meter: progress.NewMeter(dir, now), shown: now}
+	return &display{quiet: quiet, terminal: !quiet && console.TakesEscapes(os.Stderr), meter: progress.NewMeter(dir, now), shown: now}
 }
 
 func (d *display) write(line, end string) {
+	if d.quiet {
+		return
+	}
 	if d.terminal {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package launcher
+package supervisor
 
 import "syscall"
 

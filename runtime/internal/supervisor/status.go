@@ -1,4 +1,4 @@
-package launcher
+package supervisor
 
 import (
 	"time"
@@ -12,11 +12,11 @@ import (
 const muteTime = 2 * time.Second
 
 // status merges the workers' reports with what only the launcher knows.
-func (l *launch) status() (sum engine.Status) {
+func (s *supervisor) status() (sum engine.Status) {
 	absent := func(format string, args ...any) {
 		sum.Waits = append(sum.Waits, stall.Because(stall.Absent, format, args...))
 	}
-	for _, c := range l.children {
+	for _, c := range s.children {
 		switch mute := time.Since(c.heard); {
 		case c.exited:
 		case c.suffers(fault.Pause):
@@ -33,9 +33,9 @@ func (l *launch) status() (sum engine.Status) {
 		}
 		sum.Progress.Add(c.last.Status.Progress)
 	}
-	if len(l.alive()) == 0 {
+	if len(s.alive()) == 0 {
 		absent("waiting for a fault to start a worker")
 	}
-	sum.Draining = sum.Draining || l.draining
+	sum.Draining = sum.Draining || s.draining
 	return sum
 }

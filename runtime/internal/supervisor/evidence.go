@@ -1,4 +1,4 @@
-package launcher
+package supervisor
 
 import (
 	"fmt"
@@ -11,23 +11,23 @@ import (
 	"github.com/stormproof/stormproof/tracing"
 )
 
-// evidence is the launcher's own journal, and the shipping of all journals. The
+// evidence is the supervisor's own journal, in which it is the launcher, and the shipping of all journals. The
 // launcher ships them, so that a worker's death loses no span on the way.
 type evidence struct {
-	*launch
+	*supervisor
 	recorder  *tracing.Recorder
 	shipments []*reaper.Shipment
 }
 
-func openEvidence(l *launch) (*evidence, error) {
-	e := &evidence{launch: l}
-	self := tracing.Process{Run: l.run, ID: rundir.NewProcess("launcher"), Worker: "launcher", Topology: l.Layout.Describe()}
-	if l.Recorder == engine.RecordNothing {
+func openEvidence(s *supervisor) (*evidence, error) {
+	e := &evidence{supervisor: s}
+	self := tracing.Process{Run: s.Run, ID: rundir.NewProcess("launcher"), Worker: "launcher", Topology: s.Layout.Describe()}
+	if s.Recorder == engine.RecordNothing {
 		e.recorder = tracing.Discard(self)
 		return e, nil
 	}
 	var err error
-	if e.recorder, err = l.Storage.OpenJournal(l.dir.Journal(self.ID), self, die); err != nil {
+	if e.recorder, err = s.Storage.OpenJournal(s.Out.Journal(self.ID), self, die); err != nil {
 		return nil, err
 	}
 	e.follow(self.ID)
@@ -41,17 +41,17 @@ func die(err error) {
 
 func (e *evidence) follow(process string) {
 	if e.OTLP != nil {
-		e.shipments = append(e.shipments, reaper.Ship(e.OTLP, e.dir, process))
+		e.shipments = append(e.shipments, reaper.Ship(e.OTLP, e.Out, process))
 	}
 }
 
 // reap vouches that a dead worker's journal holds all that it ever wrote. The
 // SDK's file does not: it lacks spans whose effects others have seen.
 func (e *evidence) reap(c *child) {
-	if e.Recorder != engine.RecordJournal {
+	if e.Recorder == engine.RecordSDK || e.Recorder == engine.RecordNothing {
 		return
 	}
-	if err := reaper.Reap(e.recorder, e.dir, c.process); err != nil {
+	if err := reaper.Reap(e.recorder, e.Out, c.process); err != nil {
 		e.display.say("Cannot read the journal of %s: %v", c.name, err)
 	}
 }
@@ -60,7 +60,7 @@ func (e *evidence) close(end control.End) {
 	if end.Reason != tracing.Aborted {
 		end = control.End{Reason: tracing.Left} // only a worker can vouch that nothing was in flight
 	}
-	e.recorder.Meet(e.dir.Processes()...)
+	e.recorder.Meet(e.Out.Processes()...)
 	if err := e.recorder.StopFor(end.Reason, end.Cause); err != nil {
 		die(err)
 	}

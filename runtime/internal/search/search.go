@@ -1,0 +1,142 @@
+// Package search looks for a schedule of faults under which a run fails, and
+// shrinks it. It knows nothing of how a run is made.
+package search
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stormproof/stormproof/internal/plain"
+	"github.com/stormproof/stormproof/runtime/internal/fault"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+)
+
+// Outcome is what one run came to.
+type Outcome struct {
+	Failed bool
+	// Lasted and Acked, of the run without faults, say where faults can fall.
+	Lasted time.Duration
+	Acked  int64
+}
+
+// Search is one search.
+type Search struct {
+	// Shape is needed only once the first run is over.
+	*Shape
+	// Runs counts the schedules, of which the first is empty. Each later one follows from Seed and its number.
+	Runs int
+	Seed uint64
+	// Only, if not empty, is the schedule of every run.
+	Only []fault.Fault
+	// A seed fixes the faults and not the run. So a smaller schedule has so many Tries
+	// to fail, and the smallest is run twice as often.
+	Tries int
+	// Try runs a schedule. The last run that fails is one of the smallest schedule.
+	Try func([]fault.Fault) (Outcome, error)
+	// Shrinking, if set, is told of the first failure and of each smaller one.
+	Shrinking func([]fault.Fault)
+}
+
+// Failure is the smallest schedule that was seen to fail.
+type Failure struct {
+	Faults []fault.Fault
+	// Run is the number of the schedule that failed first, and Had how many faults that had.
+	Run, Had int
+	// Failed says in how many of Tried further runs the smallest failed.
+	Failed, Tried int
+}
+
+// String tells how the failure was found.
+func (f *Failure) String() string {
+	text := fmt.Sprintf("Run %d failed with no fault at all.", f.Run)
+	if f.Had > 0 {
+		text = fmt.Sprintf("Run %d failed under %s, of which %d %s needed.", f.Run, plain.Count(f.Had, "fault"), len(f.Faults), map[bool]string{true: "is", false: "are"}[len(f.Faults) == 1])
+	}
+	return fmt.Sprintf("%s Tried again, that fails %d times of %d.", text, f.Failed, f.Tried)
+}
+
+// Run returns nil if every schedule passes. With an error it returns the failure so far, if any.
+func (s Search) Run() (*Failure, error) {
+	var healthy Outcome
+	for n := 1; n <= s.Runs; n++ {
+		faults := s.Only
+		if n > 1 && len(faults) == 0 {
+			faults = s.Draw(s.Seed, n, healthy)
+		}
+		outcome, err := s.Try(faults)
+		if err != nil {
+			return nil, err
+		}
+		if outcome.Failed {
+			failure := &Failure{Faults: faults, Run: n, Had: len(faults)}
+			if err := s.shrink(failure); err != nil {
+				return failure, err
+			}
+			return failure, s.measure(failure)
+		}
+		if n == 1 {
+			healthy = outcome
+		}
+	}
+	return nil, nil
+}
+
+// shrink takes the first smaller schedule that fails, until none does.
+func (s Search) shrink(f *Failure) error {
+	tried := map[string]bool{}
+	for smaller := true; smaller; {
+		if smaller = false; s.Shrinking != nil {
+			s.Shrinking(f.Faults)
+		}
+		for _, candidate := range simpler(f.Faults) {
+			candidate, err := fault.Schedule(candidate, s.Workers, s.Components)
+			name := fmt.Sprint(candidate)
+			if err != nil || tried[name] {
+				continue
+			}
+			tried[name] = true
+			for try := 0; try < s.Tries && !smaller; try++ {
+				outcome, err := s.Try(candidate)
+				if smaller = outcome.Failed; err != nil {
+					return err
+				}
+			}
+			if smaller {
+				f.Faults = candidate
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// simpler lists each fault alone, and then all but one.
+func simpler(faults []fault.Fault) (candidates [][]fault.Fault) {
+	for i := 0; i < len(faults) && len(faults) > 2; i++ {
+		candidates = append(candidates, faults[i:i+1])
+	}
+	for i := range slices.Backward(faults) {
+		candidates = append(candidates, slices.Delete(slices.Clone(faults), i, i+1))
+	}
+	return candidates
+}
+
+func (s Search) measure(f *Failure) error {
+	for ; f.Tried < 2*s.Tries; f.Tried++ {
+		outcome, err := s.Try(f.Faults)
+		if err != nil {
+			return err
+		}
+		if outcome.Failed {
+			f.Failed++
+		}
+	}
+	return nil
+}
+
+// Patience is how long a run may take before it counts as hung, given how long a healthy one does.
+func Patience(l *layout.Layout, healthy time.Duration) time.Duration {
+	const slack, longestTimeout = 2 * time.Minute, time.Hour
+	return slack + 10*healthy + min(l.Timeout, longestTimeout)*time.Duration(min(l.MaxAttempts, 100)+2)
+}
