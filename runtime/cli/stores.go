@@ -18,13 +18,26 @@ const asideSuffix = ".before-search"
 // them anew, or one run's rows would stand in for those that the next one lost.
 type stores struct{ paths, aside []string }
 
-func setStoresAside(claims []expect.Claim) (*stores, error) {
-	s := &stores{}
+func storePaths(claims []expect.Claim) (paths []string) {
 	for _, claim := range claims {
-		if claim.FoundIn != "" && !slices.Contains(s.paths, claim.FoundInPath()) {
-			s.paths = append(s.paths, claim.FoundInPath())
+		if claim.FoundIn != "" && !slices.Contains(paths, claim.FoundInPath()) {
+			paths = append(paths, claim.FoundInPath())
 		}
 	}
+	return paths
+}
+
+// warnOfOldRows is for a single run, whose store may rightly have some.
+func warnOfOldRows(claims []expect.Claim) {
+	for _, path := range storePaths(claims) {
+		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+			say("%s has rows from before this run, which found_in will count as stored.", path)
+		}
+	}
+}
+
+func setStoresAside(claims []expect.Claim) (*stores, error) {
+	s := &stores{paths: storePaths(claims)}
 	for _, path := range s.paths {
 		info, err := os.Lstat(path)
 		if _, taken := os.Lstat(path + asideSuffix); taken == nil {

@@ -81,6 +81,7 @@ func (p *program) up(args []string) (status int, err error) {
 	if config.Faults, err = faults.schedule(config); err != nil {
 		return 0, err
 	}
+	warnOfOldRows(l.file.Expect.Claims())
 	var stopCatching func()
 	config.Signals, stopCatching = supervisor.Interrupts()
 	result, err := supervisor.Run(config)

@@ -32,7 +32,9 @@ func TestEveryBugFailsOnItsRule(t *testing.T) {
 			}
 			if bug == "resent-copy" || bug == "zombie-task" {
 				s.worker("up", file, "--bug", bug).exits(0) // only a fault brings it out
-				s.worker("search", file, "--bug", bug, "--runs=200").exits(1).says("of the rule " + rule + ":")
+				search := s.worker("search", file, "--bug", bug, "--runs=200", "--seed=1")
+				<-search.done // however long a starved search takes
+				search.exits(1).says("of the rule " + rule + ":")
 				return
 			}
 			s.worker("up", file, "--out", out, "--bug", bug).exits(1).says("The run finished", "of the rule "+rule+":", "FAIL")

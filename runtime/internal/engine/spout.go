@@ -191,7 +191,7 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 		s.mu.Lock()
 		c.listening = code.Ack != nil
 		revoked, resumed := c.revoked, w.resumed
-		halted := revoked || resumed != nil || w.draining || c.exhausted
+		halted := revoked || resumed != nil || w.draining || c.exhausted || w.atAckMark()
 		switch {
 		case len(c.news) > 0 && c.wakeListener == nil && (halted || !c.newsCanWait()):
 			c.phase, c.news, spare = working, spare, c.news

@@ -9,11 +9,18 @@ import (
 // News receives a value when the worker has adopted an assignment or reached its ack mark.
 func (w *Worker) News() <-chan struct{} { return w.news }
 
-// SetAckMark has the worker send news once its spouts have so many acks, or never for 0. It
-// then keeps the run from ending until the mark is moved, so that a fault which is due there strikes.
+// SetAckMark has the worker send news once its spouts have so many acks, or never for 0. Until
+// the mark is moved they then take no new messages, and the run cannot end, so that a fault which is due strikes there.
 func (w *Worker) SetAckMark(acks int64) {
 	if w.ackMark.Store(acks); w.atAckMark() {
 		nudge(w.news)
+	}
+	for _, s := range w.slots {
+		s.mu.Lock()
+		if s.spout != nil {
+			nudge(s.spout.wake)
+		}
+		s.mu.Unlock()
 	}
 }
 

@@ -14,10 +14,10 @@ const (
 	noticeTime     = time.Second
 )
 
-// kinds has crashes more often, since most bugs need one.
+// kinds has more often what most bugs need: a crash, or a task that moves.
 var kinds = []string{
 	fault.Kill, fault.Kill, fault.Restart, fault.Restart, fault.Restart,
-	fault.Leave, fault.Join, fault.Pause, fault.Partition, fault.Break, fault.Break, fault.Slow,
+	fault.Leave, fault.Join, fault.Join, fault.Pause, fault.Partition, fault.Break, fault.Break, fault.Slow,
 }
 
 // Shape is what faults can be aimed at.

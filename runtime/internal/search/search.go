@@ -76,10 +76,19 @@ func (s Search) Run() (*Failure, error) {
 			return failure, s.measure(failure)
 		}
 		if n == 1 {
-			healthy = outcome
+			healthy = Outcome{Lasted: roughly(outcome.Lasted), Acked: outcome.Acked}
 		}
 	}
 	return nil, nil
+}
+
+// roughly rounds down to a doubling of 50 ms, so that a seed nearly always draws the same times.
+func roughly(d time.Duration) time.Duration {
+	rounded := 50 * time.Millisecond
+	for rounded <= d/2 {
+		rounded *= 2
+	}
+	return rounded
 }
 
 // shrink takes the first smaller schedule that fails, until none does.

@@ -27,7 +27,10 @@ type injector struct {
 	steps   []step        // by due time
 	counted []fault.Fault // by their count of acks
 	began   time.Time
-	alarm   <-chan time.Time
+	// joiner is the last that joined at a count of acks.
+	joiner   string
+	joinedAt time.Time
+	alarm    <-chan time.Time
 }
 
 func (s *supervisor) planFaults() {
@@ -62,19 +65,31 @@ func (s *supervisor) injectDue() {
 			s.inject(next.Fault)
 		}
 	}
-	for len(in.counted) > 0 && s.end == nil && s.acked() >= in.counted[0].Acks {
-		next := in.counted[0]
-		if s.awaitsVictim(next) {
+	for s.end == nil {
+		due := len(in.counted) > 0 && s.acked() >= in.counted[0].Acks
+		if s.awaitsJoiner() || due && s.awaitsVictim(in.counted[0]) {
 			in.alarm = time.After(min(wait, startingPoll))
-			return // the marks stay, and keep the run from ending
+			return // the marks stay, and hold the run
+		} else if !due {
+			break
 		}
+		next := in.counted[0]
 		in.counted = in.counted[1:]
-		s.inject(next)
+		if s.inject(next); next.Kind == fault.Join {
+			in.joiner, in.joinedAt = next.Worker, time.Now()
+		}
 		wait = 0 // it may have added its end to the steps
 	}
 	if s.dealAckMarks(); wait < math.MaxInt64 {
 		in.alarm = time.After(wait)
 	}
+}
+
+// awaitsJoiner keeps a quick run from being over before a worker that joins it has tasks.
+func (s *supervisor) awaitsJoiner() bool {
+	const patience = 2 * time.Second
+	c := s.running(s.faults.joiner)
+	return c != nil && !c.last.Assigned && time.Since(s.faults.joinedAt) < patience
 }
 
 func (s *supervisor) acked() (sum int64) {
