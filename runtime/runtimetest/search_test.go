@@ -89,6 +89,13 @@ func TestOurOwnEngineUnderSearch(t *testing.T) {
 	}
 }
 
+func TestWorkerThatReturnsAsTheRunFinishesDoesNotAbortIt(t *testing.T) {
+	t.Parallel()
+	options := stateless
+	options.Faults = []string{"partition:w1@199ms+1.587s", "leave:store@203ms"}
+	Search(t, relayed(2, 10), SearchOptions{Options: options, Runs: 30})
+}
+
 // mustFind wants a search to fail, and removes the run that it keeps.
 func mustFind(t *testing.T, build func(*Trial) *runtime.Topology, options SearchOptions, says string) found {
 	t.Helper()

@@ -25,8 +25,13 @@ import (
 	"github.com/stormproof/stormproof/tracing"
 )
 
-// stragglerTime is how long workers have to exit once they know of the run's end.
-const stragglerTime = 20 * time.Second
+const (
+	// stragglerTime is how long workers have to exit once they know of the run's end.
+	stragglerTime = 20 * time.Second
+	// lastWordTime is how long those that are too few have to say that the run had finished. A
+	// worker that was cut off, and hears so, can exit before the one that finished it.
+	lastWordTime = 5 * time.Second
+)
 
 // Config describes a run.
 type Config struct {
@@ -71,15 +76,16 @@ type supervisor struct {
 	evidence *evidence
 	display  *display
 
-	children []*child
-	waiting  []string // workers to start once there is one to join
-	events   chan event
-	faults   injector
-	assigned bool
-	draining bool
-	end      *control.End // the run's, once it is known
-	seenEnd  *control.End // the last that a worker saw
-	failure  error        // to start
+	children  []*child
+	waiting   []string // workers to start once there is one to join
+	events    chan event
+	faults    injector
+	assigned  bool
+	draining  bool
+	end       *control.End // the run's, once it is known
+	seenEnd   *control.End // the last that a worker saw
+	failure   error        // to start
+	inquorate time.Time    // since when too few are left
 	// Nil until they are set.
 	drainAlarm, killAlarm <-chan time.Time
 }
@@ -168,10 +174,10 @@ func (s *supervisor) supervise() {
 		case <-s.killAlarm:
 			s.killAll()
 		case <-ticks.C:
-			if s.Quiet {
-				continue
+			if !s.Quiet {
+				s.display.progress(s.status(), len(s.alive()))
 			}
-			if s.display.progress(s.status(), len(s.alive())); s.display.unread && !s.draining {
+			if s.display.unread && !s.draining {
 				s.drain()
 			}
 		}
@@ -231,7 +237,9 @@ func (s *supervisor) review() {
 		s.announce(*s.seenEnd)
 	case remaining < s.Layout.Quorum && s.over():
 		s.announce(*s.seenEnd)
-	case remaining < s.Layout.Quorum:
+	case remaining < s.Layout.Quorum && s.inquorate.IsZero():
+		s.inquorate = time.Now()
+	case remaining < s.Layout.Quorum && time.Since(s.inquorate) > lastWordTime:
 		s.fail(fmt.Errorf("the quorum of %d cannot be met again with %s", s.Layout.Quorum, plain.Count(remaining, "worker")))
 	}
 }
