@@ -325,6 +325,26 @@ func TestStrictSparesWhatInjectedFaultsCaused(t *testing.T) {
 	})
 }
 
+func TestBoltsForDeadLettersMayStayIdle(t *testing.T) {
+	topology := []string{`"durable": true`, `"durable": true, "dead_letter": "dead"`, `"warmup": ["n"]`, `"warmup": ["n"], "dead": ["n"]`, `"components": [`, `"components": [
+ {"id": "archive", "kind": "bolt", "tasks": [5], "streams": {}, "inputs": [{"from": "format", "stream": "default", "grouping": "none"}]},
+ {"id": "format", "kind": "bolt", "tasks": [6], "streams": {"default": ["n"]}, "inputs": [{"from": "source", "stream": "dead", "grouping": "none"}]},`}
+	alive := func(s *scene) {
+		s.Place([]int{spout, near}, []int{far, sink, 5, 6}, s.W1, s.W2)
+		goodTree(s, "1", far)
+	}
+	deny := options{Deny: []string{"starved"}}
+	checkAll(t, []story{
+		{name: "no dead letter", want: "pass", topology: topology, options: deny, play: alive},
+		{name: "a dead letter that goes no further", want: "fail ~starved", topology: topology, options: deny, play: func(s *scene) {
+			alive(s)
+			letter := s.Root("2", 6).Set("stream", "dead")
+			s.W1.Settle(letter, "acked", s.W2.Ack(s.W2.Transfer(letter, 6)))
+		}},
+		{name: "an ordinary stream", want: "fail ~starved", topology: topology[2:], options: deny, play: alive},
+	})
+}
+
 func TestWorkThatGoesNowhereAndStrays(t *testing.T) {
 	note := func(op string) func(*scene) {
 		return func(s *scene) { s.W2.Record(op, nil).Set("task", far).Set("reason", "a heartbeat") }

@@ -9,7 +9,7 @@ import (
 var starved = Rule{
 	ID: "starved", Unit: "bolt",
 	Text:    "was sent nothing in the whole run",
-	Meaning: "A bolt that subscribes to a stream was sent no tuple at all.",
+	Meaning: "A bolt that subscribes to a stream was sent no tuple at all. One that only dead letters would reach is spared.",
 	Matters: "Every message can be acked while nothing reaches the bolt that was to store it.",
 	Causes:  "An emit on another stream than the one subscribed to; a filter that lets nothing through; a stream for errors, in a run without any.",
 	Fault:   "That of the component before it, unless the stream is meant to stay empty.",
@@ -23,12 +23,34 @@ var starved = Rule{
 				fed[p.Topology.Component(leg.Target)] = true
 			}
 		}
+		spared := awaitingDeadLetters(p.Topology, fed)
 		for _, bolt := range p.Topology.Components {
-			if len(bolt.Inputs) > 0 && !fed[bolt] {
+			if len(bolt.Inputs) > 0 && !fed[bolt] && !spared[bolt] {
 				p.report(dagger, func() Finding { return p.starvedBolt(bolt) })
 			}
 		}
 	},
+}
+
+// awaitingDeadLetters returns the bolts that have nothing to do in a run without dead letters.
+func awaitingDeadLetters(t *evidence.Topology, fed map[*evidence.Component]bool) map[*evidence.Component]bool {
+	spared, idleInputs := map[*evidence.Component]bool{}, map[*evidence.Component]int{}
+	var queue []*evidence.Subscription
+	for _, c := range t.Components {
+		if c.SetsAside(c.DeadLetter) {
+			queue = append(queue, t.Subscribers(c, c.DeadLetter)...)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		bolt := queue[0].Bolt
+		if idleInputs[bolt]++; idleInputs[bolt] == len(bolt.Inputs) && !fed[bolt] {
+			spared[bolt] = true
+			for stream := range bolt.Streams {
+				queue = append(queue, t.Subscribers(bolt, stream)...)
+			}
+		}
+	}
+	return spared
 }
 
 // starvedBolt shows, if there is one, an emit of the bolt's source that nobody subscribes to.
