@@ -204,6 +204,20 @@ func TestSpoutsWithPositions(t *testing.T) {
 	}
 }
 
+func TestAMessageThatIsGivenUpTwiceCountsOnce(t *testing.T) {
+	s := newScene()
+	for _, id := range []string{"1", "2", "1"} {
+		root := s.Root(id, near).Set("digest", "000000000000000"+id)
+		s.W1.Fail(s.W1.Transfer(root, near))
+		s.W1.Settle(root, "failed")
+		s.W1.GiveUp(root)
+	}
+	result := verify(t, s.End(), options{})
+	if text := asText(t, result); result.Account.Lost != 2 || !strings.Contains(text, "2 messages: no longer replayed") {
+		t.Error(text)
+	}
+}
+
 func TestOrdinaryMessagingSpansAreExplained(t *testing.T) {
 	for key, explained := range map[string]bool{"messaging.kafka.offset": true, "http.response.status_code": false} {
 		span := `{"resourceSpans":[{"scopeSpans":[{"spans":[{"traceId":"0102030405060708090a0b0c0d0e0f10","spanId":"0102030405060708","name":"process",` +
