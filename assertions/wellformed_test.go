@@ -106,6 +106,9 @@ func TestWellFormed(t *testing.T) {
 		{name: "one topology with other limits", want: "pass", play: func(s *scene) {
 			s.W2.Start.Set("topology", strings.Replace(s.Topology, `1000, "max_pending": 0`, `2000, "max_pending": 5`, 1))
 		}},
+		{name: "one topology that says what durable implies", want: "pass", play: func(s *scene) {
+			s.W2.Start.Set("topology", strings.Replace(s.Topology, `"durable": true`, `"durable": true, "unique_ids": true`, 1))
+		}},
 		{name: "one topology, spelled twice", want: "pass", play: func(s *scene) {
 			s.W2.Start.Set("topology", strings.Replace(s.Topology, `"name": "scene", "timeout_ms": 1000`, `"timeout_ms":1e3,"name":"\u0073cene"`, 1))
 		}},

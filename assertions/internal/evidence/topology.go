@@ -125,6 +125,13 @@ func parseTopology(text []byte) (*Topology, error) {
 	if object, ok := parsed.(map[string]any); ok {
 		delete(object, "timeout_ms")
 		delete(object, "max_pending")
+		components, _ := object["components"].([]any)
+		for _, component := range components {
+			// That goes without saying, as it does in version 1, whose runs a newer worker may resume.
+			if keys, _ := component.(map[string]any); keys["durable"] == true {
+				delete(keys, "unique_ids")
+			}
+		}
 	}
 	canonical, err := json.Marshal(parsed)
 	if err != nil {
