@@ -12,8 +12,8 @@ var overdue = Rule{
 	Text:    "the spout heard the outcome after more than twice the timeout",
 	Meaning: "A spout heard an outcome after more than twice the timeout.",
 	Matters: "Replays come late, and until then the message fills a place under max_pending.",
-	Causes:  "An acker that expires trees late; a paused worker; a blocked spout.",
-	Fault:   "The engine's, unless the worker was paused.",
+	Causes:  "An acker that expires trees late; a paused worker; a blocked spout; a bolt that extends timeouts, as the Kafka bolt does while its broker is down.",
+	Fault:   "The engine's, unless the worker was paused or a bolt extended the timeout.",
 	check: func(p *pass) {
 		if p.Topology == nil {
 			return

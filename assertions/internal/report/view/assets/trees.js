@@ -2,6 +2,8 @@
 
 const treesListed = 100;
 
+// A rejected message's tree is acked, and an owed one's may have any outcome.
+const listedAs = (tree) => (["rejected", "owed"].includes(tree.fate) ? badge(tree.fate, "unclear") : badge(tree.outcome));
 const isTroubled = (tree) => tree.guilt.length > 0 || Boolean(tree.fate) || tree.outcome !== "acked" || tree.attempts > 1;
 
 const treeFilters = {
@@ -135,7 +137,7 @@ function treeListEntry(tree, withSpout, onclick) {
   const details = [withSpout && tree.spout, tree.attempts > 1 && `attempt ${tree.attempt}`].filter(Boolean).join(", ");
   return el("button", { type: "button", value: tree.id, onclick },
     el("span.id", {}, el("bdi", {}, tree.message ?? tree.trace), details && el("small", {}, " ", details)),
-    tree.guilt.length ? badge("violation") : [tree.took !== undefined && el("small", {}, duration(tree.took)), badge(tree.outcome)]);
+    tree.guilt.length ? badge("violation") : [tree.took !== undefined && el("small", {}, duration(tree.took)), listedAs(tree)]);
 }
 
 // treeLink leads to a tree on the page, or else tells how to draw it.
