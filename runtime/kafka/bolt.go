@@ -26,12 +26,17 @@ type bolt struct {
 	task     *runtime.Task
 	topic    *topic
 	producer client
-	keeper   sync.WaitGroup
+	// sifter writes only the suspects, so that no other record gets into their batches.
+	sifter client
+	keeper sync.WaitGroup
 
 	mu   sync.Mutex
 	held map[*write]struct{}
 	// again has the writes that franz-go gave up on through no fault of the record.
 	again []*write
+	// suspects were refused, perhaps for another record's sake.
+	suspects  []*write
+	suspected chan struct{}
 }
 
 // write is an input on its way to the broker.
@@ -42,21 +47,30 @@ type write struct {
 }
 
 func (b *bolt) Open(task *runtime.Task) (err error) {
-	b.task, b.held = task, map[*write]struct{}{}
-	// With the spans ahead of each request, no crash leaves a record in the topic that they cannot account for.
-	b.producer, err = b.Cluster.connect(task.FlushSpans,
-		kgo.DefaultProduceTopic(b.Topic), kgo.RequiredAcks(kgo.AllISRAcks()), kgo.UnknownTopicRetries(-1),
-		kgo.ProducerLinger(0), kgo.MaxBufferedRecords(mostHeld), kgo.MaxBufferedBytes(mostHeldBytes),
-	)
-	if err != nil {
+	b.task, b.held, b.suspected = task, map[*write]struct{}{}, make(chan struct{}, 1)
+	if b.producer, err = b.newProducer(); err != nil {
+		return err
+	}
+	if b.sifter, err = b.newProducer(); err != nil {
+		b.producer.close()
 		return err
 	}
 	if b.topic, err = watchTopic(task, b.Cluster, b.Topic, func() string { return "" }); err != nil {
 		b.producer.close()
+		b.sifter.close()
 		return err
 	}
 	b.keeper.Go(b.keep)
+	b.keeper.Go(b.siftSuspects)
 	return nil
+}
+
+func (b *bolt) newProducer() (client, error) {
+	// With the spans ahead of each request, no crash leaves a record in the topic that they cannot account for.
+	return b.Cluster.connect(b.task.FlushSpans,
+		kgo.DefaultProduceTopic(b.Topic), kgo.RequiredAcks(kgo.AllISRAcks()), kgo.UnknownTopicRetries(-1),
+		kgo.ProducerLinger(0), kgo.MaxBufferedRecords(mostHeld), kgo.MaxBufferedBytes(mostHeldBytes),
+	)
 }
 
 func (b *bolt) Execute(in *runtime.Tuple, out *runtime.Collector) (err error) {
@@ -90,16 +104,29 @@ func bytesOf(in *runtime.Tuple, field string) ([]byte, error) {
 	return json.Marshal(value)
 }
 
+func (w *write) record() *kgo.Record {
+	return &kgo.Record{Key: w.key, Value: w.value, Headers: headersFor(w.in.Context())}
+}
+
 func (b *bolt) send(w *write) {
-	record := &kgo.Record{Key: w.key, Value: w.value, Headers: headersFor(w.in.Context())}
-	b.producer.Produce(b.task.Context(), record, func(_ *kgo.Record, err error) { b.answer(w, err) })
+	b.producer.Produce(b.task.Context(), w.record(), func(_ *kgo.Record, err error) {
+		if isRefusal(err) {
+			b.suspect(w)
+		} else {
+			b.answer(w, err)
+		}
+	})
+}
+
+func isRefusal(err error) bool {
+	return err != nil && isAny(err, kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp)
 }
 
 func (b *bolt) answer(w *write, err error) {
 	if err != nil && b.task.Context().Err() != nil {
 		return // its message is replayed
 	}
-	refused := isAny(err, kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp)
+	refused := isRefusal(err)
 	b.mu.Lock()
 	if err == nil || refused {
 		delete(b.held, w)
@@ -142,6 +169,7 @@ func (b *bolt) keep() {
 
 func (b *bolt) Close() error {
 	b.producer.close()
+	b.sifter.close()
 	b.keeper.Wait()
 	b.topic.close()
 	return nil

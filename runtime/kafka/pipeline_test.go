@@ -2,6 +2,7 @@ package kafka_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"regexp"
@@ -152,6 +153,22 @@ var onAnyBroker = map[string]func(*pipeline){
 			p.t.Errorf("the run did %d of 60", done)
 		}
 		p.wantCommitted(p.Ends(p.in))
+	},
+	"a-refused-record-spares-its-batch": func(p *pipeline) {
+		p.out += "-small"
+		p.CreateTopic(p.out, 1, "max.message.bytes=3000")
+		p.fill(0, 600)
+		p.look = func(in *runtime.Tuple) error {
+			if strings.HasSuffix(in.Values()[0].(string), "50") {
+				noise := make([]byte, 6000) // which does not compress
+				_, _ = rand.Read(noise)
+				in.Values()[1] = noise
+			}
+			return nil
+		}
+		topology := p.topology()
+		topology.MaxAttempts = 1
+		p.wantDone(runtimetest.Run(p.t, topology, runtimetest.Options{Allow: []string{"nothing-lost", "given-up"}}), 594)
 	},
 	"too-large-a-record-is-failed": func(p *pipeline) {
 		p.fill(0, 3)
