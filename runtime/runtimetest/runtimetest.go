@@ -62,7 +62,7 @@ func Run(t testing.TB, topology *runtime.Topology, options Options) *Result {
 		r.keepOrRemove(t, true)
 		t.Fatal(r.failure, "\n", r.whereKept())
 	case len(r.ended.Missed) > 0:
-		t.Fatal(fmt.Sprintf("the run ended before the faults %v; make it last longer", r.ended.Missed))
+		t.Fatal(fmt.Errorf("the run ended before the faults %v; make it last longer", r.ended.Missed))
 	}
 	return r.result
 }
