@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"net"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -85,3 +86,11 @@ func (t *Task) RunEnded() bool { return (*engine.Task)(t).RunEnded() }
 // FlushSpans writes out the spans that the worker has recorded so far. A bolt calls it before
 // an effect outside the run, so that after a crash the account has the input behind that effect.
 func (t *Task) FlushSpans() { (*engine.Task)(t).FlushSpans() }
+
+// Guard subjects a connection to the outside to a test's faults, which end no process: it
+// is silent while the worker is paused, and fails once that is killed. Outside a test it changes nothing.
+func (t *Task) Guard(conn net.Conn) net.Conn { return (*engine.Task)(t).Guard(conn) }
+
+// AfterKill has release called in a goroutine of its own if a test kills the worker, until
+// stop is called. It is for goroutines that a real crash would end, since no Close follows.
+func (t *Task) AfterKill(release func()) (stop func()) { return (*engine.Task)(t).AfterKill(release) }

@@ -67,7 +67,7 @@ func (b *bolt) Open(task *runtime.Task) (err error) {
 
 func (b *bolt) newProducer() (client, error) {
 	// With the spans ahead of each request, no crash leaves a record in the topic that they cannot account for.
-	return b.Cluster.connect(b.task.FlushSpans,
+	return b.Cluster.connect(b.task, b.task.FlushSpans,
 		kgo.DefaultProduceTopic(b.Topic), kgo.RequiredAcks(kgo.AllISRAcks()), kgo.UnknownTopicRetries(-1),
 		kgo.ProducerLinger(0), kgo.MaxBufferedRecords(mostHeld), kgo.MaxBufferedBytes(mostHeldBytes),
 	)

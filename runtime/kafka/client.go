@@ -6,10 +6,13 @@ import (
 	"errors"
 	"net"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/stormproof/stormproof/runtime"
 )
 
 // requestTime bounds a request that is made again if it fails.
@@ -18,11 +21,11 @@ const requestTime = 5 * time.Second
 // client can be closed at once, even while its broker does not answer.
 type client struct {
 	*kgo.Client
-	cancel context.CancelFunc
+	close func()
 }
 
 // connect takes a function to call before each write to a broker, or nil.
-func (c Cluster) connect(beforeWrite func(), own ...kgo.Opt) (client, error) {
+func (c Cluster) connect(task *runtime.Task, beforeWrite func(), own ...kgo.Opt) (client, error) {
 	if len(c.Brokers) == 0 { // or franz-go would choose one
 		return client{}, errors.New("kafka needs the address of a broker")
 	}
@@ -30,7 +33,7 @@ func (c Cluster) connect(beforeWrite func(), own ...kgo.Opt) (client, error) {
 	options := []kgo.Opt{
 		kgo.WithContext(ctx), kgo.SeedBrokers(c.Brokers...), kgo.ClientID("stormproof"), kgo.DisableClientMetrics(),
 		kgo.Dialer(func(ctx context.Context, network, addr string) (net.Conn, error) {
-			conn, err := c.dial(ctx, network, addr)
+			conn, err := c.dial(ctx, task, network, addr)
 			if err == nil && beforeWrite != nil {
 				conn = hookedConn{conn, beforeWrite}
 			}
@@ -46,16 +49,43 @@ func (c Cluster) connect(beforeWrite func(), own ...kgo.Opt) (client, error) {
 	made, err := kgo.NewClient(append(options, own...)...)
 	if err != nil {
 		cancel()
+		return client{}, err
 	}
-	return client{made, cancel}, err
+	end := sync.OnceFunc(func() {
+		cancel()
+		made.Close()
+	})
+	forget := task.AfterKill(end)
+	return client{made, func() {
+		forget()
+		end()
+	}}, nil
 }
 
-func (c Cluster) dial(ctx context.Context, network, addr string) (net.Conn, error) {
-	dialer := &net.Dialer{Timeout: 2 * requestTime}
-	if c.TLS == nil {
-		return dialer.DialContext(ctx, network, addr)
+func (c Cluster) dial(ctx context.Context, task *runtime.Task, network, addr string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*requestTime)
+	defer cancel()
+	dial := c.Dial
+	if dial == nil {
+		dial = new(net.Dialer).DialContext
 	}
-	return (&tls.Dialer{NetDialer: dialer, Config: c.TLS}).DialContext(ctx, network, addr)
+	conn, err := dial(ctx, network, addr)
+	if err != nil {
+		return nil, err
+	}
+	if conn = task.Guard(conn); c.TLS == nil {
+		return conn, nil
+	}
+	config := c.TLS.Clone()
+	if config.ServerName == "" {
+		config.ServerName, _, _ = net.SplitHostPort(addr) // it was good enough to dial
+	}
+	secure := tls.Client(conn, config)
+	if err := secure.HandshakeContext(ctx); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return secure, nil
 }
 
 // hookedConn stands in for a hook that franz-go lacks: its own come after the write.
@@ -67,11 +97,6 @@ type hookedConn struct {
 func (c hookedConn) Write(data []byte) (int, error) {
 	c.beforeWrite()
 	return c.Conn.Write(data)
-}
-
-func (c client) close() {
-	c.cancel()
-	c.Close()
 }
 
 // hopeless reports whether an error needs other settings or rights, so that waiting is no use.

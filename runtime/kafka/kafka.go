@@ -4,8 +4,10 @@
 package kafka
 
 import (
+	"context"
 	"crypto/tls"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 
@@ -21,6 +23,8 @@ type Cluster struct {
 	// TLS and SASL may be nil.
 	TLS  *tls.Config
 	SASL sasl.Mechanism
+	// Dial, if set, makes the connections, below TLS.
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
 
 	_ struct{}
 }

@@ -57,7 +57,7 @@ type reading struct {
 func join(task *runtime.Task, source Source, topic *topic) (m *member, err error) {
 	m = &member{task: task, topic: topic, group: source.Group, readings: map[int32]*reading{}}
 	m.unsettled.Store(new(time.Now()))
-	m.client, err = source.Cluster.connect(nil,
+	m.client, err = source.Cluster.connect(task, nil,
 		kgo.ConsumerGroup(source.Group), kgo.ConsumeTopics(source.Topic), kgo.InstanceID(seat(source.Topic, task.Index())),
 		kgo.SessionTimeout(sessionTime), kgo.RebalanceTimeout(rebalanceTime), kgo.HeartbeatInterval(heartbeatInterval),
 		// A seat taken over between the two rounds of a cooperative rebalance leaves

@@ -32,7 +32,7 @@ func watchTopic(task *runtime.Task, cluster Cluster, name string, besides func()
 	if name == "" {
 		return nil, errors.New("kafka needs a topic")
 	}
-	client, err := cluster.connect(nil, kgo.RequestRetries(len(cluster.Brokers)))
+	client, err := cluster.connect(task, nil, kgo.RequestRetries(len(cluster.Brokers)))
 	if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,8 @@ package runtimetest
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -17,38 +13,26 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
-	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/search"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/runtime/internal/supervisor"
+	"github.com/stormproof/stormproof/runtime/internal/testrun"
 	"github.com/stormproof/stormproof/tracing"
 )
 
 // ofFaults are the warnings that injected faults bring about.
 var ofFaults = []string{"dropped", "crashed", "late-acks", "overdue"}
 
-// run is one run of a test, from its folder to its verdict.
+// run is one run of a topology.
 type run struct {
 	Options
+	*testrun.Run
 	t     testing.TB
-	dir   rundir.Dir
 	parts func(*layout.Layout) engine.Parts // or nil
 
-	layout   *layout.Layout
-	ended    supervisor.Result
-	verified *assertions.Result
-	result   *Result
-	// failure says why the run is not proved.
-	failure error
-	kept    bool
-}
-
-func newRun(t testing.TB, options Options) (_ *run, err error) {
-	if options.Workers = cmp.Or(options.Workers, 2); options.Out != "" {
-		return &run{Options: options, t: t, dir: rundir.Dir(options.Out)}, nil
-	}
-	dir, err := os.MkdirTemp("", "stormproof-run-") // not the test's own, which is always removed
-	return &run{Options: options, t: t, dir: rundir.Dir(dir)}, err
+	layout *layout.Layout
+	ended  supervisor.Result
+	result *Result
 }
 
 // limit is how long a run may take, and what is said of one that takes longer.
@@ -92,25 +76,17 @@ func (r *run) play(topology *runtime.Topology, limit limit) error {
 	if r.ended, err = supervisor.Run(config); err != nil {
 		return err
 	}
-	if r.verified, err = assertions.Verify([]string{r.dir.Traces()}, judging); err != nil {
+	if err := r.Judge(judging); err != nil {
 		return err
 	}
-	r.result = &Result{Run: r.verified.Runs[0], t: r.t, layout: r.layout, dir: r.dir}
+	r.result = &Result{Run: r.Verified.Runs[0], t: r.t, layout: r.layout, dir: r.Dir}
 	if r.ended.Reason == tracing.Aborted {
-		r.fail("the run was aborted: " + r.ended.Cause)
-	} else if r.verified.Verdict != assertions.Pass {
-		r.fail("the run is not proved:")
+		r.Fail("the run was aborted: " + r.ended.Cause)
 	}
 	if r.Out != "" {
-		return r.dir.SaveReport(r.verified.WriteHTML)
+		return r.Dir.SaveReport(r.Verified.WriteHTML)
 	}
 	return nil
-}
-
-func (r *run) fail(why string) {
-	var account strings.Builder
-	_ = r.verified.WriteText(&account) // a Builder takes everything
-	r.failure = errors.New(why + "\n\n" + account.String())
 }
 
 func (r *run) configure(topology *runtime.Topology) (config supervisor.Config, err error) {
@@ -123,8 +99,8 @@ func (r *run) configure(topology *runtime.Topology) (config supervisor.Config, e
 	if r.Workers < max(r.layout.Quorum, 1) {
 		return config, fmt.Errorf("the topology cannot run on %d workers", r.Workers)
 	}
-	config = supervisor.Config{Layout: r.layout, Workers: r.Workers, Duration: r.Duration, Quiet: true}
-	config.Out, config.RecordValues, config.Storage = r.dir, true, tracing.Storage{Compress: r.Compress, RotateBytes: r.RotateBytes}
+	config = supervisor.Config{Layout: r.layout, Workers: r.Workers, Duration: r.Duration, Rebalance: r.Rebalance, Quiet: true}
+	config.Out, config.RecordValues, config.Storage = r.Dir, true, tracing.Storage{Compress: r.Compress, RotateBytes: r.RotateBytes}
 	if r.Virtual {
 		host.Config.Network, host.Config.Pace = &sockets.Memory{}, inBursts
 	} else {
@@ -150,35 +126,9 @@ func inBursts() {
 }
 
 func (o Options) judging() (judging assertions.Options, err error) {
-	judging = assertions.Options{Strict: true, Allow: slices.Clone(o.Allow), Deny: o.Deny}
-	for _, id := range ofFaults {
-		if len(o.Faults) > 0 && !slices.Contains(o.Deny, id) {
-			judging.Allow = append(judging.Allow, id)
-		}
-	}
+	judging = testrun.Strictly(o.Allow, o.Deny, len(o.Faults) > 0, ofFaults)
 	if o.Expect != "" {
 		judging.Expect, err = assertions.ParseExpectations("Options.Expect", []byte(o.Expect))
 	}
 	return judging, cmp.Or(err, judging.Check())
-}
-
-// keepOrRemove leaves a folder that the test named as it is.
-func (r *run) keepOrRemove(t testing.TB, keep bool) {
-	var err error
-	switch {
-	case r.kept || r.Out != "":
-	case keep && r.verified != nil:
-		if err, r.kept = r.dir.SaveReport(r.verified.WriteHTML), true; r.failure == nil {
-			t.Log(r.whereKept())
-		}
-	default:
-		err = os.RemoveAll(string(r.dir))
-	}
-	if err != nil {
-		t.Log(err)
-	}
-}
-
-func (r *run) whereKept() string {
-	return fmt.Sprintf("The run is kept in %s, and its report is %s", r.dir, r.dir.Report())
 }

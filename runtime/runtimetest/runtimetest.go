@@ -7,13 +7,13 @@
 package runtimetest
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/bubble"
+	"github.com/stormproof/stormproof/runtime/internal/testrun"
 )
 
 // Options change a [Run]. The zero Options are two healthy workers on real sockets.
@@ -24,6 +24,9 @@ type Options struct {
 	// further call, and their [runtime.Task.Context] ends. A paused one's get no call, and
 	// their emits and answers wait.
 	Faults []string
+	// Rebalance begins a fault such as "rebalance@50acks+1s", and returns at once. A
+	// kafkatest broker has such a method, and in a search sets it by itself.
+	Rebalance func(lasts time.Duration)
 	// Duration, if set, drains the run after so long. It is for endless spouts.
 	Duration time.Duration
 	// Virtual runs as [Search] does: in virtual time, on a network in memory.
@@ -50,41 +53,21 @@ type Options struct {
 // if it ends before a fault is due. Values are recorded.
 func Run(t testing.TB, topology *runtime.Topology, options Options) *Result {
 	t.Helper()
-	r, err := newRun(t, options)
+	options.Workers = cmp.Or(options.Workers, 2)
+	folder, err := testrun.New(options.Out)
+	r := &run{Options: options, Run: folder, t: t}
 	if err == nil {
-		t.Cleanup(func() { r.keepOrRemove(t, t.Failed()) })
-		err = inTime(t, options.Virtual, func() error { return r.play(topology, untilHalfOfTheTestsTime(t, options.Virtual)) })
+		t.Cleanup(func() { r.KeepOrRemove(t, t.Failed()) })
+		err = testrun.InTime(t, options.Virtual, func() error { return r.play(topology, untilHalfOfTheTestsTime(t, options.Virtual)) })
 	}
 	switch {
 	case err != nil:
 		t.Fatal(err)
-	case r.failure != nil:
-		r.keepOrRemove(t, true)
-		t.Fatal(r.failure, "\n", r.whereKept())
+	case r.Failure != nil:
+		r.KeepOrRemove(t, true)
+		t.Fatal(r.Failure, "\n", r.WhereKept())
 	case len(r.ended.Missed) > 0:
 		t.Fatal(fmt.Errorf("the run ended before the faults %v; make it last longer", r.ended.Missed))
 	}
 	return r.result
-}
-
-// inTime calls play in virtual or in real time.
-func inTime(t testing.TB, virtual bool, play func() error) error {
-	if !virtual {
-		return play()
-	}
-	test, ok := t.(*testing.T)
-	if !ok {
-		return errors.New("virtual time needs a *testing.T")
-	}
-	played := make(chan error, 1)
-	if err := bubble.Run(test, func(*testing.T) { played <- play() }); err != nil {
-		return fmt.Errorf("%w\nVirtual time passes only while all of a run waits on its own channels and timers. "+
-			"Give the component a stand-in, or use real time: set RealTime for a search, or leave Virtual out", err)
-	}
-	select {
-	case err := <-played:
-		return err
-	default:
-		return errors.New("the run was left unfinished")
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/search"
+	"github.com/stormproof/stormproof/runtime/internal/testrun"
 )
 
 // SearchOptions change a [Search]. The zero SearchOptions are 100 schedules on three workers.
@@ -33,8 +33,9 @@ type SearchOptions struct {
 
 // Trial is one run of a search.
 type Trial struct {
-	checks   []func(*Result) error
-	cleanups []func()
+	checks    []func(*Result) error
+	cleanups  []func()
+	rebalance func(time.Duration)
 }
 
 // Check adds a check of the test's own, as of what its sink holds. It is called
@@ -43,6 +44,9 @@ func (t *Trial) Check(check func(*Result) error) { t.checks = append(t.checks, c
 
 // Cleanup adds a function to call after the run and its checks. The last added is called first.
 func (t *Trial) Cleanup(cleanup func()) { t.cleanups = append(t.cleanups, cleanup) }
+
+// OnRebalance sets the run's [Options.Rebalance], and so puts rebalances among the faults.
+func (t *Trial) OnRebalance(begin func(lasts time.Duration)) { t.rebalance = begin }
 
 // Search runs a topology under one schedule of faults after another: crashes, restarts,
 // pauses, partitions, broken and slow links, leaves and joins. Each run is judged as by
@@ -65,16 +69,7 @@ type searcher struct {
 	build   func(*Trial) *runtime.Topology
 	shape   search.Shape
 	healthy time.Duration
-	failed  *run // the latest
 }
-
-// found is the error of a search that found a failure.
-type found struct {
-	*search.Failure
-	text string
-}
-
-func (f found) Error() string { return f.text }
 
 func find(t *testing.T, build func(*Trial) *runtime.Topology, options SearchOptions) error {
 	if options.Out != "" {
@@ -82,64 +77,46 @@ func find(t *testing.T, build func(*Trial) *runtime.Topology, options SearchOpti
 	}
 	options.Workers, options.Virtual = cmp.Or(options.Workers, 3), !options.RealTime
 	s := &searcher{SearchOptions: options, t: t, build: build}
-	only, err := fault.ParseAll(options.Faults)
-	if err != nil {
-		return err
-	}
-	tries := 10
-	if options.RealTime {
-		tries = 3
-	}
-	failure, err := search.Search{Shape: &s.shape, Runs: cmp.Or(options.Runs, 100), Seed: options.Seed, Only: only, Tries: tries, Try: s.try}.Run()
-	if failure == nil {
-		return err
-	}
-	s.failed.keepOrRemove(t, true)
-	options.Faults = fault.Specs(failure.Faults)
-	text := fmt.Sprintf("%v\n%s\n%s To run it:\n\n\t%s\n", s.failed.failure, s.failed.whereKept(), failure, options.source())
-	return errors.Join(found{failure, text}, err)
+	return testrun.Search{
+		Shape: &s.shape, Runs: options.Runs, Seed: options.Seed, Only: options.Faults, RealTime: options.RealTime, Play: s.play, Source: s.source,
+	}.Find(t)
 }
 
-func (s *searcher) try(faults []fault.Fault) (search.Outcome, error) {
-	options := s.Options
-	options.Faults = fault.Specs(faults)
-	r, err := newRun(s.t, options)
-	if err != nil {
-		return search.Outcome{}, err
-	}
-	r.parts = s.parts
-	if err := inTime(s.t, s.Virtual, func() error { return s.play(r) }); err != nil {
-		return search.Outcome{}, errors.Join(err, os.RemoveAll(string(r.dir)))
-	}
-	if s.shape.Workers == 0 {
-		s.shape, s.healthy = search.Shape{Workers: r.Workers, Quorum: r.layout.Quorum, Components: r.layout.ComponentNames()}, r.ended.Lasted
-	}
-	outcome := search.Outcome{Failed: r.failure != nil, Lasted: r.ended.Lasted, Acked: r.ended.Acked}
-	if outcome.Failed {
-		r, s.failed = s.failed, r
-	}
-	if r != nil {
-		r.keepOrRemove(s.t, false)
-	}
-	return outcome, nil
-}
-
-func (s *searcher) play(r *run) error {
+func (s *searcher) play(folder *testrun.Run, faults []fault.Fault) (search.Outcome, error) {
 	var trial Trial
 	defer func() {
 		for _, cleanup := range slices.Backward(trial.cleanups) {
 			cleanup()
 		}
 	}()
-	if err := r.play(s.build(&trial), enoughForEveryReplay(s.healthy)); err != nil {
-		return err
+	r, topology := &run{Options: s.Options, Run: folder, t: s.t, parts: s.parts}, s.build(&trial)
+	if r.Faults = fault.Specs(faults); trial.rebalance != nil {
+		r.Rebalance = trial.rebalance
 	}
-	for i := 0; i < len(trial.checks) && r.failure == nil; i++ {
-		if err := trial.checks[i](r.result); err != nil {
-			r.failure = fmt.Errorf("the run is proved, but the test's own check fails: %w\n\n%s\n", err, r.result.Account.Text)
-		}
+	if err := r.play(topology, enoughForEveryReplay(s.healthy)); err != nil {
+		return search.Outcome{}, err
 	}
-	return nil
+	if s.shape.Workers == 0 {
+		s.shape = search.Shape{Workers: r.Workers, Quorum: r.layout.Quorum, Components: r.layout.ComponentNames(), Rebalances: r.Rebalance != nil}
+		s.healthy = r.ended.Lasted
+	}
+	for _, check := range trial.checks {
+		r.Check(func() error { return check(r.result) })
+	}
+	return search.Outcome{Lasted: r.ended.Lasted, Acked: r.ended.Acked}, nil
+}
+
+// source spells options that run one schedule. Run cannot make a broker within its virtual time, so those are for Search.
+func (s *searcher) source(faults []string) string {
+	options := s.Options
+	if options.Faults = faults; !s.shape.Rebalances {
+		return options.source()
+	}
+	options.Virtual = false
+	if s.RealTime {
+		return fmt.Sprintf("runtimetest.SearchOptions{RealTime: true, Options: %s}", options.source())
+	}
+	return fmt.Sprintf("runtimetest.SearchOptions{Options: %s}", options.source())
 }
 
 // source spells the options in Go.

@@ -17,6 +17,7 @@ import (
 	"github.com/stormproof/stormproof/runtime"
 	"github.com/stormproof/stormproof/runtime/internal/bubble"
 	"github.com/stormproof/stormproof/runtime/internal/bugs"
+	"github.com/stormproof/stormproof/runtime/internal/testrun"
 )
 
 var (
@@ -97,13 +98,13 @@ func TestWorkerThatReturnsAsTheRunFinishesDoesNotAbortIt(t *testing.T) {
 }
 
 // mustFind wants a search to fail, and removes the run that it keeps.
-func mustFind(t *testing.T, build func(*Trial) *runtime.Topology, options SearchOptions, says string) found {
+func mustFind(t *testing.T, build func(*Trial) *runtime.Topology, options SearchOptions, says string) testrun.Found {
 	t.Helper()
-	failure, ok := errors.AsType[found](find(t, build, options))
-	if !ok || !strings.Contains(failure.text, says) || len(failure.Faults) > 2 {
+	failure, ok := errors.AsType[testrun.Found](find(t, build, options))
+	if !ok || !strings.Contains(failure.Text, says) || len(failure.Faults) > 2 {
 		t.Fatalf("want %q under at most two faults, and got:\n%v", says, failure)
 	}
-	_, kept, _ := strings.Cut(failure.text, "The run is kept in ")
+	_, kept, _ := strings.Cut(failure.Text, "The run is kept in ")
 	kept, _, _ = strings.Cut(kept, ",")
 	if err := errors.Join(os.Remove(kept+"/report.html"), os.RemoveAll(kept)); err != nil {
 		t.Error(err)
@@ -129,7 +130,7 @@ func TestNoFaultExcusesMovedState(t *testing.T) {
 	t.Parallel()
 	options := SearchOptions{Options: Options{Faults: []string{"kill:store@100acks"}}}
 	failure := mustFind(t, relayed(0, 1000), options, "denied warning moved-state")
-	if want := `runtimetest.Options{Workers: 3, Faults: []string{"kill:store@100acks"}, Virtual: true}`; !strings.Contains(failure.text, want) {
+	if want := `runtimetest.Options{Workers: 3, Faults: []string{"kill:store@100acks"}, Virtual: true}`; !strings.Contains(failure.Text, want) {
 		t.Error(failure)
 	}
 }

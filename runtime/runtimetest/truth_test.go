@@ -14,6 +14,7 @@ import (
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
+	"github.com/stormproof/stormproof/runtime/internal/testrun"
 )
 
 var truthRuns = flag.Uint64("truth", 22, "how many pipelines TestVerdictsAgreeWithTheSink runs")
@@ -56,11 +57,11 @@ func holdAgainstTheSink(t *testing.T, seed uint64) (row string) {
 	for i := range faults {
 		faults[i].For = min(faults[i].For, 1500*time.Millisecond)
 	}
-	r := &run{Options: Options{Workers: workers, Faults: fault.Specs(faults)}, t: t, dir: rundir.Dir(t.TempDir())}
+	r := &run{Options: Options{Workers: workers, Faults: fault.Specs(faults)}, t: t, Run: &testrun.Run{Dir: rundir.Dir(t.TempDir())}}
 	if err := r.play(p.topology(), enoughForEveryReplay(0)); err != nil {
 		t.Fatal(err)
 	}
-	result, err := assertions.Verify([]string{r.dir.Traces()}, assertions.Options{})
+	result, err := assertions.Verify([]string{r.Dir.Traces()}, assertions.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

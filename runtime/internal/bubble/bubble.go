@@ -66,6 +66,9 @@ func Run(t *testing.T, body func(*testing.T)) error {
 	return whyStopped(*name.Load())
 }
 
+// Inside reports whether the caller runs in virtual time.
+func Inside() bool { return bubbleName.MatchString(stacks(false)) }
+
 var (
 	bubbleName = regexp.MustCompile(`synctest bubble \d+`)
 	state      = regexp.MustCompile(`^goroutine \d+ \[([^,\]]+)`)

@@ -63,6 +63,7 @@ func (w *Worker) Kill(cutOff func()) (wait func() error) {
 		return func() error { return nil }
 	}
 	w.killed.Store(true)
+	defer w.crash.declare() // only past the tip, or the journal would have the errors of clients that close
 	w.recorder.Flush()
 	tip, err := journal.Tip(w.dir.Journal(w.process))
 	w.stopLocked(control.End{Reason: tracing.Left})

@@ -70,6 +70,7 @@ type Worker struct {
 	news           chan struct{}
 	pause          fault.Gate
 	killed         atomic.Bool
+	crash          crashNotice
 	runEnded       atomic.Bool
 	assigned       chan struct{}
 	stopping       chan control.End

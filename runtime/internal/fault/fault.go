@@ -24,8 +24,11 @@ const (
 	Partition = "partition"
 	Break     = "break"
 	Slow      = "slow"
+	// Rebalance strikes a test's broker, and no worker.
+	Rebalance = "rebalance"
 )
 
+// kinds are those that any run can have.
 var kinds = []string{Kill, Restart, Leave, Join, Pause, Partition, Break, Slow}
 
 // Fault is one thing that is to befall a run.
@@ -41,7 +44,9 @@ type Fault struct {
 }
 
 // Lasts reports whether the fault has an end as well as a beginning.
-func (f Fault) Lasts() bool { return f.Kind == Pause || f.Kind == Partition || f.Kind == Slow }
+func (f Fault) Lasts() bool {
+	return f.Kind == Pause || f.Kind == Partition || f.Kind == Slow || f.Kind == Rebalance
+}
 
 // Crashes reports whether the fault ends a process without its stop.
 func (f Fault) Crashes() bool { return f.Kind == Kill || f.Kind == Restart }
@@ -58,6 +63,8 @@ func (f Fault) String() string {
 	switch {
 	case f.Kind == Join:
 		return "join@" + when
+	case f.Kind == Rebalance:
+		return fmt.Sprintf("rebalance@%s+%s", when, f.For)
 	case f.Lasts():
 		return fmt.Sprintf("%s:%s@%s+%s", f.Kind, f.Worker, when, f.For)
 	}
@@ -99,11 +106,11 @@ func parse(spec string) (f Fault, err error) {
 	}
 	var aimed bool
 	f.Kind, f.Worker, aimed = strings.Cut(what, ":")
-	if !slices.Contains(kinds, f.Kind) {
+	if !slices.Contains(kinds, f.Kind) && f.Kind != Rebalance {
 		return f, errors.New(suggest.Unknown("fault", f.Kind, kinds))
 	}
 	at, lasting, lasts := strings.Cut(when, "+")
-	if !timed || aimed == (f.Kind == Join) || aimed && f.Worker == "" || lasts != f.Lasts() {
+	if !timed || aimed == (f.Kind == Join || f.Kind == Rebalance) || aimed && f.Worker == "" || lasts != f.Lasts() {
 		return f, fmt.Errorf("write it like %s", Fault{Kind: f.Kind, Worker: "w2", At: time.Second, For: 3 * time.Second})
 	}
 	if count, counted := strings.CutSuffix(strings.TrimSuffix(at, "s"), "ack"); counted {
@@ -139,6 +146,8 @@ func Schedule(faults []Fault, workers int, components []string) ([]Fault, error)
 	for i, f := range faults {
 		ender, ended := endedBy[f.Worker]
 		switch {
+		case f.Kind == Rebalance:
+			faults[i].Worker = ""
 		case f.Kind == Join:
 			faults[i].Worker = WorkerName(len(names) + 1)
 			names = append(names, faults[i].Worker)

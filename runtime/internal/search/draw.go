@@ -2,6 +2,7 @@ package search
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/fault"
@@ -24,6 +25,8 @@ var kinds = []string{
 type Shape struct {
 	Workers, Quorum int
 	Components      []string
+	// Rebalances says that the run has a broker whose groups can be upset.
+	Rebalances bool
 }
 
 type dice struct{ *rand.Rand }
@@ -35,6 +38,10 @@ func (d dice) between(least, most time.Duration) time.Duration {
 // Draw returns a schedule that leaves enough workers for the run to finish.
 func (s Shape) Draw(seed uint64, number int, healthy Outcome) []fault.Fault {
 	d := dice{rand.New(rand.NewPCG(seed, uint64(number)))}
+	kinds := kinds
+	if s.Rebalances {
+		kinds = slices.Concat(kinds, []string{fault.Rebalance, fault.Rebalance, fault.Rebalance})
+	}
 	for {
 		var faults []fault.Fault
 		for count, spare := 1+d.IntN(mostFaults), s.Workers-max(s.Quorum, 1); len(faults) < count; {

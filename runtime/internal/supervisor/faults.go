@@ -149,6 +149,9 @@ func (s *supervisor) victimName(f fault.Fault) string {
 }
 
 func (s *supervisor) awaitsVictim(f fault.Fault) bool {
+	if f.Kind == fault.Rebalance {
+		return false
+	}
 	name := s.victimName(f)
 	if name == "" { // unless too few are in reach to assign the task anew
 		return len(slices.DeleteFunc(s.alive(), (*child).outOfReach))+len(s.waiting) >= max(s.Layout.Quorum, 1)
@@ -172,6 +175,11 @@ func (s *supervisor) running(name string) *child {
 }
 
 func (s *supervisor) inject(f fault.Fault) {
+	if f.Kind == fault.Rebalance {
+		s.evidence.recorder.FaultAt("", f.String())
+		s.Rebalance(f.For)
+		return
+	}
 	name := s.victimName(f)
 	victim := s.running(name)
 	if victim == nil && (name == "" || !f.Starts()) {

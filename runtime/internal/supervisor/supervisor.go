@@ -48,6 +48,8 @@ type Config struct {
 	OTLP            *ship.Endpoint
 	// Faults is a [fault.Schedule].
 	Faults []fault.Fault
+	// Rebalance begins a fault of that kind, and returns at once. Without it they are refused.
+	Rebalance func(lasts time.Duration)
 	// Joins names workers to start meanwhile, and Signals drain or abort the run. Either may be nil.
 	Joins   <-chan string
 	Signals <-chan os.Signal
@@ -103,6 +105,11 @@ func Interrupts() (signals <-chan os.Signal, stop func()) {
 
 // Run runs a topology to its end. An error means that the run never began.
 func Run(config Config) (_ Result, err error) {
+	for _, f := range config.Faults {
+		if f.Kind == fault.Rebalance && config.Rebalance == nil {
+			return Result{}, fmt.Errorf("the fault %s needs a Go test with a kafkatest broker, and in runtimetest.Run also Options.Rebalance", f)
+		}
+	}
 	s := &supervisor{Config: config, events: make(chan event)}
 	if s.Run == "" {
 		s.Run = rundir.NewRun(config.Layout.Name)
