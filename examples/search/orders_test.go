@@ -39,8 +39,8 @@ func TestOrders(t *testing.T) {
 
 // The rest tests the search itself, by what a user would see.
 func TestEachMistakeIsFoundAndShrunk(t *testing.T) {
-	if *mistake != "" {
-		t.Skip("it makes its own mistakes")
+	if *mistake != "" || testing.Short() {
+		t.Skip("it makes its own mistakes, in hundreds of runs")
 	}
 	for mistake, says := range map[string]string{
 		"ack-before-flush": "was never stored",

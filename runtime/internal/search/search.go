@@ -73,6 +73,9 @@ func (s Search) Run() (*Failure, error) {
 			if err := s.shrink(failure); err != nil {
 				return failure, err
 			}
+			if err := s.lookForShorter(failure, healthy); err != nil {
+				return failure, err
+			}
 			return failure, s.measure(failure)
 		}
 		if n == 1 {
@@ -115,6 +118,27 @@ func (s Search) shrink(f *Failure) error {
 				f.Faults = candidate
 				break
 			}
+		}
+	}
+	return nil
+}
+
+// lookForShorter is for faults that are needed only to bring a task to where the last
+// one strikes. Leaving any out spoils the aim, and a fresh short schedule does better.
+func (s Search) lookForShorter(f *Failure, healthy Outcome) error {
+	const short, drawsForATry = 2, 30
+	for n, left := s.Runs+1, drawsForATry*s.Tries; left > 0 && len(f.Faults) > short && len(s.Only) == 0; n++ {
+		faults := s.Draw(s.Seed, n, healthy)
+		if len(faults) > short {
+			continue
+		}
+		outcome, err := s.Try(faults)
+		if left--; err != nil {
+			return err
+		}
+		if outcome.Failed {
+			f.Faults = faults
+			return s.shrink(f)
 		}
 	}
 	return nil

@@ -61,3 +61,19 @@ func TestAFailureThatComesOnlyAtTimesIsShrunk(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureThatNoFaultCanBeLeftOutOfIsFoundAgainWithFewer(t *testing.T) {
+	var first []fault.Fault
+	failure, err := Search{Shape: &shape, Runs: 5000, Tries: 10, Try: func(faults []fault.Fault) (Outcome, error) {
+		if first == nil && len(faults) == 4 {
+			first = faults
+		}
+		if first != nil && (slices.Equal(faults, first) || len(faults) == 1 && faults[0].Worker == "store" && !slices.Contains(first, faults[0])) {
+			return Outcome{Failed: true}, nil
+		}
+		return healthy, nil
+	}}.Run()
+	if err != nil || failure == nil || failure.Had != 4 || len(failure.Faults) != 1 {
+		t.Errorf("got %v, %v", failure, err)
+	}
+}
