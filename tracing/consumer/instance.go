@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/internal/alive"
+	"github.com/stormproof/stormproof/internal/journal"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -35,6 +36,7 @@ const (
 type Instance struct {
 	system, group string
 	folder        folder
+	journal       string
 	lock          *alive.Lock
 	recorder      *tracing.Recorder
 
@@ -42,7 +44,8 @@ type Instance struct {
 	partitions map[tracing.Partition]*Partition
 
 	stop, stopped chan struct{}
-	close         func() error
+	ending        sync.Once
+	endErr        error
 }
 
 // Open begins an instance's journal under dir, which all the instances on a
@@ -59,7 +62,6 @@ func Open(dir, system, group string) (*Instance, error) {
 		in.lock.Release()
 		return nil, fmt.Errorf("cannot record the group %q: %w", group, err)
 	}
-	in.close = sync.OnceValue(in.finish)
 	in.folder.reap(in.recorder)
 	go in.keepUp()
 	return in, nil
@@ -73,7 +75,8 @@ func (in *Instance) open(dir string) (err error) {
 	if in.lock, err = alive.Take(in.folder.path(id + lockSuffix)); err != nil {
 		return err
 	}
-	in.recorder, err = tracing.OpenJournal(in.folder.path(id+journalSuffix), tracing.Process{
+	in.journal = in.folder.path(id + journalSuffix)
+	in.recorder, err = tracing.OpenJournal(in.journal, tracing.Process{
 		Run: in.group, ID: id, Worker: id, Peers: in.folder.having(journalSuffix),
 		Topology: tracing.Topology{Name: in.group, Components: []tracing.Component{{ID: in.group, Kind: "consumer", Tasks: []int{onlyTask}}}},
 	}, nil)
@@ -103,11 +106,32 @@ func (in *Instance) Partition(topic, topicID string, number int32) (*Partition, 
 }
 
 // Close ends the journal. Call it once the client can send no more commits.
-func (in *Instance) Close() error { return in.close() }
+func (in *Instance) Close() error { return in.end(in.finish) }
+
+// Crash is for tests: it leaves the journal as the death of the process would, for
+// another instance to vouch for. Cut the client off first. Later calls record nothing.
+func (in *Instance) Crash() error { return in.end(in.abandon) }
+
+func (in *Instance) end(how func() error) error {
+	in.ending.Do(func() {
+		close(in.stop)
+		<-in.stopped
+		in.endErr = how()
+	})
+	return in.endErr
+}
+
+func (in *Instance) abandon() error {
+	defer in.lock.PassOn()
+	in.recorder.Flush()
+	tip, err := journal.Tip(in.journal)
+	if err = errors.Join(err, in.recorder.Stop(tracing.Left)); err != nil {
+		return err
+	}
+	return journal.Cut(in.journal, tip)
+}
 
 func (in *Instance) finish() error {
-	close(in.stop)
-	<-in.stopped
 	for _, p := range in.all() {
 		p.close()
 	}

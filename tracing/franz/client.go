@@ -18,6 +18,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/stormproof/stormproof/internal/rig"
 	"github.com/stormproof/stormproof/tracing/consumer"
 )
 
@@ -41,7 +42,9 @@ func build[T any](dir string, opts []kgo.Opt, create func(...kgo.Opt) (*T, error
 	if err != nil {
 		return nil, nil, err
 	}
-	r := newRecorder(instance, s.group, s.start)
+	test := rig.Find(opts)
+	test.Opened(instance.Crash)
+	r := newRecorder(instance, s.group, s.start, test.Finished)
 	// Our hooks come first, so that a fetch is on record before the user's hooks see it polled.
 	client, err := create(slices.Concat([]kgo.Opt{kgo.WithHooks(&hooks{Recorder: r})}, opts, []kgo.Opt{
 		kgo.DialTLSConfig(nil), // the resolved dialer does that

@@ -16,6 +16,8 @@ type Recorder struct {
 	group    string
 	// start is where the client begins in a partition without a commit.
 	start kgo.Offset
+	// finished is called without mu, since a test may crash the instance in it.
+	finished func(count int)
 
 	mu       sync.Mutex
 	readings map[partitionID]*reading
@@ -32,9 +34,9 @@ type partitionID struct {
 	number int32
 }
 
-func newRecorder(instance *consumer.Instance, group string, start kgo.Offset) *Recorder {
+func newRecorder(instance *consumer.Instance, group string, start kgo.Offset, finished func(int)) *Recorder {
 	return &Recorder{
-		instance: instance, group: group, start: start,
+		instance: instance, group: group, start: start, finished: finished,
 		readings: map[partitionID]*reading{}, names: map[[16]byte]string{}, ids: map[string]string{},
 	}
 }
@@ -42,6 +44,7 @@ func newRecorder(instance *consumer.Instance, group string, start kgo.Offset) *R
 // Done records that records are finished: a crash could no longer undo their
 // effect. Call it before they are marked or committed.
 func (r *Recorder) Done(records ...*kgo.Record) {
+	defer r.finished(len(records))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, record := range records {
@@ -52,6 +55,7 @@ func (r *Recorder) Done(records ...*kgo.Record) {
 // Reject records that a record is set aside on purpose, as in a dead-letter
 // topic. The reason is kept as it is.
 func (r *Recorder) Reject(record *kgo.Record, reason string) {
+	defer r.finished(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.of(record).journal.Reject(record.Offset, reason)

@@ -43,13 +43,14 @@ func Start(owner Owner) *Broker {
 	if !tagged && bubble.Inside() {
 		b.must(errors.New("franz-go is safe in virtual time only under `go test -tags synctests`; add that, or set RealTime"))
 	}
-	var err error
-	b.fake, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.GroupMinSessionTimeout(time.Millisecond),
-		kfake.ListenFn(func(_, _ string) (net.Listener, error) { return b.network.Listen(&net.TCPAddr{}) }))
-	b.must(err)
-	b.fake.ControlKey(kmsg.Fetch.Int16(), b.doleOut)
 	running, stop := context.WithCancel(context.Background())
 	b.running = running
+	owner.Cleanup(stop) // in case kfake does not start
+	var err error
+	b.fake, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.GroupMinSessionTimeout(time.Millisecond),
+		kfake.ListenFn(b.listen))
+	b.must(err)
+	b.fake.ControlKey(kmsg.Fetch.Int16(), b.doleOut)
 	owner.Cleanup(func() {
 		stop()
 		b.strangers.Wait()

@@ -107,3 +107,21 @@ func (b *Broker) Lacks(topic string, values ...string) error {
 	}
 	return nil
 }
+
+// CaughtUp reports whether a group has members, and has committed every record of the topics that they read.
+func (b *Broker) CaughtUp(group string) bool {
+	info, known := b.fake.GroupInfo(group), false
+	if info == nil {
+		return false
+	}
+	for _, member := range info.Members {
+		for _, topic := range member.SubscribedTopics {
+			for _, p := range b.fake.PartitionInfos(topic) {
+				if known = true; info.Commits[topic][p.Partition].Offset < p.HighWatermark {
+					return false
+				}
+			}
+		}
+	}
+	return known
+}
