@@ -20,11 +20,19 @@ type stores struct{ paths, aside []string }
 
 func storePaths(claims []expect.Claim) (paths []string) {
 	for _, claim := range claims {
-		if claim.FoundIn != "" && !slices.Contains(paths, claim.FoundInPath()) {
+		same := func(path string) bool { return absolute(path) == absolute(claim.FoundInPath()) }
+		if claim.FoundIn != "" && !slices.ContainsFunc(paths, same) {
 			paths = append(paths, claim.FoundInPath())
 		}
 	}
 	return paths
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
 }
 
 // warnOfOldRows is for a single run, whose store may rightly have some.
