@@ -116,6 +116,7 @@ func (s *searcher) try(faults []fault.Fault) (outcome search.Outcome, err error)
 	if config.Out = rundir.Default(config.Run); s.out != "" {
 		config.Out = rundir.Dir(filepath.Join(s.out, config.Run))
 	}
+	config.Duration = search.Lengthened(config.Duration, faults)
 	config.Limit = search.Patience(config.Layout, s.healthy) + config.Duration
 	config.Overdue = fmt.Sprintf("it did not end in %s (an endless spout needs --duration)", config.Limit)
 	if s.done == 0 {
@@ -134,7 +135,7 @@ func (s *searcher) try(faults []fault.Fault) (outcome search.Outcome, err error)
 	if err = errors.Join(err, s.stores.moveInto(config.Out)); err != nil {
 		return outcome, errors.Join(err, os.RemoveAll(string(config.Out)))
 	}
-	outcome = search.Outcome{Failed: statusOf(verdict.Verdict.ExitCode(), result) != 0, Lasted: result.Lasted, Acked: result.Acked}
+	outcome = search.Outcome{Failed: statusOf(verdict.Verdict.ExitCode(), result) != 0, Lasted: result.Lasted, Acked: result.Acked, Overdue: result.Overdue}
 	if s.done++; s.done == 1 {
 		s.healthy = result.Lasted
 	}
@@ -173,12 +174,12 @@ func (s *searcher) show(failure *search.Failure) (status int, err error) {
 		fmt.Println(printable.Line("The run was aborted: " + s.failed.Cause))
 	}
 	fmt.Println(printable.Line(fmt.Sprintf("The run is kept in %s, and its report is %s", s.failed.Dir, s.failed.Dir.Report())))
-	fmt.Printf("%s To run it:\n%s\n", failure, printable.Line(s.upCommand()+asFlags(failure.Faults)))
+	fmt.Printf("%s To run it:\n%s\n", failure, printable.Line(s.upCommand(failure.Faults)+asFlags(failure.Faults)))
 	return statusOf(s.verdict.Verdict.ExitCode(), s.failed), nil
 }
 
-// upCommand has the flags that were given, less the search's own.
-func (s *searcher) upCommand() string {
+// upCommand has the flags that were given, less the search's own, and the duration that these faults had.
+func (s *searcher) upCommand(faults []fault.Fault) string {
 	line := shellWord(filepath.Base(os.Args[0])) + " up"
 	if path := s.Arg(0); strings.HasPrefix(path, "-") {
 		line += " " + shellWord("./"+path)
@@ -192,7 +193,7 @@ func (s *searcher) upCommand() string {
 		}
 		for _, value := range values {
 			switch {
-			case f.Name == "runs" || f.Name == "seed" || f.Name == "out":
+			case f.Name == "runs" || f.Name == "seed" || f.Name == "out" || f.Name == "duration":
 			case f.NoOptDefVal == value:
 				line += " --" + f.Name
 			default:
@@ -200,5 +201,8 @@ func (s *searcher) upCommand() string {
 			}
 		}
 	})
+	if duration := search.Lengthened(s.config.Duration, faults); duration > 0 {
+		line += " --duration=" + duration.String()
+	}
 	return line
 }

@@ -39,7 +39,8 @@ type Trial struct {
 }
 
 // Check adds a check of the test's own, as of what its sink holds. It is called
-// after a run that is proved, and an error fails that run.
+// after a run that is proved, and an error fails that run. It must not call t.Fatal
+// or t.Error, since the search cannot shrink what they report.
 func (t *Trial) Check(check func(*Result) error) { t.checks = append(t.checks, check) }
 
 // Cleanup adds a function to call after the run and its checks. The last added is called first.
@@ -82,6 +83,15 @@ func find(t *testing.T, build func(*Trial) *runtime.Topology, options SearchOpti
 	}.Find(t)
 }
 
+// under returns the options of one schedule. One that the test gave keeps its Duration.
+func (s *searcher) under(faults []fault.Fault) Options {
+	options := s.Options
+	if options.Faults = fault.Specs(faults); len(s.Faults) == 0 {
+		options.Duration = search.Lengthened(s.Duration, faults)
+	}
+	return options
+}
+
 func (s *searcher) play(folder *testrun.Run, faults []fault.Fault) (search.Outcome, error) {
 	var trial Trial
 	defer func() {
@@ -89,9 +99,12 @@ func (s *searcher) play(folder *testrun.Run, faults []fault.Fault) (search.Outco
 			cleanup()
 		}
 	}()
-	r, topology := &run{Options: s.Options, Run: folder, t: s.t, parts: s.parts}, s.build(&trial)
-	if r.Faults = fault.Specs(faults); trial.rebalance != nil {
+	r, topology := &run{Options: s.under(faults), Run: folder, t: s.t, parts: s.parts}, s.build(&trial)
+	if trial.rebalance != nil {
 		r.Rebalance = trial.rebalance
+	}
+	if err := r.refuseOldRows(); err != nil {
+		return search.Outcome{}, err
 	}
 	if err := r.play(topology, enoughForEveryReplay(s.healthy)); err != nil {
 		return search.Outcome{}, err
@@ -103,13 +116,14 @@ func (s *searcher) play(folder *testrun.Run, faults []fault.Fault) (search.Outco
 	for _, check := range trial.checks {
 		r.Check(func() error { return check(r.result) })
 	}
-	return search.Outcome{Lasted: r.ended.Lasted, Acked: r.ended.Acked}, nil
+	return search.Outcome{Lasted: r.ended.Lasted, Acked: r.ended.Acked, Overdue: r.ended.Overdue, Missed: r.ended.Missed}, nil
 }
 
 // source spells options that run one schedule. Run cannot make a broker within its virtual time, so those are for Search.
-func (s *searcher) source(faults []string) string {
-	options := s.Options
-	if options.Faults = faults; !s.shape.Rebalances {
+func (s *searcher) source(specs []string) string {
+	faults, _ := fault.ParseAll(specs) // the search spelled them
+	options := s.under(faults)
+	if !s.shape.Rebalances {
 		return options.source()
 	}
 	options.Virtual = false

@@ -5,6 +5,7 @@ package search
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stormproof/stormproof/internal/plain"
@@ -18,6 +19,9 @@ type Outcome struct {
 	// Lasted and Acked, of the run without faults, say where faults can fall.
 	Lasted time.Duration
 	Acked  int64
+	// Overdue says that it was aborted as hung, and Missed which faults its end forestalled.
+	Overdue bool
+	Missed  []fault.Fault
 }
 
 // Search is one search.
@@ -53,23 +57,36 @@ func (f *Failure) String() string {
 	if f.Had > 0 {
 		text = fmt.Sprintf("Run %d failed under %s, of which %d %s needed.", f.Run, plain.Count(f.Had, "fault"), len(f.Faults), map[bool]string{true: "is", false: "are"}[len(f.Faults) == 1])
 	}
+	if f.Tried == 0 {
+		return text
+	}
 	return fmt.Sprintf("%s Tried again, that fails %d times of %d.", text, f.Failed, f.Tried)
 }
 
 // Run returns nil if every schedule passes. With an error it returns the failure so far, if any.
 func (s Search) Run() (*Failure, error) {
+	if s.Runs < 1 {
+		return nil, fmt.Errorf("a search needs 1 run or more, and not %d", s.Runs)
+	}
 	var healthy Outcome
+	var missed []fault.Fault
+	struck := len(s.Only) == 0
 	for n := 1; n <= s.Runs; n++ {
 		faults := s.Only
 		if n > 1 && len(faults) == 0 {
 			faults = s.Draw(s.Seed, n, healthy)
 		}
 		outcome, err := s.Try(faults)
-		if err != nil {
+		if err != nil && len(faults) > 0 {
+			return nil, fmt.Errorf("in run %d, under %s: %w", n, strings.Join(fault.Specs(faults), " "), err)
+		} else if err != nil {
 			return nil, err
 		}
 		if outcome.Failed {
 			failure := &Failure{Faults: faults, Run: n, Had: len(faults)}
+			if outcome.Overdue && len(faults) == 0 {
+				return failure, nil // most likely an endless spout, and each try would take as long
+			}
 			if err := s.shrink(failure); err != nil {
 				return failure, err
 			}
@@ -81,6 +98,11 @@ func (s Search) Run() (*Failure, error) {
 		if n == 1 {
 			healthy = Outcome{Lasted: roughly(outcome.Lasted), Acked: outcome.Acked}
 		}
+		missed = outcome.Missed
+		struck = struck || len(missed) == 0
+	}
+	if !struck {
+		return nil, fmt.Errorf("every run ended before the faults %v; make it last longer", missed)
 	}
 	return nil, nil
 }
@@ -172,4 +194,16 @@ func (s Search) measure(f *Failure) error {
 func Patience(l *layout.Layout, healthy time.Duration) time.Duration {
 	const slack, longestTimeout = 2 * time.Minute, time.Hour
 	return slack + 10*healthy + min(l.Timeout, longestTimeout)*time.Duration(min(l.MaxAttempts, 100)+2)
+}
+
+// Lengthened is a run's duration, or 0, with time for each fault to end and be recovered
+// from. A drain before that leaves messages open, however sound the topology is.
+func Lengthened(duration time.Duration, faults []fault.Fault) time.Duration {
+	if duration == 0 {
+		return 0
+	}
+	for _, f := range faults {
+		duration += f.For + 2*noticeTime
+	}
+	return duration
 }

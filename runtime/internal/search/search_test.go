@@ -1,9 +1,12 @@
 package search
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,5 +78,24 @@ func TestAFailureThatNoFaultCanBeLeftOutOfIsFoundAgainWithFewer(t *testing.T) {
 	}}.Run()
 	if err != nil || failure == nil || failure.Had != 4 || len(failure.Faults) != 1 {
 		t.Errorf("got %v, %v", failure, err)
+	}
+}
+
+func TestARunThatNeverEndsWithoutFaultsIsNotRepeated(t *testing.T) {
+	runs := 0
+	failure, err := Search{Shape: &shape, Runs: 10, Tries: 3, Try: func([]fault.Fault) (Outcome, error) {
+		runs++
+		return Outcome{Failed: true, Overdue: true}, nil
+	}}.Run()
+	if err != nil || runs != 1 || failure.String() != "Run 1 failed with no fault at all." {
+		t.Errorf("after %d runs: %v, %v", runs, failure, err)
+	}
+}
+
+func TestAnErrorNamesItsSchedule(t *testing.T) {
+	only := shape.Draw(1, 2, healthy)
+	_, err := Search{Shape: &shape, Runs: 1, Only: only, Try: func([]fault.Fault) (Outcome, error) { return Outcome{}, io.EOF }}.Run()
+	if !errors.Is(err, io.EOF) || !strings.Contains(err.Error(), only[0].String()) {
+		t.Error(err)
 	}
 }
