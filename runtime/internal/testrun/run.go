@@ -65,7 +65,7 @@ func (r *Run) Check(check func() error) {
 		return
 	}
 	if err := check(); err != nil {
-		r.Failure = fmt.Errorf("the run is proved, but the test's own check fails: %w\n\n%s\n", err, r.Verified.Account.Text)
+		r.Failure = fmt.Errorf("the run is proved, but the test's own check fails: %w\n\n%s", err, r.Verified.Account.Text+"\n")
 	}
 }
 

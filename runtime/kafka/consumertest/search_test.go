@@ -144,7 +144,7 @@ func mustFind(t *testing.T, build func(*Trial) Service, options Options, says st
 }
 
 func TestCommitOnPollIsFound(t *testing.T) {
-	mustFind(t, billing("commit-on-poll"), Options{Seed: *seed}, "sound-commit")
+	_ = mustFind(t, billing("commit-on-poll"), Options{Seed: *seed}, "sound-commit")
 }
 
 func TestMistakesThatNeedAFaultAreFound(t *testing.T) {
@@ -156,13 +156,13 @@ func TestMistakesThatNeedAFaultAreFound(t *testing.T) {
 			if !strings.Contains(found.Text, fmt.Sprintf("consumertest.Options{Instances: 1, Faults: %#v}", faults)) {
 				t.Fatal(found)
 			}
-			mustFind(t, billing(mistake), Options{Instances: 1, Runs: 500, Faults: faults}, says)
+			_ = mustFind(t, billing(mistake), Options{Instances: 1, Runs: 500, Faults: faults}, says)
 		})
 	}
 }
 
 func TestKilledInstanceCountsAsCrashed(t *testing.T) {
-	mustFind(t, billing(""), Options{Faults: []string{"kill:w1@50acks"}, Deny: []string{"crashed"}}, "denied warning crashed")
+	_ = mustFind(t, billing(""), Options{Faults: []string{"kill:w1@50acks"}, Deny: []string{"crashed"}}, "denied warning crashed")
 }
 
 func TestServiceThatCannotStartSaysWhy(t *testing.T) {
