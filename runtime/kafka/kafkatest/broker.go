@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"slices"
 	"sync"
@@ -62,14 +61,12 @@ func Start(owner Owner) *Broker {
 	return b
 }
 
-// doleOut answers a fetch late and with little. A consumer would otherwise have
+// doleOut answers a fetch with little, and the listener makes it late. A consumer would otherwise have
 // all the records at once, and be done before a commit or a rebalance.
 func (b *Broker) doleOut(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:staticcheck // kfake's order
-	const longestDelay = 60 * time.Millisecond
 	b.fake.KeepControl()
 	if fetch := request.(*kmsg.FetchRequest); fetch.Rack != ownRack {
 		fetch.MaxBytes = 1 // the first batch is given whatever its size
-		b.fake.SleepControl(func() { time.Sleep(rand.N(longestDelay)) })
 	}
 	return nil, nil, false
 }

@@ -1,6 +1,11 @@
 package kafkatest
 
-import "net"
+import (
+	"bytes"
+	"math/rand/v2"
+	"net"
+	"time"
+)
 
 // listen hides from kfake that a connection has ended. It starts a member's session timer only
 // with an answer that it could send, so one that died while joining would keep its partitions for ever.
@@ -28,6 +33,11 @@ func (c lingering) Read(b []byte) (int, error) {
 	n, err := c.Conn.Read(b)
 	if err != nil {
 		<-c.stopped
+	}
+	// kfake reads a request's size, and then its body, which begins with its key. Its own SleepControl can stop virtual time.
+	const sizeBytes, fetchKey, longestDelay = 4, "\x00\x01", 60 * time.Millisecond
+	if n > sizeBytes && bytes.HasPrefix(b, []byte(fetchKey)) && !bytes.Contains(b[:n], []byte(ownRack)) {
+		time.Sleep(rand.N(longestDelay))
 	}
 	return n, err
 }
