@@ -119,7 +119,7 @@ func (t *Task) Commit(ctx context.Context) error {
 	c.committing <- struct{}{}
 	defer func() { <-c.committing }()
 	if !t.worker.mayCall() {
-		return nil
+		return ErrStopped
 	}
 	doneThrough, moved := c.recordCommits()
 	if t.worker.killed.Load() { // its journal has ended
