@@ -44,8 +44,8 @@ func TestEachMistakeIsFoundAndShrunk(t *testing.T) {
 	}
 	for mistake, says := range map[string]string{
 		"ack-before-flush": "was never stored",
-		"commit-on-poll":   "The spout is at fault",
-		"resumes-late":     "The spout is at fault",
+		"commit-on-poll":   "the run is not proved",
+		"resumes-late":     "the run is not proved",
 		"unanchored":       "unanchored",
 		"total-in-memory":  "the total is",
 	} {
