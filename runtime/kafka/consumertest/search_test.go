@@ -127,6 +127,11 @@ func TestSoundConsumerUnderSearch(t *testing.T) {
 	Search(t, "billing", billing(""), Options{Runs: *runs, Seed: *seed})
 }
 
+// Now and then the killed instance leads the rebalance, and the others expire while they wait for it.
+func TestGroupFormsAgainAfterItsLeaderDies(t *testing.T) {
+	Search(t, "billing", billing(""), Options{Runs: 40, Faults: []string{"restart:w1@539ms", "pause:w3@18acks+2.065s", "restart:w2@21acks"}})
+}
+
 func mustFind(t *testing.T, build func(*Trial) Service, options Options, says string) testrun.Found {
 	t.Helper()
 	t.Setenv("TMPDIR", t.TempDir())

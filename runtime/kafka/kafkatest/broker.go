@@ -50,6 +50,7 @@ func Start(owner Owner) *Broker {
 		kfake.ListenFn(b.listen))
 	b.must(err)
 	b.fake.ControlKey(kmsg.Fetch.Int16(), b.doleOut)
+	b.fake.ControlKey(kmsg.JoinGroup.Int16(), b.hurryRebalance)
 	owner.Cleanup(func() {
 		stop()
 		b.strangers.Wait()
@@ -68,6 +69,15 @@ func (b *Broker) doleOut(request kmsg.Request) (kmsg.Response, error, bool) { //
 	if fetch := request.(*kmsg.FetchRequest); fetch.Rack != ownRack {
 		fetch.MaxBytes = 1 // the first batch is given whatever its size
 	}
+	return nil, nil, false
+}
+
+// hurryRebalance ends a rebalance before its members give up on it. kfake miscounts them once one has
+// expired while it waited to sync, and restarts its timer at each retry, so the group would never form.
+func (b *Broker) hurryRebalance(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:staticcheck // kfake's order
+	b.fake.KeepControl()
+	join := request.(*kmsg.JoinGroupRequest)
+	join.RebalanceTimeoutMillis -= join.RebalanceTimeoutMillis / 4
 	return nil, nil, false
 }
 
