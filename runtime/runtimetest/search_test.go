@@ -135,6 +135,14 @@ func TestNoFaultExcusesMovedState(t *testing.T) {
 	}
 }
 
+func TestCheckThatPanicsFailsItsRun(t *testing.T) {
+	t.Parallel()
+	_ = mustFind(t, func(trial *Trial) *runtime.Topology {
+		trial.Check(func(*Result) error { panic("no such row") })
+		return relayed(0, 1000)(trial)
+	}, SearchOptions{Options: stateless}, "panic: no such row")
+}
+
 // watched is a bolt that counts the calls of its first life.
 type watched struct {
 	first  *atomic.Pointer[watched]

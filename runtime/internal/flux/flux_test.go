@@ -218,6 +218,15 @@ func TestSubstitution(t *testing.T) {
 	}
 }
 
+func TestNoBreakSpacesRoundAPropertysKeyAreSpaces(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "filter")
+	must(t, os.WriteFile(path, []byte("\u00a0a.b\u00a0=\u00a0x\u00a0y\n"), 0o600))
+	properties, err := flux.ReadProperties(path)
+	if err != nil || properties["a.b"] != "x\u00a0y" {
+		t.Errorf("got %q, %v", properties, err)
+	}
+}
+
 func TestATopologyFileIsNotFlux(t *testing.T) {
 	for _, source := range []string{"spouts: {id: {use: sequence}}\nconfig: {}", "spouts: [{use: sequence}]", "name: x", "prose"} {
 		if bundle, err := gather(t, flux.Filter{}, source); bundle != nil || err != nil {

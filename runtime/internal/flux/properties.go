@@ -12,7 +12,10 @@ import (
 	"github.com/stormproof/stormproof/internal/setting"
 )
 
-var surrogatePair = regexp.MustCompile(`\\u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})`)
+var (
+	surrogatePair = regexp.MustCompile(`\\u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})`)
+	upToValue     = regexp.MustCompile(`(?m)^[ \t\xa0]*[\w.-]+[ \t\xa0]*[=:][ \t\xa0]*`)
+)
 
 // ReadProperties reads a Java properties file, which is Latin-1 unless it is valid Unicode.
 func ReadProperties(path string) (map[string]string, error) {
@@ -29,6 +32,8 @@ func ReadProperties(path string) (map[string]string, error) {
 	}
 	// The library mistakes a line that is continued before CRLF, and a character in two escapes.
 	text = surrogatePair.ReplaceAllStringFunc(strings.ReplaceAll(text, "\r\n", "\n"), joinSurrogates)
+	// A line that is pasted from a web page may have no-break spaces round its key.
+	text = upToValue.ReplaceAllStringFunc(text, strings.NewReplacer("\u00a0", " ").Replace)
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
 	loaded, err := loader.LoadBytes([]byte(text))
 	if err != nil {

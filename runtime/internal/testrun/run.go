@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -64,9 +65,23 @@ func (r *Run) Check(check func() error) {
 	if r.Failure != nil {
 		return
 	}
-	if err := check(); err != nil {
+	if err := survive(check); err != nil {
 		r.Failure = fmt.Errorf("the run is proved, but the test's own check fails: %w\n\n%s", err, r.Verified.Account.Text+"\n")
 	}
+}
+
+// survive makes an error of a panic, which would end the test without the schedule.
+func survive(check func() error) (err error) {
+	defer func() {
+		switch problem := recover().(type) {
+		case nil:
+		case abandoned:
+			panic(problem)
+		default:
+			err = fmt.Errorf("panic: %v\n%s", problem, debug.Stack())
+		}
+	}()
+	return check()
 }
 
 // KeepOrRemove adds the report to a run that it keeps.
