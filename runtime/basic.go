@@ -36,6 +36,11 @@ type BasicCollector struct {
 // Emit sends values on the default stream.
 func (c BasicCollector) Emit(values ...any) error { return c.out.Emit(c.in, values...) }
 
+// EmitOn sends values on a named stream.
+func (c BasicCollector) EmitOn(stream string, values ...any) error {
+	return c.out.EmitOn(stream, c.in, values...)
+}
+
 // Send emits o, anchored to the input as well as to any of o's own anchors, and
 // returns the tasks that it goes to.
 func (c BasicCollector) Send(o Output) (tasks []int, err error) {

@@ -1,6 +1,6 @@
 package runtime
 
-import "github.com/stormproof/stormproof/runtime/internal/engine"
+import "github.com/stormproof/stormproof/runtime/internal/core"
 
 // Bolt processes tuples. It may also be an [Opener] and an [io.Closer]. The
 // runtime calls one bolt's methods one at a time.
@@ -22,7 +22,7 @@ func (f BoltFunc) Execute(in *Tuple, out *Collector) error { return f(in, out) }
 //
 // A second answer, or an emit anchored to an answered tuple, changes no tree. It
 // is recorded, and the verifier blames the bolt.
-type Collector engine.Collector
+type Collector core.Collector
 
 // Output is a bolt's tuple, for [Collector.Send].
 type Output struct {
@@ -39,36 +39,46 @@ type Output struct {
 // Emit sends values on the default stream, in anchor's trees. With a nil anchor
 // the tuple is in no tree, and nothing replays it if it is lost.
 func (c *Collector) Emit(anchor *Tuple, values ...any) error {
-	anchors := [...]*engine.Tuple{(*engine.Tuple)(anchor)}
-	return (*engine.Collector)(c).Emit(anchors[:], engine.Output{Values: values}, nil)
+	return c.EmitOn(DefaultStream, anchor, values...)
+}
+
+// EmitOn is [Collector.Emit] on a named stream. Unlike [Collector.Send] it allocates nothing of its own.
+func (c *Collector) EmitOn(stream string, anchor *Tuple, values ...any) error {
+	return c.EmitDirect(0, stream, anchor, values...)
+}
+
+// EmitDirect is [Collector.EmitOn] that names the receiver, as [Output.Task] does.
+func (c *Collector) EmitDirect(task int, stream string, anchor *Tuple, values ...any) error {
+	anchors := [...]*core.Tuple{(*core.Tuple)(anchor)}
+	return (*core.Collector)(c).Emit(anchors[:], core.Output{Stream: stream, Values: values, Task: task}, nil)
 }
 
 // Send emits o and returns the tasks that it goes to.
 func (c *Collector) Send(o Output) (tasks []int, err error) {
-	anchors := make([]*engine.Tuple, len(o.Anchors))
+	anchors := make([]*core.Tuple, len(o.Anchors))
 	for i, anchor := range o.Anchors {
-		anchors[i] = (*engine.Tuple)(anchor)
+		anchors[i] = (*core.Tuple)(anchor)
 	}
-	err = (*engine.Collector)(c).Emit(anchors, engine.Output{Stream: o.Stream, Values: o.Values, Task: o.Task}, &tasks)
+	err = (*core.Collector)(c).Emit(anchors, core.Output{Stream: o.Stream, Values: o.Values, Task: o.Task}, &tasks)
 	return tasks, err
 }
 
 // Ack says that the bolt has finished with in.
-func (c *Collector) Ack(in *Tuple) { (*engine.Collector)(c).Ack((*engine.Tuple)(in)) }
+func (c *Collector) Ack(in *Tuple) { (*core.Collector)(c).Ack((*core.Tuple)(in)) }
 
 // Reject is [Collector.Ack] for an input that the bolt sets aside on purpose. Its
 // messages are not replayed, and count as rejected, neither done nor lost.
 func (c *Collector) Reject(in *Tuple, reason string) {
-	(*engine.Collector)(c).Reject((*engine.Tuple)(in), reason)
+	(*core.Collector)(c).Reject((*core.Tuple)(in), reason)
 }
 
 // ExtendTimeout gives every tree that in belongs to the whole timeout again, from
 // now. A bolt that holds a tuple for long calls it before each timeout is up.
 func (c *Collector) ExtendTimeout(in *Tuple) {
-	(*engine.Collector)(c).ExtendTimeout((*engine.Tuple)(in))
+	(*core.Collector)(c).ExtendTimeout((*core.Tuple)(in))
 }
 
 // Fail fails every tree that in belongs to, so that their roots are replayed.
 func (c *Collector) Fail(in *Tuple, reason string) {
-	(*engine.Collector)(c).Fail((*engine.Tuple)(in), reason)
+	(*core.Collector)(c).Fail((*core.Tuple)(in), reason)
 }

@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
 // Plan is a checked topology, ready for [Start]. Later changes to the
 // [Topology] do not affect it.
-type Plan engine.Plan
+type Plan core.Plan
 
 // Compile checks the topology and numbers its tasks. An error names the
 // component and the setting that is wrong.
 func (t *Topology) Compile() (*Plan, error) {
 	var specs []layout.Spec
-	makers := map[string]func() engine.Code{}
+	makers := map[string]func() core.Code{}
 	readers := map[string]string{}
 	for _, spout := range t.spouts {
 		if other, taken := readers[spout.Reads]; taken && spout.Reads != "" {
@@ -28,7 +28,7 @@ func (t *Topology) Compile() (*Plan, error) {
 		if spout.New == nil {
 			return nil, &layout.Error{Path: []string{"spouts", spout.Name}, Message: "New must not be nil"}
 		}
-		makers[spout.Name] = func() engine.Code { return spoutCode(spout.New()) }
+		makers[spout.Name] = func() core.Code { return spoutCode(spout.New()) }
 		specs = append(specs, layout.Spec{
 			Name: spout.Name, Parallelism: spout.Parallelism, Fields: spout.Fields, Streams: spout.Streams,
 			Spout: true, UniqueIDs: spout.UniqueIDs || spout.Durable, Durable: spout.Durable, OwnReplay: spout.OwnReplay,
@@ -39,7 +39,7 @@ func (t *Topology) Compile() (*Plan, error) {
 		if bolt.New == nil {
 			return nil, &layout.Error{Path: []string{"bolts", bolt.Name}, Message: "New must not be nil"}
 		}
-		makers[bolt.Name] = func() engine.Code { return boltCode(bolt.New()) }
+		makers[bolt.Name] = func() core.Code { return boltCode(bolt.New()) }
 		spec := layout.Spec{
 			Name: bolt.Name, Parallelism: bolt.Parallelism, Fields: bolt.Fields, Streams: bolt.Streams, Tick: bolt.Tick,
 		}
@@ -57,12 +57,12 @@ func (t *Topology) Compile() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (*Plan)(engine.NewPlan(checked, makers)), nil
+	return (*Plan)(core.NewPlan(checked, makers)), nil
 }
 
-func spoutCode(spout Spout) engine.Code {
+func spoutCode(spout Spout) core.Code {
 	code := lifeCycle(spout)
-	code.Next = func(ctx context.Context, out *engine.SpoutCollector) error {
+	code.Next = func(ctx context.Context, out *core.SpoutCollector) error {
 		return spout.Next(ctx, (*SpoutCollector)(out))
 	}
 	if listener, ok := spout.(AckListener); ok {
@@ -74,17 +74,17 @@ func spoutCode(spout Spout) engine.Code {
 	return code
 }
 
-func boltCode(bolt Bolt) engine.Code {
+func boltCode(bolt Bolt) core.Code {
 	code := lifeCycle(bolt)
-	code.Execute = func(in *engine.Tuple, out *engine.Collector) error {
+	code.Execute = func(in *core.Tuple, out *core.Collector) error {
 		return bolt.Execute((*Tuple)(in), (*Collector)(out))
 	}
 	return code
 }
 
-func lifeCycle(component any) (code engine.Code) {
+func lifeCycle(component any) (code core.Code) {
 	if opener, ok := component.(Opener); ok {
-		code.Open = func(task *engine.Task) error { return opener.Open((*Task)(task)) }
+		code.Open = func(task *core.Task) error { return opener.Open((*Task)(task)) }
 	}
 	if closer, ok := component.(io.Closer); ok {
 		code.Close = closer.Close

@@ -5,16 +5,16 @@ import (
 
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 var (
 	// ErrExhausted is what a spout's Next returns when its source has run out.
-	ErrExhausted = engine.ErrExhausted
+	ErrExhausted = core.ErrExhausted
 	// ErrStopped is what an emit returns when the tuple is no longer wanted: the
 	// run is ending, the task has moved or restarted, or the runtime has already
 	// failed every anchor. Returning it from Next or Execute is no error.
-	ErrStopped = engine.ErrStopped
+	ErrStopped = core.ErrStopped
 )
 
 // Spout is a source of tuples. It may also be an [Opener], an [AckListener], a
@@ -44,7 +44,7 @@ type AckListener interface {
 // SpoutCollector takes a spout's tuples. It may be kept, and used from any
 // goroutine. An emit waits while the task has [Topology.MaxPending] messages in
 // flight, and while a receiver is far behind.
-type SpoutCollector engine.SpoutCollector
+type SpoutCollector core.SpoutCollector
 
 // Message is a spout's tuple, for [SpoutCollector.Send].
 type Message struct {
@@ -66,17 +66,22 @@ type Message struct {
 
 // Emit sends values on the default stream. An empty id makes them untracked.
 func (c *SpoutCollector) Emit(id string, values ...any) error {
-	return (*engine.SpoutCollector)(c).Emit(id, engine.Output{Values: values}, nil)
+	return c.EmitOn(DefaultStream, id, values...)
+}
+
+// EmitOn is [SpoutCollector.Emit] on a named stream. Unlike [SpoutCollector.Send] it allocates nothing of its own.
+func (c *SpoutCollector) EmitOn(stream, id string, values ...any) error {
+	return (*core.SpoutCollector)(c).Emit(id, core.Output{Stream: stream, Values: values}, nil)
 }
 
 // Send emits m and returns the tasks that it goes to.
 func (c *SpoutCollector) Send(m Message) (tasks []int, err error) {
-	from := engine.Source{Partition: (*engine.Partition)(m.Partition), Offset: m.Offset}
+	from := core.Source{Partition: (*core.Partition)(m.Partition), Offset: m.Offset}
 	if m.Origin.IsValid() {
 		from.Origin = new(m.Origin)
 	}
-	output := engine.Output{Stream: m.Stream, Values: m.Values, Task: m.Task}
-	err = (*engine.SpoutCollector)(c).EmitFrom(from, m.ID, output, &tasks)
+	output := core.Output{Stream: m.Stream, Values: m.Values, Task: m.Task}
+	err = (*core.SpoutCollector)(c).EmitFrom(from, m.ID, output, &tasks)
 	return tasks, err
 }
 
@@ -84,5 +89,5 @@ func (c *SpoutCollector) Send(m Message) (tasks []int, err error) {
 // message of whose failure it has heard: the latest, if several have this id. It
 // does nothing for any other message.
 func (c *SpoutCollector) GiveUp(id, reason string) {
-	(*engine.SpoutCollector)(c).GiveUp(id, reason)
+	(*core.SpoutCollector)(c).GiveUp(id, reason)
 }

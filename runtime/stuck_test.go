@@ -29,9 +29,9 @@ func TestAbortNamesTheTaskThatIsStuckAndNotThoseThatWaitForIt(t *testing.T) {
 	t.Parallel()
 	release := t.Context().Done()
 	for want, topology := range map[string]*runtime.Topology{
-		`sink\|stuck in Execute for [\d.]+s`: topologyOf(countTo(0), bolt("relay", from("source"), relay(2000)),
+		`1\|stuck in Execute for [\d.]+s`: topologyOf(countTo(0), bolt("relay", from("source"), relay(2000)),
 			bolt("sink", from("relay"), func(*runtime.Tuple, *runtime.Collector) error { <-release; return nil })),
-		`source\|stuck in Ack for [\d.]+s, with 1 outcome that it has not heard`: topologyOf(
+		`2\|stuck in Ack for [\d.]+s, with 1 outcome that it has not heard`: topologyOf(
 			runtime.SpoutSpec{Name: "source", Fields: oneField, New: func() runtime.Spout { return &deaf{release: release} }},
 			bolt("sink", from("source"), ack)),
 	} {
@@ -40,7 +40,7 @@ func TestAbortNamesTheTaskThatIsStuckAndNotThoseThatWaitForIt(t *testing.T) {
 		cluster.Workers[0].Drain()
 		result := cluster.Wait()
 		mustAbort(t, result, " was stuck in ")
-		if errors := result.Recorded(contract.OpError, contract.AttrComponent, contract.AttrReason); len(errors) != 1 || !regexp.MustCompile("^"+want+"$").MatchString(errors[0]) {
+		if errors := result.Recorded(contract.OpError, contract.AttrTask, contract.AttrReason); len(errors) != 1 || !regexp.MustCompile("^"+want+"$").MatchString(errors[0]) {
 			t.Errorf("the errors are %q, want %s", errors, want)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/rs/zerolog"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 // Opener is a spout or a bolt that needs to know its task.
@@ -18,79 +18,79 @@ type Opener interface {
 }
 
 // Task is one running instance of a component.
-type Task engine.Task
+type Task core.Task
 
 // ID returns the task's id. Ids run from 1 through the components, in byte
 // order of their names.
-func (t *Task) ID() int { return (*engine.Task)(t).ID() }
+func (t *Task) ID() int { return (*core.Task)(t).ID() }
 
 // Component returns the name of the task's component.
-func (t *Task) Component() string { return (*engine.Task)(t).Component() }
+func (t *Task) Component() string { return (*core.Task)(t).Component() }
 
 // Index returns the task's position within its component, from 0.
-func (t *Task) Index() int { return (*engine.Task)(t).Index() }
+func (t *Task) Index() int { return (*core.Task)(t).Index() }
 
 // Parallelism returns how many tasks the component has.
-func (t *Task) Parallelism() int { return (*engine.Task)(t).Parallelism() }
+func (t *Task) Parallelism() int { return (*core.Task)(t).Parallelism() }
 
 // Timeout returns the [Topology.Timeout].
-func (t *Task) Timeout() time.Duration { return (*engine.Task)(t).Layout().Timeout }
+func (t *Task) Timeout() time.Duration { return (*core.Task)(t).Layout().Timeout }
 
 // DirectTasks returns, in ascending order, the tasks that subscribe to one of
 // this component's streams with the [Direct] grouping.
-func (t *Task) DirectTasks(stream string) []int { return (*engine.Task)(t).DirectTasks(stream) }
+func (t *Task) DirectTasks(stream string) []int { return (*core.Task)(t).DirectTasks(stream) }
 
 // Context ends when the task stops, moves to another worker or is restarted.
-func (t *Task) Context() context.Context { return (*engine.Task)(t).Context() }
+func (t *Task) Context() context.Context { return (*core.Task)(t).Context() }
 
 // Logger returns the worker's log, with the worker, component and task filled
 // in. A line has been written out when its call returns.
-func (t *Task) Logger() *zerolog.Logger { return (*engine.Task)(t).Logger() }
+func (t *Task) Logger() *zerolog.Logger { return (*core.Task)(t).Logger() }
 
 // TracerProvider records the task's own spans beside the run's, with the
 // component as their service. They are no part of the proof. The span in
 // [Tuple.Context] leads to the same provider.
-func (t *Task) TracerProvider() trace.TracerProvider { return (*engine.Task)(t).TracerProvider() }
+func (t *Task) TracerProvider() trace.TracerProvider { return (*core.Task)(t).TracerProvider() }
 
 // Checkpoint tells a [SpoutSpec.Durable] spout where to resume. It returns the
 // id of a message that, like all that the task emitted before it, was acked
 // earlier in the run, on any worker. It is empty if there is none.
-func (t *Task) Checkpoint() string { return (*engine.Task)(t).Checkpoint() }
+func (t *Task) Checkpoint() string { return (*core.Task)(t).Checkpoint() }
 
 // SaveCheckpoint is for a [Committer] whose source stores no positions. The runtime
 // itself keeps the checkpoint only of messages without a [Partition]. An error ends the run.
-func (t *Task) SaveCheckpoint(id string) error { return (*engine.Task)(t).SaveCheckpoint(id) }
+func (t *Task) SaveCheckpoint(id string) error { return (*core.Task)(t).SaveCheckpoint(id) }
 
 // Await says, in the log and in a stalled run's progress line, what the task waits for
 // outside the run, as in "the broker at 10.0.0.7:9092". An empty text ends that.
-func (t *Task) Await(what string) { (*engine.Task)(t).Await(what) }
+func (t *Task) Await(what string) { (*core.Task)(t).Await(what) }
 
 // Agree returns the first value that any task of this component proposed under name in
 // this run, or "" if none has. An empty proposal only looks. The values are kept in
 // the run's folder, like checkpoints, so name must be fit for a file.
 func (t *Task) Agree(name, proposal string) (string, error) {
-	return (*engine.Task)(t).Agree(name, proposal)
+	return (*core.Task)(t).Agree(name, proposal)
 }
 
 // Abort ends the run, from any goroutine, for an error that waiting would not cure.
 // It does nothing once the task has stopped.
 func (t *Task) Abort(err error) {
 	if t.Context().Err() == nil {
-		(*engine.Task)(t).Abort(err)
+		(*core.Task)(t).Abort(err)
 	}
 }
 
 // RunEnded tells Close whether the run is over. If not, the task goes on elsewhere.
-func (t *Task) RunEnded() bool { return (*engine.Task)(t).RunEnded() }
+func (t *Task) RunEnded() bool { return (*core.Task)(t).RunEnded() }
 
 // FlushSpans writes out the spans that the worker has recorded so far. A bolt calls it before
 // an effect outside the run, so that after a crash the account has the input behind that effect.
-func (t *Task) FlushSpans() { (*engine.Task)(t).FlushSpans() }
+func (t *Task) FlushSpans() { (*core.Task)(t).FlushSpans() }
 
 // Guard subjects a connection to the outside to a test's faults, which end no process: it
 // is silent while the worker is paused, and fails once that is killed. Outside a test it changes nothing.
-func (t *Task) Guard(conn net.Conn) net.Conn { return (*engine.Task)(t).Guard(conn) }
+func (t *Task) Guard(conn net.Conn) net.Conn { return guarded{conn, (*core.Task)(t)} }
 
 // AfterKill has release called in a goroutine of its own if a test kills the worker, until
 // stop is called. It is for goroutines that a real crash would end, since no Close follows.
-func (t *Task) AfterKill(release func()) (stop func()) { return (*engine.Task)(t).AfterKill(release) }
+func (t *Task) AfterKill(release func()) (stop func()) { return (*core.Task)(t).AfterKill(release) }

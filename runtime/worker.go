@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/stormproof/stormproof/internal/ship"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
@@ -76,7 +77,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := engine.Start(ctx, (*engine.Plan)(plan), engine.Config{OTLP: endpoint, Settings: engine.Settings{
+	w, err := engine.Start(ctx, (*core.Plan)(plan), engine.Config{OTLP: endpoint, Settings: engine.Settings{
 		Name: config.Name, Bind: config.Bind, Advertise: config.Advertise, LinkPort: config.TuplePort, Join: config.Join,
 		Run: config.Run, Out: rundir.Dir(config.Out), MinWorkers: config.MinWorkers,
 		Key: key, Insecure: config.Insecure,

@@ -71,16 +71,6 @@ const (
 	keyBatchCount
 )
 
-type keyInfo struct {
-	name    string
-	typ     valueType
-	encoded []byte // see encodeKey
-}
-
-func newKey(name string, typ valueType) keyInfo {
-	return keyInfo{name: name, typ: typ, encoded: encodeKey(name, typ)}
-}
-
 var keys = [...]keyInfo{
 	keyAnchors:    newKey(contract.AttrAnchors, numberValue),
 	keyAssignment: newKey(contract.AttrAssignment, textValue),

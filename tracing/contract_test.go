@@ -45,7 +45,7 @@ func recordEveryOp(r *Recorder) {
 }
 
 // everyOp is what recordEveryOp must give. Spans are referred to by number, and
-// attrs leaves out "tuple.", tuple.seq and tuple.component.
+// attrs leaves out "tuple." and tuple.seq.
 var everyOp = []struct {
 	name, service       string
 	parent, link, since int
@@ -102,9 +102,6 @@ func TestEveryOpGivesTheContractsSpan(t *testing.T) {
 		attrs := attrMap{"tuple.seq": i + 1}
 		for key, value := range want.attrs {
 			attrs["tuple."+key] = value
-		}
-		if want.attrs["task"] != nil {
-			attrs["tuple.component"] = want.service
 		}
 		typed := pcommon.NewMap()
 		check("error", typed.FromRaw(attrs), nil)

@@ -46,8 +46,8 @@ const (
 	hexDigits    = 16
 )
 
-// appendSpan appends the fields of a Span message.
-func appendSpan(b []byte, e *event, s *shape, span *Span, seq int64) []byte {
+// appendSpanHead appends the fields of a Span message up to its own attributes.
+func appendSpanHead(b []byte, s *shape, span *Span, parent uint64, start int64) []byte {
 	const withoutParent, withParent = 46, 56
 	at := len(b)
 	b = slices.Grow(b, withParent)[:at+withParent]
@@ -55,29 +55,26 @@ func appendSpan(b []byte, e *event, s *shape, span *Span, seq int64) []byte {
 	head[0], head[1], *(*[16]byte)(head[2:]) = tagTraceID, 16, span.Trace
 	head[18], head[19], head[28], head[37], head[46], head[47] = tagSpanID, 8, tagStart, tagEnd, tagParentID, 8
 	binary.BigEndian.PutUint64(head[20:], span.ID)
-	binary.LittleEndian.PutUint64(head[29:], uint64(e.startTime(span.End)))
+	binary.LittleEndian.PutUint64(head[29:], uint64(start))
 	binary.LittleEndian.PutUint64(head[38:], uint64(span.End))
-	binary.BigEndian.PutUint64(head[48:], e.parent.ID)
-	if e.parent.ID == 0 {
+	binary.BigEndian.PutUint64(head[48:], parent)
+	if parent == 0 {
 		b = b[:at+withoutParent]
 	}
-	b = append(b, s.encoded...)
-	b = appendNumber(b, &keys[keySeq], seq)
-	for i := range e.attrs {
-		b = appendAttr(b, &e.attrs[i])
-	}
-	for i := range e.links {
-		if link := &e.links[i]; link.ID != 0 {
-			b = appendIDs(append(b, tagLink, linkSize-2), link)
-			b = binary.LittleEndian.AppendUint32(append(b, tagLinkFlags), flagsSampled)
-		}
-	}
-	return b
+	return append(b, s.encoded...)
 }
 
-func appendIDs(b []byte, span *Span) []byte {
-	b = append(append(b, tagTraceID, 16), span.Trace[:]...)
-	return binary.BigEndian.AppendUint64(append(b, tagSpanID, 8), span.ID)
+func appendLink(b []byte, to *Span) []byte {
+	const size = 33
+	b = append(append(b, tagLink, size, tagTraceID, 16), to.Trace[:]...)
+	b = binary.BigEndian.AppendUint64(append(b, tagSpanID, 8), to.ID)
+	return binary.LittleEndian.AppendUint32(append(b, tagLinkFlags), flagsSampled)
+}
+
+// appendNumbered appends a span field of a ScopeSpans, whose fields lack only tuple.seq.
+func appendNumbered(b, fields []byte, seq int64) []byte {
+	k := &keys[keySeq]
+	return appendNumber(append(appendHeader(b, tagSpan, len(fields)+k.size+varintSize(seq)), fields...), k, seq)
 }
 
 func encodeShape(s *shape) []byte {

@@ -1,22 +1,56 @@
 package tracing
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
-// encodeKey returns the bytes that all attributes with this key share. For a hex
-// value that is all before the digits; for the others, the KeyValue's key field.
-func encodeKey(name string, typ valueType) []byte {
-	key := appendField(nil, tagKey, []byte(name))
-	if typ != hexValue {
-		return key
+// keyInfo has the bytes that all attributes with a key begin with, up to the value itself.
+type keyInfo struct {
+	name string
+	typ  valueType
+	// field is the KeyValue's key field.
+	field []byte
+	// head, up to size, is for a value of no length. Its own size is fixed, so that it is copied without a call.
+	head [headSize]byte
+	size int
+}
+
+const headSize = 48
+
+func newKey(name string, typ valueType) keyInfo {
+	k := keyInfo{name: name, typ: typ, field: appendField(nil, tagKey, []byte(name))}
+	head := append(appendAttrHeader(nil, k.field, 1), tagInt)
+	if typ != numberValue {
+		head = appendHeader(appendAttrHeader(nil, k.field, 2), tagString, 0)
 	}
-	return appendHeader(appendAttrHeader(nil, key, fieldSize(hexDigits)), tagString, hexDigits)
+	k.size = copy(k.head[:len(head)], head)
+	return k
+}
+
+// appendHead appends the head with room for a value of so many bytes, which is short enough for
+// each length to fit in a byte. It returns that room too.
+func (k *keyInfo) appendHead(b []byte, size int) (_, value []byte) {
+	at := len(b)
+	b = slices.Grow(b, headSize+size)
+	head := (*[headSize]byte)(b[at : at+headSize])
+	*head = k.head
+	head[1] += byte(size)
+	if k.typ == numberValue {
+		head[k.size-2] += byte(size)
+	} else {
+		head[k.size-3] += byte(size)
+		head[k.size-1] = byte(size)
+	}
+	b = b[:at+k.size+size]
+	return b, b[at+k.size:]
 }
 
 // appendAttr appends an attribute field of a Span.
 func appendAttr(b []byte, a *attr) []byte {
 	switch k := &keys[a.key]; k.typ {
 	case hexValue:
-		return appendHex(append(b, k.encoded...), uint64(a.number))
+		return appendHexAttr(b, k, uint64(a.number))
 	case numberValue:
 		return appendNumber(b, k, a.number)
 	case numbersValue:
@@ -24,8 +58,7 @@ func appendAttr(b []byte, a *attr) []byte {
 	case textsValue:
 		return appendTexts(b, k, a.text)
 	default:
-		b = appendAttrHeader(b, k.encoded, fieldSize(len(a.text)))
-		return append(appendHeader(b, tagString, len(a.text)), a.text...)
+		return appendText(b, k, a.text)
 	}
 }
 
@@ -36,9 +69,25 @@ func appendAttrHeader(b, key []byte, valueSize int) []byte {
 }
 
 func appendNumber(b []byte, k *keyInfo, n int64) []byte {
-	size := 1 + varintSize(n) // with our short keys, each length fits in one byte
-	b = append(append(b, tagAttr, byte(len(k.encoded)+2+size)), k.encoded...)
-	return binary.AppendUvarint(append(b, tagValue, byte(size), tagInt), uint64(n))
+	b, value := k.appendHead(b, varintSize(n))
+	binary.PutUvarint(value, uint64(n))
+	return b
+}
+
+func appendHexAttr(b []byte, k *keyInfo, n uint64) []byte {
+	b, value := k.appendHead(b, hexDigits)
+	appendHex(value[:0], n)
+	return b
+}
+
+func appendText(b []byte, k *keyInfo, text string) []byte {
+	if k.size+len(text) < 1<<7 {
+		b, value := k.appendHead(b, len(text))
+		copy(value, text)
+		return b
+	}
+	b = appendAttrHeader(b, k.field, fieldSize(len(text)))
+	return append(appendHeader(b, tagString, len(text)), text...)
 }
 
 func appendNumbers(b []byte, k *keyInfo, numbers []int) []byte {
@@ -46,7 +95,7 @@ func appendNumbers(b []byte, k *keyInfo, numbers []int) []byte {
 	for _, n := range numbers {
 		size += 3 + varintSize(int64(n))
 	}
-	b = appendHeader(appendAttrHeader(b, k.encoded, fieldSize(size)), tagArray, size)
+	b = appendHeader(appendAttrHeader(b, k.field, fieldSize(size)), tagArray, size)
 	for _, n := range numbers {
 		b = binary.AppendUvarint(append(b, tagElement, byte(1+varintSize(int64(n))), tagInt), uint64(n))
 	}
@@ -58,7 +107,7 @@ func appendTexts(b []byte, k *keyInfo, text string) []byte {
 	for _, part := range texts(text) {
 		elements = appendField(elements, tagElement, appendField(nil, tagString, []byte(part)))
 	}
-	return appendField(appendAttrHeader(b, k.encoded, fieldSize(len(elements))), tagArray, elements)
+	return appendField(appendAttrHeader(b, k.field, fieldSize(len(elements))), tagArray, elements)
 }
 
 // appendHex appends n as 16 lower-case hex digits.

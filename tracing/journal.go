@@ -13,47 +13,49 @@ const (
 	writeDelay = 100 * time.Millisecond
 )
 
-// journalSink encodes spans into one batch while the one before is written.
+// journalSink fills one frame while the one before is written.
 type journalSink struct {
 	file *file
 	// added and written are span numbers. They let flush return without a lock.
 	added, written atomic.Int64
 
-	mu      *sync.Mutex // the Recorder's
-	filling batch
+	// mu makes numbering and appending spans one step. It is taken after writing, never before.
+	mu      sync.Mutex
+	filling frame
 	timer   *time.Timer
 	timing  bool
+	stopped bool
 
 	writing sync.Mutex
-	leaving batch
+	leaving frame
 	framer  framer
 }
 
 func (r *Recorder) useJournal(p Process) {
-	j := &journalSink{file: r.file, mu: &r.mu, timing: true}
-	for _, resource := range resources(p, r.shapes.services) {
+	j := &journalSink{file: r.file, timing: true}
+	for _, resource := range resources(p, r.catalog.services) {
 		j.framer.resources = append(j.framer.resources, encodeResource(resource))
 	}
 	j.filling.services, j.leaving.services = make([][]byte, len(j.framer.resources)), make([][]byte, len(j.framer.resources))
 	j.timer = time.AfterFunc(writeDelay, j.flushOverdue)
-	r.journal = j
+	r.journal, r.page = j, &page{}
 }
 
-// makeRoom writes out the batch if a span of this size would overfill it. The
-// caller holds mu, which is released meanwhile.
-func (j *journalSink) makeRoom(size int) {
-	for j.filling.size > 0 && j.filling.size+size > frameSize {
+// add numbers a page's spans. It first writes out the frame if they would overfill it.
+func (j *journalSink) add(p *page) {
+	j.mu.Lock()
+	for j.filling.size > 0 && j.filling.size+len(p.data) > frameSize {
 		j.mu.Unlock()
 		j.flush()
 		j.mu.Lock()
 	}
-}
-
-// add appends a span to the batch. The caller holds mu.
-func (j *journalSink) add(e *event, s *shape, span *Span, seq int64) {
-	j.filling.add(e, s, span, seq)
-	j.added.Store(seq)
-	if !j.timing {
+	defer j.mu.Unlock()
+	if j.stopped {
+		return
+	}
+	j.filling.add(p, j.added.Load())
+	j.added.Add(int64(len(p.ends)))
+	if j.stopped = p.stops; !j.timing {
 		j.timing = true
 		j.timer.Reset(writeDelay)
 	}

@@ -13,27 +13,20 @@ func (r *Recorder) recordStart(p Process, topology []byte) {
 	}
 	attrs = withTexts(withTexts(attrs, keyLacks, p.Lacks), keyPeers, p.Peers)
 	r.peers.begin(p)
-	r.start = r.record(&event{variant: variant{op: opStart, label: p.Worker}, attrs: attrs})
+	r.start = r.record(variant{op: opStart, label: p.Worker}, noParent, 0, attrs...)
 }
 
 // Assign records that the process adopts an assignment: the tasks of each
 // process, by process id.
 func (r *Recorder) Assign(epoch int64, tasks map[string][]int) {
 	assignment, _ := json.Marshal(listsOrEmpty(tasks)) // strings and ints always marshal
-	r.record(&event{
-		variant: variant{op: opAssign},
-		parent:  r.start,
-		attrs:   r.peers.name([]attr{{key: keyEpoch, number: epoch}, {key: keyAssignment, text: string(assignment)}}),
-	})
+	attrs := r.peers.name([]attr{{key: keyEpoch, number: epoch}, {key: keyAssignment, text: string(assignment)}})
+	r.record(variant{op: opAssign}, &r.start, 0, attrs...)
 }
 
 // Reap records that a dead process's journal ends with span number lastSeq.
 func (r *Recorder) Reap(process string, lastSeq int64) {
-	r.record(&event{
-		variant: variant{op: opReap},
-		parent:  r.start,
-		attrs:   []attr{{key: keyProcess, text: readable(process)}, {key: keyLastSeq, number: lastSeq}},
-	})
+	r.record(variant{op: opReap}, &r.start, 0, attr{key: keyProcess, text: readable(process)}, attr{key: keyLastSeq, number: lastSeq})
 }
 
 // Fault records a fault that was injected on purpose.
@@ -45,7 +38,7 @@ func (r *Recorder) FaultAt(process, spec string) {
 	if process != "" {
 		attrs = append(attrs, attr{key: keyProcess, text: readable(process)})
 	}
-	r.record(&event{variant: variant{op: opFault}, parent: r.start, attrs: attrs})
+	r.record(variant{op: opFault}, &r.start, 0, attrs...)
 }
 
 // Stop records the process's last span, writes everything out and closes the
@@ -59,7 +52,7 @@ func (r *Recorder) StopFor(reason StopReason, cause string) error {
 		if cause != "" {
 			attrs = append(attrs, attr{key: keyCause, text: readable(cause)})
 		}
-		r.record(&event{variant: variant{op: opStop, label: string(reason)}, parent: r.start, attrs: attrs})
+		r.record(variant{op: opStop, label: string(reason)}, &r.start, 0, attrs...)
 		r.closeErr = r.close()
 	})
 	return r.closeErr

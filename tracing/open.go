@@ -3,8 +3,8 @@ package tracing
 import (
 	"encoding/json"
 	"errors"
-	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -30,13 +30,15 @@ func OpenSDK(path string, p Process, fatal func(error)) (*Recorder, error) {
 func Discard(p Process) *Recorder {
 	opened := time.Now()
 	wall := opened.UnixNano()
-	return &Recorder{
-		clock:  func() int64 { return wall + int64(time.Since(opened)) },
-		ids:    idSource{state: rand.Uint64()},
-		shapes: newShapes(p.Topology),
+	r := &Recorder{
+		clock:   func() int64 { return wall + int64(time.Since(opened)) },
+		catalog: newCatalog(p.Topology),
 
 		lacksReceipts: slices.Contains(p.Lacks, LacksReceipts),
 	}
+	r.pen = r.newPen()
+	r.turn = new(sync.Mutex)
+	return r
 }
 
 func (r *Recorder) open(path string, storage Storage, p Process, fatal func(error), use func(*Recorder, Process)) (*Recorder, error) {

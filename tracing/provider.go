@@ -33,6 +33,7 @@ func New(provider trace.TracerProvider, p Process) (*Recorder, error) {
 	}
 	r := Discard(p)
 	r.provider = &providerSink{tracer: provider.Tracer(scopeName), resource: p.Attributes(), ids: &r.ids}
+	r.draft, r.catalog.oneResource = &draft{}, true
 	r.recordStart(p, topology)
 	if cause := r.provider.firstCause; cause != nil {
 		return nil, fmt.Errorf("the provider does not record the start span: %w", cause)
@@ -50,18 +51,18 @@ type providerSink struct {
 	firstCause error
 }
 
-// add starts a span, and ends it if it is whole. The caller holds the Recorder's lock.
-func (s *providerSink) add(e *event, shape *shape, end, seq int64) Span {
-	attrs := keyValuesOf(e, shape, seq)
-	span := startSpan(s.tracer, e, shape, end, attrs)
-	if err := s.check(span, attrs, e.op == opStart); err != nil {
+// add starts a span, and ends it if it is whole.
+func (s *providerSink) add(d *draft) (recorded Span) {
+	span := d.startSpan(s.tracer)
+	if err := s.check(span, d.attrs, d.shape.op == opStart); err != nil {
 		if s.missing++; s.firstCause == nil {
 			s.firstCause = err
 		}
-		return s.ids.child(e.parent, end) // a span that never ends is never exported
+		s.ids.child(&recorded, &d.parent, d.end) // a span that never ends is never exported
+		return recorded
 	}
-	span.End(trace.WithTimestamp(time.Unix(0, end)))
-	return spanOf(span.SpanContext(), end)
+	span.End(trace.WithTimestamp(time.Unix(0, d.end)))
+	return spanOf(span.SpanContext(), d.end)
 }
 
 func (s *providerSink) check(span trace.Span, attrs []attribute.KeyValue, first bool) error {

@@ -55,7 +55,7 @@ const mostInTrace = 1000
 // Reader records how one task reads one partition. Its methods are for one
 // goroutine at a time.
 type Reader struct {
-	recorder        *Recorder
+	pen             *pen
 	task, partition int
 	system          string
 	head            Span
@@ -63,14 +63,8 @@ type Reader struct {
 }
 
 // Reader returns the means to record a task's reading of a partition.
-func (r *Recorder) Reader(task int, p Partition) *Reader {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.shapes.numbers[p] == 0 {
-		r.shapes.partitions = append(r.shapes.partitions, p)
-		r.shapes.numbers[p] = len(r.shapes.partitions)
-	}
-	return &Reader{recorder: r, task: task, partition: r.shapes.numbers[p], system: p.System}
+func (p *pen) Reader(task int, of Partition) *Reader {
+	return &Reader{pen: p, task: task, partition: p.recorder.catalog.numberOf(of), system: of.System}
 }
 
 // Resume records that reading begins at offset, and that a reader which came
@@ -120,7 +114,7 @@ func (r *Reader) record(op op, label string, offset int64, more ...attr) {
 	if r.inTrace++; r.inTrace > mostInTrace {
 		r.head = Span{}
 	}
-	span := r.recorder.record(&event{variant: variant{op: op, task: r.task, label: label, partition: r.partition}, parent: r.head, attrs: attrs[:n]})
+	span := r.pen.record(variant{op: op, task: r.task, label: label, partition: r.partition}, &r.head, 0, attrs[:n]...)
 	if r.head.ID == 0 {
 		r.head, r.inTrace = span, 1
 	}

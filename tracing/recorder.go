@@ -5,26 +5,21 @@ import "sync"
 // Recorder records the spans of one process. It is safe for concurrent use, and
 // its methods keep no slice that they are given.
 type Recorder struct {
-	clock func() int64
-	file  *file
-	start Span
-	peers roster
+	*pen
+	clock   func() int64
+	catalog *catalog
+	file    *file
+	start   Span
+	peers   roster
 
 	lacksReceipts bool
 
-	// At most one of these is set. They are not behind an interface, because that
-	// would move every span, and the caller's slices, to the heap.
+	// At most one of these is set.
 	journal  *journalSink
 	sdk      *sdkSink
 	provider *providerSink
-
-	// mu makes numbering and appending a span one step. It is taken after
-	// journalSink.writing, never before.
-	mu      sync.Mutex
-	ids     idSource
-	shapes  *shapes
-	seq     int64
-	lastEnd int64
+	// For the last two, under the pen's turn.
+	sent    int64
 	stopped bool
 
 	closing  sync.Once
@@ -35,7 +30,7 @@ type Recorder struct {
 // made, plus the monotonic time since.
 func (r *Recorder) Now() int64 { return r.clock() }
 
-// Flush returns once every span recorded before the call has been handed to the
+// Flush returns once every span recorded or committed before the call has been handed to the
 // operating system. It does not sync the disk. Concurrent callers share a write,
 // and recording goes on meanwhile. Only the journal is flushed: see [OpenSDK].
 func (r *Recorder) Flush() {
@@ -44,31 +39,17 @@ func (r *Recorder) Flush() {
 	}
 }
 
-// record numbers e, gives it ids and times, and passes it to the sink.
-func (r *Recorder) record(e *event) Span {
-	now := r.clock()
-	r.mu.Lock()
-	if r.journal != nil {
-		r.journal.makeRoom(e.size())
-	}
-	r.seq++
-	r.lastEnd = max(r.lastEnd, now)
-	var span Span
-	switch {
+// send numbers a draft, and passes it to the SDK or the provider.
+func (r *Recorder) send(d *draft) (span Span) {
+	switch r.sent++; {
 	case r.stopped:
-		span = r.ids.child(e.parent, r.lastEnd)
-	case r.journal != nil:
-		span = r.ids.child(e.parent, r.lastEnd)
-		r.journal.add(e, r.shapes.of(&e.variant), &span, r.seq)
+		r.ids.child(&span, &d.parent, d.end)
 	case r.sdk != nil:
-		span = r.sdk.add(e, r.shapes.of(&e.variant), r.lastEnd, r.seq)
-	case r.provider != nil:
-		span = r.provider.add(e, r.shapes.of(&e.variant), r.lastEnd, r.seq)
+		span = r.sdk.add(d.numbered(r.sent))
 	default:
-		span = r.ids.child(e.parent, r.lastEnd)
+		span = r.provider.add(d.numbered(r.sent))
 	}
-	r.stopped = r.stopped || e.op == opStop
-	r.mu.Unlock()
+	r.stopped = r.stopped || d.shape.op == opStop
 	return span
 }
 

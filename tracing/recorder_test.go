@@ -57,9 +57,7 @@ func TestFlushCoversTheCallersSpansConcurrentSafe(t *testing.T) {
 		all.Go(func() {
 			for n := range 100 {
 				recordTree(r, n)
-				r.mu.Lock()
-				recorded := r.seq
-				r.mu.Unlock()
+				recorded := r.journal.added.Load()
 				r.Flush()
 				if last, err := journal.LastSeq(path); last < recorded {
 					t.Errorf("after Flush the file ends at span %d of %d (%v)", last, recorded, err)

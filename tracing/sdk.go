@@ -3,15 +3,10 @@ package tracing
 import (
 	"context"
 	"encoding/binary"
-	"strings"
 	"time"
 
-	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/codes"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
-
-	"github.com/stormproof/stormproof/internal/contract"
 )
 
 // sdkSink records through OpenTelemetry tracers, one for each service.
@@ -32,7 +27,7 @@ func (r *Recorder) useSDK(p Process) {
 		sdktrace.WithMaxExportBatchSize(sdktrace.DefaultMaxExportBatchSize),
 		sdktrace.WithBatchTimeout(writeDelay),
 		sdktrace.WithExportTimeout(0))
-	for _, resource := range resources(p, r.shapes.services) {
+	for _, resource := range resources(p, r.catalog.services) {
 		provider := sdktrace.NewTracerProvider(
 			sdktrace.WithSpanProcessor(s.processor),
 			sdktrace.WithResource(resource),
@@ -41,7 +36,7 @@ func (r *Recorder) useSDK(p Process) {
 			sdktrace.WithRawSpanLimits(noLimits))
 		s.tracers = append(s.tracers, provider.Tracer(scopeName))
 	}
-	r.sdk = s
+	r.sdk, r.draft = s, &draft{}
 }
 
 var noLimits = sdktrace.SpanLimits{
@@ -54,35 +49,10 @@ var noLimits = sdktrace.SpanLimits{
 	AttributePerLinkCountLimit:  -1,
 }
 
-// add starts and ends a span. The caller holds the Recorder's lock.
-func (s *sdkSink) add(e *event, shape *shape, end, seq int64) Span {
-	span := startSpan(s.tracers[shape.service], e, shape, end, keyValuesOf(e, shape, seq))
-	span.End(trace.WithTimestamp(time.Unix(0, end)))
-	return spanOf(span.SpanContext(), end)
-}
-
-func keyValuesOf(e *event, shape *shape, seq int64) []attribute.KeyValue {
-	attrs := make([]attribute.KeyValue, 0, len(shape.attrs)+1+len(e.attrs))
-	attrs = appendKeyValues(attrs, shape.attrs)
-	attrs = append(attrs, attribute.Int64(contract.AttrSeq, seq))
-	return appendKeyValues(attrs, e.attrs)
-}
-
-func startSpan(tracer trace.Tracer, e *event, shape *shape, end int64, attrs []attribute.KeyValue) trace.Span {
-	links := make([]trace.Link, len(e.links))
-	for i, link := range e.links {
-		links[i].SpanContext = spanContext(link, false)
-	}
-	ctx := trace.ContextWithSpanContext(context.Background(), spanContext(e.parent, shape.remote))
-	_, span := tracer.Start(ctx, shape.name,
-		trace.WithTimestamp(time.Unix(0, e.startTime(end))),
-		trace.WithSpanKind(shape.kind),
-		trace.WithAttributes(attrs...),
-		trace.WithLinks(links...))
-	if shape.failed {
-		span.SetStatus(codes.Error, "")
-	}
-	return span
+func (s *sdkSink) add(d *draft) Span {
+	span := d.startSpan(s.tracers[d.shape.service])
+	span.End(trace.WithTimestamp(time.Unix(0, d.end)))
+	return spanOf(span.SpanContext(), d.end)
 }
 
 func spanOf(c trace.SpanContext, end int64) Span {
@@ -93,25 +63,6 @@ func spanOf(c trace.SpanContext, end int64) Span {
 func (s *sdkSink) flush() { s.file.check(s.processor.ForceFlush(context.Background())) }
 
 func (s *sdkSink) close() { s.file.check(s.processor.Shutdown(context.Background())) }
-
-func appendKeyValues(to []attribute.KeyValue, attrs []attr) []attribute.KeyValue {
-	for _, a := range attrs {
-		name := attribute.Key(keys[a.key].name)
-		switch keys[a.key].typ {
-		case hexValue:
-			to = append(to, name.String(string(appendHex(make([]byte, 0, hexDigits), uint64(a.number)))))
-		case numberValue:
-			to = append(to, name.Int64(a.number))
-		case numbersValue:
-			to = append(to, name.IntSlice(append([]int(nil), a.numbers...)))
-		case textsValue:
-			to = append(to, name.StringSlice(texts(a.text)))
-		default:
-			to = append(to, name.String(strings.Clone(a.text)))
-		}
-	}
-	return to
-}
 
 func spanContext(span Span, remote bool) trace.SpanContext {
 	return trace.NewSpanContext(trace.SpanContextConfig{

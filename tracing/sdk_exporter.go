@@ -72,3 +72,10 @@ func (c *fileClient) UploadTraces(_ context.Context, spans []*tracepb.ResourceSp
 	c.frame = frame
 	return nil
 }
+
+// Rough encoded sizes, for keeping frames small.
+const (
+	spanSize   = 400
+	linkSize   = 35
+	numberSize = 13
+)

@@ -70,14 +70,14 @@ type variant struct {
 	op           op
 	task, source int
 	label        string
-	// partition counts through shapes.partitions from 1, or is 0.
+	// partition counts through catalog.partitions from 1, or is 0.
 	partition int
 }
 
 // shape is all that the spans of one variant have in common.
 type shape struct {
 	variant
-	// service indexes shapes.services.
+	// service indexes catalog.services.
 	service int
 	name    string
 	kind    trace.SpanKind
@@ -89,22 +89,25 @@ type shape struct {
 	encoded []byte
 }
 
-// newShape describes v, whose task belongs to the service. Service 0 is the topology itself.
-func (all *shapes) newShape(v variant, service int) *shape {
+func (c *catalog) newShape(v variant) *shape {
+	service := 0 // the topology itself
+	if v.op >= opEmit {
+		service = c.serviceOf[v.task]
+	}
 	label := readable(v.label)
 	s := &shape{variant: v, service: service, name: spanName(v, label), kind: trace.SpanKindInternal}
 	s.attrs = []attr{{key: keyOp, text: ops[v.op].name}}
 	if v.op >= opEmit {
 		s.attrs = append(s.attrs, attr{key: keyTask, number: int64(v.task)})
 	}
-	if service != 0 {
-		s.attrs = append(s.attrs, attr{key: keyComponent, text: all.services[service]})
+	if service != 0 && c.oneResource {
+		s.attrs = append(s.attrs, attr{key: keyComponent, text: c.services[service]})
 	}
 	if key := ops[v.op].label; key != noKey && (key != keyOutcome || label != "") {
 		s.attrs = append(s.attrs, attr{key: key, text: label})
 	}
 	if v.partition != 0 {
-		all.partitions[v.partition-1].describe(s)
+		c.partition(v.partition).describe(s)
 	}
 	switch v.op {
 	case opEmit:

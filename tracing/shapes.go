@@ -1,33 +1,61 @@
 package tracing
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
-// shapes makes each shape when it is first needed, and keeps it.
-type shapes struct {
+// catalog is what the shapes of one process are made from.
+type catalog struct {
 	// services are the values of service.name: the topology, then its components.
 	services  []string
 	serviceOf map[int]int // by task
-	all       map[variant]*shape
+	// oneResource says that spans cannot have a service of their own, and so name their component.
+	oneResource bool
+
+	mu sync.Mutex
 	// partitions are those that were read, and numbers gives each one's place, from 1.
 	partitions []Partition
 	numbers    map[Partition]int
-	// recent spares most spans the hashing of a map lookup.
-	recent [1024]*shape
 }
 
-func newShapes(t Topology) *shapes {
-	s := &shapes{services: []string{readable(t.Name)}, serviceOf: map[int]int{}, all: map[variant]*shape{}, numbers: map[Partition]int{}}
+func newCatalog(t Topology) *catalog {
+	all := &catalog{services: []string{readable(t.Name)}, serviceOf: map[int]int{}, numbers: map[Partition]int{}}
 	for _, c := range t.Components {
 		for _, task := range c.Tasks {
-			s.serviceOf[task] = len(s.services)
+			all.serviceOf[task] = len(all.services)
 		}
-		s.services = append(s.services, readable(c.ID))
+		all.services = append(all.services, readable(c.ID))
 	}
-	return s
+	return all
+}
+
+func (c *catalog) numberOf(p Partition) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.numbers[p] == 0 {
+		c.partitions = append(c.partitions, p)
+		c.numbers[p] = len(c.partitions)
+	}
+	return c.numbers[p]
+}
+
+func (c *catalog) partition(number int) Partition {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.partitions[number-1]
+}
+
+// shapes makes each shape when one pen first needs it, and keeps it.
+type shapes struct {
+	catalog *catalog
+	all     map[variant]*shape
+	// recent spares most spans the hashing of a map lookup.
+	recent [256]*shape
 }
 
 func (s *shapes) of(v *variant) *shape {
-	slot := &s.recent[uint(int(v.op)+v.task*16+v.source*211+len(v.label)*67+v.partition*29)%uint(len(s.recent))]
+	slot := &s.recent[uint8(int(v.op)+v.task*16+v.source*211+len(v.label)*67+v.partition*29)]
 	if *slot == nil || (*slot).variant != *v {
 		*slot = s.find(v)
 	}
@@ -40,10 +68,6 @@ func (s *shapes) find(v *variant) *shape {
 	}
 	// Keeping the caller's label would make all of its event escape to the heap.
 	own := variant{op: v.op, task: v.task, source: v.source, label: strings.Clone(v.label), partition: v.partition}
-	service := 0
-	if v.op >= opEmit {
-		service = s.serviceOf[v.task]
-	}
-	s.all[own] = s.newShape(own, service)
+	s.all[own] = s.catalog.newShape(own)
 	return s.all[own]
 }

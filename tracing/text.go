@@ -19,12 +19,10 @@ func readable(s string) string {
 // distinct makes s valid UTF-8 and never gives two strings the same result. Each
 // invalid byte becomes U+FFFD and two hex digits, and so do the bytes of U+FFFD.
 func distinct(s string) string {
-	for _, r := range s {
-		if r == utf8.RuneError {
-			return escape(s)
-		}
+	if utf8.ValidString(s) && strings.IndexByte(s, "\uFFFD"[0]) < 0 {
+		return s
 	}
-	return s
+	return escape(s)
 }
 
 func escape(s string) string {

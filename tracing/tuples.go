@@ -4,97 +4,87 @@ import "github.com/stormproof/stormproof/internal/contract"
 
 // Emit records an emit, before any copy is queued. An anchored emit is a child
 // of its first anchor and links to the others; any other starts a new trace.
-func (r *Recorder) Emit(e Emit) Span {
-	// Not append, which would move the caller's slices to the heap.
-	attrs, n := [7]attr{{key: keyTargets, numbers: e.Targets}, {key: keyDigest, number: int64(e.Digest)}}, 2
-	var parent Span
-	var links []Span
+func (p *pen) Emit(e Emit) Span {
+	v, parent := variant{op: opEmit, task: e.Task, label: e.Stream}, noParent
+	if e.From != nil {
+		v.partition = e.From.partition
+	}
 	if len(e.Anchors) > 0 {
-		parent, links = e.Anchors[0], e.Anchors[1:]
-		attrs[n], n = attr{key: keyAnchors, number: int64(len(e.Anchors))}, n+1
-	} else if e.Origin.IsValid() {
-		if links = []Span{e.Previous, spanOf(e.Origin, 0)}; e.Previous.ID == 0 {
-			links = links[1:]
+		parent = &e.Anchors[0]
+	}
+	p.begin(&v, parent, 0)
+	p.add(attr{key: keyTargets, numbers: e.Targets})
+	p.hex(keyDigest, e.Digest)
+	if len(e.Anchors) > 0 {
+		p.number(keyAnchors, int64(len(e.Anchors)))
+		for i := 1; i < len(e.Anchors); i++ {
+			p.link(&e.Anchors[i])
 		}
-	} else if e.Previous.ID != 0 {
-		links = []Span{e.Previous}
+	} else if p.link(&e.Previous); e.Origin.IsValid() {
+		origin := spanOf(e.Origin, 0)
+		p.link(&origin)
 	}
 	if e.MessageID != "" {
-		attrs[n], n = attr{key: keyMessageID, text: distinct(e.MessageID)}, n+1
+		p.text(keyMessageID, distinct(e.MessageID))
 	}
 	if e.Attempt != 0 {
-		attrs[n], n = attr{key: keyAttempt, number: int64(e.Attempt)}, n+1
+		p.number(keyAttempt, int64(e.Attempt))
 	}
 	if len(e.Values) > 0 {
-		attrs[n], n = attr{key: keyValues, text: readable(borrow(e.Values))}, n+1
+		p.text(keyValues, readable(borrow(e.Values)))
 	}
-	partition := 0
 	if e.From != nil {
-		partition, attrs[n], n = e.From.partition, attr{key: keyOffset, number: e.Offset}, n+1
+		p.number(keyOffset, e.Offset)
 	}
-	return r.record(&event{
-		variant: variant{op: opEmit, task: e.Task, label: e.Stream, partition: partition},
-		parent:  parent, links: links, attrs: attrs[:n],
-	})
+	return p.end()
 }
 
 // Transfer records that a copy is being handed to its bolt.
-func (r *Recorder) Transfer(t Transfer) Span {
+func (p *pen) Transfer(t Transfer) Span {
 	transport := transportTCP
 	if t.Local {
 		transport = transportLocal
 	}
-	attrs := []attr{{key: keyDigest, number: int64(t.Digest)}, {key: keyKey, text: distinct(borrow(t.Key))}}
-	if len(t.Key) == 0 {
-		attrs = attrs[:1]
+	p.begin(&variant{op: opTransfer, task: t.Task, source: t.Source, label: transport}, &t.Emit, t.Emit.End)
+	if p.hex(keyDigest, t.Digest); len(t.Key) > 0 {
+		p.text(keyKey, distinct(borrow(t.Key)))
 	}
-	return r.record(&event{
-		variant: variant{op: opTransfer, task: t.Task, source: t.Source, label: transport},
-		parent:  t.Emit, since: t.Emit.End, attrs: attrs,
-	})
+	return p.end()
 }
 
 // Ack records a bolt's ack of a copy, a repeated one too. The span's id is the
 // ack's share of the receipt.
-func (r *Recorder) Ack(task int, transfer Span) Span {
-	return r.record(&event{variant: variant{op: opAck, task: task}, parent: transfer, since: transfer.End})
+func (p *pen) Ack(task int, transfer Span) Span {
+	p.begin(&variant{op: opAck, task: task}, &transfer, transfer.End)
+	return p.end()
 }
 
 // Reject is [Recorder.Ack] for a copy that the bolt sets aside on purpose.
-func (r *Recorder) Reject(task int, transfer Span, reason string) Span {
-	return r.record(&event{
-		variant: variant{op: opAck, task: task, label: contract.OutcomeRejected},
-		parent:  transfer, since: transfer.End, attrs: []attr{reasonAttr(reason)},
-	})
+func (p *pen) Reject(task int, transfer Span, reason string) Span {
+	return p.record(variant{op: opAck, task: task, label: contract.OutcomeRejected}, &transfer, transfer.End, reasonAttr(reason))
 }
 
 // Fail records a bolt's failing of a copy, a repeated one too.
-func (r *Recorder) Fail(task int, transfer Span, reason string) {
-	r.record(&event{
-		variant: variant{op: opFail, task: task},
-		parent:  transfer, since: transfer.End, attrs: []attr{reasonAttr(reason)},
-	})
+func (p *pen) Fail(task int, transfer Span, reason string) {
+	p.record(variant{op: opFail, task: task}, &transfer, transfer.End, reasonAttr(reason))
 }
 
 // Drop records that the copy of emit for the target task is given up.
-func (r *Recorder) Drop(task int, emit Span, reason DropReason) {
-	r.record(&event{variant: variant{op: opDrop, task: task, label: string(reason)}, parent: emit, since: emit.End})
+func (p *pen) Drop(task int, emit Span, reason DropReason) {
+	p.record(variant{op: opDrop, task: task, label: string(reason)}, &emit, emit.End)
 }
 
 // Settle records a root's outcome, before its spout hears of it. The receipt is
 // kept for [Acked] and [TimedOut] only, and not under [LacksReceipts].
-func (r *Recorder) Settle(task int, root Span, outcome Outcome, receipt uint64) {
-	var attrs []attr
-	if (outcome == Acked || outcome == TimedOut) && !r.lacksReceipts {
-		attrs = []attr{{key: keyReceipt, number: int64(receipt)}}
+func (p *pen) Settle(task int, root Span, outcome Outcome, receipt uint64) {
+	p.begin(&variant{op: opSettle, task: task, label: string(outcome)}, &root, root.End)
+	if (outcome == Acked || outcome == TimedOut) && !p.recorder.lacksReceipts {
+		p.hex(keyReceipt, receipt)
 	}
-	r.record(&event{
-		variant: variant{op: opSettle, task: task, label: string(outcome)},
-		parent:  root, since: root.End, attrs: attrs,
-	})
+	p.end()
 }
 
 // GiveUp records that the message whose last attempt was root will not be replayed.
-func (r *Recorder) GiveUp(task int, root Span, reason string) {
-	r.record(&event{variant: variant{op: opGiveUp, task: task}, parent: root, attrs: []attr{reasonAttr(reason)}})
+func (p *pen) GiveUp(task int, root Span, reason string) {
+	p.record(variant{op: opGiveUp, task: task}, &root, 0, reasonAttr(reason))
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stormproof/stormproof/internal/setting"
 	"github.com/stormproof/stormproof/runtime/internal/control"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
@@ -36,7 +36,7 @@ func (p *program) check(args []string) error {
 	if *workers, err = c.workerCount(file, *workers); err != nil {
 		return err
 	}
-	l := (*engine.Plan)(file.Plan).Layout()
+	l := (*core.Plan)(file.Plan).Layout()
 	if *mermaid {
 		_, err = io.WriteString(os.Stdout, diagram(l))
 		return err

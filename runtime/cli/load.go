@@ -9,7 +9,7 @@ import (
 
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/internal/setting"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/flux"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 )
@@ -87,7 +87,7 @@ func (c *command) workerCount(file *topofile.File, workers int) (int, error) {
 	if workers < 1 || workers > maxWorkers {
 		return 0, fmt.Errorf("workers must be from 1 to %d, not %d", maxWorkers, workers)
 	}
-	if l := (*engine.Plan)(file.Plan).Layout(); workers < l.Quorum {
+	if l := (*core.Plan)(file.Plan).Layout(); workers < l.Quorum {
 		return 0, fmt.Errorf("%s: a quorum of %d can never be met with workers: %d", cmp.Or(c.Arg(0), l.Name), l.Quorum, workers)
 	}
 	return workers, nil

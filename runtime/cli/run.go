@@ -12,6 +12,7 @@ import (
 
 	"github.com/stormproof/stormproof/internal/memory"
 	"github.com/stormproof/stormproof/internal/printable"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/progress"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
@@ -136,7 +137,7 @@ func (c *command) runTethered(signals <-chan os.Signal) (int, error) {
 func (c *command) start(file *topofile.File, config engine.Config, signals <-chan os.Signal) (*engine.Worker, error) {
 	joining, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	plan := (*engine.Plan)(file.Plan)
+	plan := (*core.Plan)(file.Plan)
 	if bug, err := c.plantedBug(plan.Layout(), 0); err != nil {
 		return nil, err
 	} else if bug != nil {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/runtime/internal/supervisor"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
@@ -53,7 +53,7 @@ func (l *launch) prepare(args []string) error {
 		return err
 	}
 	config.Host = supervisor.Processes{Path: path, Source: l.file.Source, Bug: l.bug}
-	config.Layout, config.RecordValues = (*engine.Plan)(l.file.Plan).Layout(), l.file.Expect.NeedValues()
+	config.Layout, config.RecordValues = (*core.Plan)(l.file.Plan).Layout(), l.file.Expect.NeedValues()
 	if config.Key, err = secret.Load(l.keyFile); err != nil {
 		return err
 	}

@@ -86,18 +86,19 @@ func (r *Result) read() []emit {
 	}
 	acked := map[export.Ref]bool{}
 	_, err := export.Read([]string{r.dir.Traces()}, nil, func(span *export.Span) {
-		text := func(key string) []byte {
+		value := func(key string) (value export.Value) {
 			if i := slices.IndexFunc(span.Attributes, func(a export.Attribute) bool { return string(a.Key) == key }); i >= 0 {
-				return span.Attributes[i].Text
+				value = span.Attributes[i].Value
 			}
-			return nil
+			return value
 		}
+		text := func(key string) []byte { return value(key).Text }
 		if string(text(contract.AttrOutcome)) == string(tracing.Acked) {
 			acked[export.Ref{Trace: span.Trace, ID: span.Parent}] = true
 		} else if string(text(contract.AttrOp)) == contract.OpEmit {
 			decoded, _ := values.ParseJSON(text(contract.AttrValues)) // the runtime wrote it
 			r.emits = append(r.emits, emit{
-				Ref: span.Ref, at: span.End, values: decoded, component: string(text(contract.AttrComponent)),
+				Ref: span.Ref, at: span.End, values: decoded, component: r.layout.ComponentOf(int(value(contract.AttrTask).Number)).Name,
 				stream: string(text(contract.AttrStream)), messageID: string(text(contract.AttrMessageID)),
 			})
 		}

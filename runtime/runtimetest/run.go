@@ -10,7 +10,7 @@ import (
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/sockets"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/search"
@@ -28,7 +28,7 @@ type run struct {
 	Options
 	*testrun.Run
 	t     testing.TB
-	parts func(*layout.Layout) engine.Parts // or nil
+	parts func(*layout.Layout) core.Parts // or nil
 
 	layout *layout.Layout
 	ended  supervisor.Result
@@ -94,7 +94,7 @@ func (r *run) configure(topology *runtime.Topology) (config supervisor.Config, e
 	if err != nil {
 		return config, err
 	}
-	host := supervisor.Goroutines{Plan: (*engine.Plan)(plan)}
+	host := supervisor.Goroutines{Plan: (*core.Plan)(plan)}
 	r.layout = host.Plan.Layout()
 	if r.Workers < max(r.layout.Quorum, 1) {
 		return config, fmt.Errorf("the topology cannot run on %d workers", r.Workers)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/search"
@@ -28,7 +28,7 @@ type SearchOptions struct {
 	// sockets. A schedule then takes seconds.
 	RealTime bool
 
-	parts func(*layout.Layout) engine.Parts
+	parts func(*layout.Layout) core.Parts
 }
 
 // Trial is one run of a search.

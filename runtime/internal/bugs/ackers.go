@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
@@ -17,13 +17,13 @@ const (
 )
 
 // evict takes a root out of a table, complete or not. It returns nil if it is not there.
-func evict(table engine.Acker, root uint64) *acker.Root {
+func evict(table core.Acker, root uint64) *acker.Root {
 	return table.Apply(acker.Answer{Kind: acker.Drop, Root: root})
 }
 
 // credulousAcker settles one root at an ack that leaves its tree incomplete.
 type credulousAcker struct {
-	engine.Acker
+	core.Acker
 	erred bool
 }
 
@@ -36,19 +36,19 @@ func (c *credulousAcker) Apply(answer acker.Answer) *acker.Root {
 	return root
 }
 
-func earlyAck(*layout.Layout) engine.Parts {
-	return engine.Parts{Acker: func(table engine.Acker) engine.Acker { return &credulousAcker{Acker: table} }}
+func earlyAck(*layout.Layout) core.Parts {
+	return core.Parts{Acker: func(table core.Acker) core.Acker { return &credulousAcker{Acker: table} }}
 }
 
 // deafAcker hears no answers for its first roots. That gives a defect in timeouts
 // or limits an unsettled root to act on, however fast the bolts are.
 type deafAcker struct {
-	engine.Acker
+	core.Acker
 	count   int
 	unheard map[uint64]bool
 }
 
-func deafToFirst(count int, table engine.Acker) *deafAcker {
+func deafToFirst(count int, table core.Acker) *deafAcker {
 	return &deafAcker{Acker: table, count: count, unheard: map[uint64]bool{}}
 }
 
@@ -91,13 +91,13 @@ func (h *hastyAcker) NextDeadline() (int64, bool) {
 	return h.now + hastyTick, true
 }
 
-func earlyTimeout(*layout.Layout) engine.Parts {
-	return engine.Parts{Acker: func(table engine.Acker) engine.Acker { return &hastyAcker{deafAcker: deafToFirst(1, table)} }}
+func earlyTimeout(*layout.Layout) core.Parts {
+	return core.Parts{Acker: func(table core.Acker) core.Acker { return &hastyAcker{deafAcker: deafToFirst(1, table)} }}
 }
 
 // clingingAcker keeps the first root that times out, and so expires it again.
 type clingingAcker struct {
-	engine.Acker
+	core.Acker
 	kept  *acker.Root
 	erred bool
 }
@@ -113,6 +113,6 @@ func (c *clingingAcker) Expire(now int64) (root *acker.Root) {
 	return root
 }
 
-func doubleSettle(*layout.Layout) engine.Parts {
-	return engine.Parts{Acker: func(table engine.Acker) engine.Acker { return &clingingAcker{Acker: deafToFirst(1, table)} }}
+func doubleSettle(*layout.Layout) core.Parts {
+	return core.Parts{Acker: func(table core.Acker) core.Acker { return &clingingAcker{Acker: deafToFirst(1, table)} }}
 }

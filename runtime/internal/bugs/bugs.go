@@ -1,5 +1,5 @@
 // Package bugs plants real defects in the engine, to show that the verifier can
-// fail. Each wraps some of [engine.Parts]; none touches the recorder or a span.
+// fail. Each wraps some of [core.Parts]; none touches the recorder or a span.
 package bugs
 
 import (
@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/stormproof/stormproof/internal/suggest"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
@@ -24,7 +24,7 @@ type Bug struct {
 	Dormant bool
 
 	needs []need
-	plant func(*layout.Layout) engine.Parts
+	plant func(*layout.Layout) core.Parts
 }
 
 // All lists the defects, in the order of the contract's rules, and last those that need a fault.
@@ -53,4 +53,4 @@ func (b Bug) Check(l *layout.Layout, workers int) error {
 }
 
 // Parts returns the faulty parts for one worker.
-func (b Bug) Parts(l *layout.Layout) engine.Parts { return b.plant(l) }
+func (b Bug) Parts(l *layout.Layout) core.Parts { return b.plant(l) }

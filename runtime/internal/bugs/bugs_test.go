@@ -9,7 +9,7 @@ import (
 
 	"github.com/stormproof/stormproof/runtime/internal/bugs"
 	"github.com/stormproof/stormproof/runtime/internal/clustertest"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 func TestEveryRuleThatBlamesTheEngineHasABug(t *testing.T) {
@@ -43,7 +43,7 @@ func TestEveryBugTakesTheSubscriptionExample(t *testing.T) {
 	file := example(t, "subscription", "5s")
 	for _, bug := range bugs.All() {
 		for _, workers := range []int{0, file.Workers} {
-			if err := bug.Check((*engine.Plan)(file.Plan).Layout(), workers); err != nil {
+			if err := bug.Check((*core.Plan)(file.Plan).Layout(), workers); err != nil {
 				t.Error(err)
 			}
 		}
@@ -64,7 +64,7 @@ bolts: {sink: {use: discard, inputs: [{from: numbers}]}}
 	} {
 		bug, err := bugs.Find(name)
 		if err == nil {
-			err = bug.Check((*engine.Plan)(bare.Plan).Layout(), 1)
+			err = bug.Check((*core.Plan)(bare.Plan).Layout(), 1)
 		}
 		if want := fmt.Sprintf("bug %q needs %s", name, missing); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)

@@ -4,42 +4,43 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/link"
 	"github.com/stormproof/stormproof/tracing"
 )
 
-type dropFunc = func(engine.Arrival, tracing.DropReason)
+type dropFunc = func(core.Arrival, tracing.DropReason)
 
-type queueFunc func(engine.Arrival)
+type queueFunc func(core.Arrival)
 
-func (push queueFunc) Push(a engine.Arrival) { push(a) }
+func (push queueFunc) Push(a core.Arrival) { push(a) }
 
 // nobody is the sender of a copy for which no credit is owed.
 type nobody struct{}
 
-func (nobody) Credit(*link.Copy) {}
+func (nobody) Credit(cargo.Credit) {}
 
 // confirmed credits a's sender now, so that neither its window nor the end of
 // the run depends on what becomes of a.
-func confirmed(a engine.Arrival) engine.Arrival {
-	a.Sender.Credit(&a.Copy)
+func confirmed(a core.Arrival) core.Arrival {
+	a.Sender.Credit(a.Credit())
 	a.Sender = nobody{}
 	return a
 }
 
 // unsent returns an extra copy of a, of which no sender and no acker knows.
-func unsent(a engine.Arrival) engine.Arrival {
+func unsent(a core.Arrival) core.Arrival {
 	a.Sender, a.Trees = nobody{}, nil
 	return a
 }
 
 // mishandleFirst gives a worker's first copy to mishandle, in place of its inbox.
-func mishandleFirst(mishandle func(a engine.Arrival, inbox engine.Queue, drop dropFunc)) engine.Parts {
+func mishandleFirst(mishandle func(a core.Arrival, inbox core.Queue, drop dropFunc)) core.Parts {
 	var erred atomic.Bool
-	return engine.Parts{Queue: func(inbox engine.Queue, drop dropFunc) engine.Queue {
-		return queueFunc(func(a engine.Arrival) {
+	return core.Parts{Queue: func(inbox core.Queue, drop dropFunc) core.Queue {
+		return queueFunc(func(a core.Arrival) {
 			if erred.Swap(true) {
 				inbox.Push(a)
 			} else {
@@ -49,22 +50,22 @@ func mishandleFirst(mishandle func(a engine.Arrival, inbox engine.Queue, drop dr
 	}}
 }
 
-func lostCopy(*layout.Layout) engine.Parts {
-	return mishandleFirst(func(a engine.Arrival, _ engine.Queue, _ dropFunc) { confirmed(a) })
+func lostCopy(*layout.Layout) core.Parts {
+	return mishandleFirst(func(a core.Arrival, _ core.Queue, _ dropFunc) { confirmed(a) })
 }
 
-func duplicate(*layout.Layout) engine.Parts {
-	return mishandleFirst(func(a engine.Arrival, inbox engine.Queue, _ dropFunc) {
+func duplicate(*layout.Layout) core.Parts {
+	return mishandleFirst(func(a core.Arrival, inbox core.Queue, _ dropFunc) {
 		inbox.Push(a)
 		inbox.Push(unsent(a))
 	})
 }
 
-func resentCopy(*layout.Layout) engine.Parts {
-	return engine.Parts{Queue: func(inbox engine.Queue, _ dropFunc) engine.Queue {
+func resentCopy(*layout.Layout) core.Parts {
+	return core.Parts{Queue: func(inbox core.Queue, _ dropFunc) core.Queue {
 		var mu sync.Mutex
-		latest := map[string]engine.Arrival{} // by the sender's process
-		return queueFunc(func(a engine.Arrival) {
+		latest := map[string]core.Arrival{} // by the sender's process
+		return queueFunc(func(a core.Arrival) {
 			mu.Lock()
 			defer mu.Unlock()
 			if session, linked := a.Sender.(*link.Session); linked {
@@ -78,8 +79,8 @@ func resentCopy(*layout.Layout) engine.Parts {
 	}}
 }
 
-func strayCopy(*layout.Layout) engine.Parts {
-	return mishandleFirst(func(a engine.Arrival, inbox engine.Queue, _ dropFunc) {
+func strayCopy(*layout.Layout) core.Parts {
+	return mishandleFirst(func(a core.Arrival, inbox core.Queue, _ dropFunc) {
 		stray := unsent(a)
 		stray.Emit.ID = ^stray.Emit.ID // as if read from a stale buffer
 		inbox.Push(stray)
@@ -87,16 +88,16 @@ func strayCopy(*layout.Layout) engine.Parts {
 	})
 }
 
-func falseDrop(*layout.Layout) engine.Parts {
-	return mishandleFirst(func(a engine.Arrival, _ engine.Queue, drop dropFunc) { drop(a, tracing.DropMoved) })
+func falseDrop(*layout.Layout) core.Parts {
+	return mishandleFirst(func(a core.Arrival, _ core.Queue, drop dropFunc) { drop(a, tracing.DropMoved) })
 }
 
-func overtakenCopy(*layout.Layout) engine.Parts {
+func overtakenCopy(*layout.Layout) core.Parts {
 	var erred atomic.Bool
-	return engine.Parts{Queue: func(inbox engine.Queue, _ dropFunc) engine.Queue {
+	return core.Parts{Queue: func(inbox core.Queue, _ dropFunc) core.Queue {
 		var mu sync.Mutex
-		var held *engine.Arrival
-		return queueFunc(func(a engine.Arrival) {
+		var held *core.Arrival
+		return queueFunc(func(a core.Arrival) {
 			mu.Lock()
 			defer mu.Unlock()
 			if !erred.Swap(true) {

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/values"
 )
 
-func changedValue(l *layout.Layout) engine.Parts {
+func changedValue(l *layout.Layout) core.Parts {
 	var erred atomic.Bool
-	return engine.Parts{Queue: func(inbox engine.Queue, _ dropFunc) engine.Queue {
-		return queueFunc(func(a engine.Arrival) {
+	return core.Parts{Queue: func(inbox core.Queue, _ dropFunc) core.Queue {
+		return queueFunc(func(a core.Arrival) {
 			if stream := l.Streams[a.Stream]; len(stream.Fields) > 0 && !erred.Swap(true) {
 				a = confirmed(a) // at the size that was sent
 				a.Payload = changeOne(a.Payload, stream.SubscriptionOf(l.ComponentOf(a.Target)).Key)

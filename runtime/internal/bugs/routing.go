@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/grouping"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/values"
@@ -34,26 +34,26 @@ func (c erringChooser) Choose(dst []int, payload []byte, direct int, local func(
 }
 
 // misroute gives each of a worker's choosers a mistake of its own.
-func misroute(newMistake func(layout.Subscription) mistake) engine.Parts {
+func misroute(newMistake func(layout.Subscription) mistake) core.Parts {
 	erred := new(atomic.Bool)
-	return engine.Parts{Chooser: func(sub layout.Subscription, sound grouping.Chooser) grouping.Chooser {
+	return core.Parts{Chooser: func(sub layout.Subscription, sound grouping.Chooser) grouping.Chooser {
 		return erringChooser{sound, newMistake(sub), erred}
 	}}
 }
 
-func repeatedTarget(*layout.Layout) engine.Parts {
+func repeatedTarget(*layout.Layout) core.Parts {
 	return misroute(func(layout.Subscription) mistake {
 		return func(right []int, _ []byte) ([]int, bool) { return slices.Concat(right, right[:1]), true }
 	})
 }
 
-func skippedSubscriber(*layout.Layout) engine.Parts {
+func skippedSubscriber(*layout.Layout) core.Parts {
 	return misroute(func(sub layout.Subscription) mistake {
 		return func([]int, []byte) ([]int, bool) { return nil, owedEveryTuple(sub) }
 	})
 }
 
-func splitKey(*layout.Layout) engine.Parts {
+func splitKey(*layout.Layout) core.Parts {
 	return misroute(func(sub layout.Subscription) mistake {
 		seen := map[string]bool{}
 		return func(right []int, payload []byte) ([]int, bool) {
@@ -73,10 +73,10 @@ func splitKey(*layout.Layout) engine.Parts {
 }
 
 // misplacedTask takes all bolt tasks, since any one of them might get no tuple.
-func misplacedTask(l *layout.Layout) engine.Parts {
-	return engine.Parts{Local: func(task int, _ bool) bool { return !l.ComponentOf(task).Spout }}
+func misplacedTask(l *layout.Layout) core.Parts {
+	return core.Parts{Local: func(task int, _ bool) bool { return !l.ComponentOf(task).Spout }}
 }
 
-func zombieTask(l *layout.Layout) engine.Parts {
-	return engine.Parts{Local: func(task int, running bool) bool { return running && !l.ComponentOf(task).Spout }}
+func zombieTask(l *layout.Layout) core.Parts {
+	return core.Parts{Local: func(task int, running bool) bool { return running && !l.ComponentOf(task).Spout }}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/runtime/internal/bugs"
 	"github.com/stormproof/stormproof/runtime/internal/clustertest"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 )
@@ -84,7 +85,7 @@ func wantBroken(t *testing.T, bug bugs.Bug, name string, workers int) {
 		timeout = "1h" // so that the slowest tick is early
 	}
 	plan := example(t, name, timeout).Plan
-	l := (*engine.Plan)(plan).Layout()
+	l := (*core.Plan)(plan).Layout()
 	if err := bug.Check(l, workers); err != nil {
 		t.Skip(err)
 	}

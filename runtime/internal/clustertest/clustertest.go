@@ -11,6 +11,7 @@ import (
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/sockets"
 	"github.com/stormproof/stormproof/runtime"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
@@ -49,7 +50,7 @@ func Start(t testing.TB, plan *runtime.Plan, workers int, adjust ...func(*engine
 	for _, change := range adjust {
 		change(&config)
 	}
-	host := supervisor.Goroutines{Plan: (*engine.Plan)(plan), Config: config, Started: func(w *engine.Worker) { c.started <- w }}
+	host := supervisor.Goroutines{Plan: (*core.Plan)(plan), Config: config, Started: func(w *engine.Worker) { c.started <- w }}
 	go func() {
 		defer close(c.ended)
 		if _, err := supervisor.Run(supervisor.Config{
@@ -80,7 +81,7 @@ func (c *Cluster) Join() *engine.Worker {
 }
 
 // Progress sums all workers' counts.
-func (c *Cluster) Progress() (sum engine.Progress) {
+func (c *Cluster) Progress() (sum core.Progress) {
 	for _, w := range c.Workers {
 		sum.Add(w.Progress())
 	}

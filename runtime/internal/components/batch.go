@@ -63,7 +63,7 @@ func (b *batch) startWaiting(out *runtime.Collector) {
 }
 
 func (b *batch) flush(out *runtime.Collector) {
-	err := b.send(out, b.held, b.held[0].Values()...)
+	_, err := out.Send(runtime.Output{Anchors: b.held, Stream: b.stream, Values: b.held[0].Values(), Task: b.nextDirect()})
 	for _, in := range b.held {
 		if err == nil {
 			out.Ack(in)

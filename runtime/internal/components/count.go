@@ -36,16 +36,9 @@ func (c *count) Execute(in *runtime.Tuple, out *runtime.Collector) (err error) {
 		c.seen[string(c.payload)] = times
 	}
 	*times++
-	if err := c.emit(in, out, word, *times); err != nil {
+	if err := c.emit(out, in, word, *times); err != nil {
 		return err
 	}
 	out.Ack(in)
 	return nil
-}
-
-func (c *count) emit(in *runtime.Tuple, out *runtime.Collector, word any, times int64) error {
-	if c.plain {
-		return out.Emit(in, word, times)
-	}
-	return c.send(out, []*runtime.Tuple{in}, word, times)
 }

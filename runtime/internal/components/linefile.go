@@ -13,12 +13,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/stormproof/stormproof/runtime/internal/link"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 )
 
 const (
 	// longestLine leaves room in a tuple for what travels with its values.
-	longestLine = link.MaxCopySize - 1024
+	longestLine = cargo.MaxSize - 1024
 	// checkedAhead is how much of a file is read before a run, which a huge one must not hold up.
 	checkedAhead = 16 << 20
 )

@@ -18,17 +18,10 @@ func (r *relay) Execute(in *runtime.Tuple, out *runtime.Collector) error {
 		return nil
 	}
 	for range r.copies {
-		if err := r.emit(in, out); err != nil {
+		if err := r.emit(out, in, in.Values()...); err != nil {
 			return err
 		}
 	}
 	out.Ack(in)
 	return nil
-}
-
-func (r *relay) emit(in *runtime.Tuple, out *runtime.Collector) error {
-	if r.plain {
-		return out.Emit(in, in.Values()...)
-	}
-	return r.send(out, []*runtime.Tuple{in}, in.Values()...)
 }

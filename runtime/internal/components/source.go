@@ -70,7 +70,7 @@ func (s *source) emitNext(ctx context.Context, out *runtime.SpoutCollector, valu
 		id = strconv.Itoa(s.next)
 	}
 	switch {
-	case !s.plain:
+	case s.stream != runtime.DefaultStream || len(s.direct) > 0:
 		_, err = out.Send(runtime.Message{ID: id, Stream: s.stream, Values: values, Task: s.nextDirect(), Partition: s.share, Offset: s.offset()})
 	case s.tracked:
 		err = s.share.Emit(id, s.offset(), values...)

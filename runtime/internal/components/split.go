@@ -28,17 +28,10 @@ func (s *split) Execute(in *runtime.Tuple, out *runtime.Collector) error {
 		return fmt.Errorf("split needs a string, but the field %q holds %T", in.Fields()[position], in.Values()[position])
 	}
 	for word := range strings.FieldsSeq(text) {
-		if err := s.emit(in, out, word); err != nil {
+		if err := s.emit(out, in, word); err != nil {
 			return err
 		}
 	}
 	out.Ack(in)
 	return nil
-}
-
-func (s *split) emit(in *runtime.Tuple, out *runtime.Collector, word string) error {
-	if s.plain {
-		return out.Emit(in, word)
-	}
-	return s.send(out, []*runtime.Tuple{in}, word)
 }

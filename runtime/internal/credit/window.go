@@ -2,7 +2,7 @@
 // not yet taken.
 //
 // A sender pays first and waits afterwards, once it holds no lock. So a window
-// can be overdrawn by one emit for each goroutine that sends.
+// can be overdrawn by one batch for each task that sends.
 package credit
 
 import (
@@ -33,6 +33,9 @@ type Window struct {
 
 // Charge adds to the load, and returns the new load.
 func (w *Window) Charge(cost int64) int64 { return w.load.Add(cost) }
+
+// Load returns the load.
+func (w *Window) Load() int64 { return w.load.Load() }
 
 // Release takes back an earlier charge.
 func (w *Window) Release(cost int64) {

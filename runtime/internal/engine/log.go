@@ -28,9 +28,6 @@ func (w *Worker) openLog() error {
 	return nil
 }
 
-// ChildLog is the file for what the task's child process logs.
-func (t *Task) ChildLog() string { return t.worker.dir.ChildLog(t.ID()) }
-
 // die ends the process when its journal or log cannot be written. Going on would
 // ack tuples that left no evidence; a crash is something the run can survive.
 func (w *Worker) die(err error) {

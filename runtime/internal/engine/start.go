@@ -14,6 +14,7 @@ import (
 	"github.com/stormproof/stormproof/internal/sockets"
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/engine/ownspans"
 	"github.com/stormproof/stormproof/runtime/internal/link"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
@@ -75,13 +76,13 @@ type Config struct {
 	// Network is the system's if it is nil.
 	Network sockets.Network
 	// Parts, if set, bring defects.
-	Parts Parts
+	Parts core.Parts
 	// Pace, if set, is called before each call of a spout's Next, and may wait.
 	Pace func()
 }
 
 // Start makes a worker a member of its run. ctx bounds only the joining.
-func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error) {
+func Start(ctx context.Context, plan *core.Plan, config Config) (_ *Worker, err error) {
 	config.Name = cmp.Or(config.Name, "w"+strconv.Itoa(os.Getpid()))
 	config.Bind = cmp.Or(config.Bind, "127.0.0.1:0")
 	if err := rundir.CheckName("the worker's name", config.Name); err != nil {
@@ -95,11 +96,11 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 	if err := config.Storage.Check(); err != nil {
 		return nil, err
 	}
-	config.RecordValues = config.RecordValues || plan.layout.RecordValues
+	config.RecordValues = config.RecordValues || plan.Layout().RecordValues
 	if config.Network == nil {
 		config.Network = sockets.System{}
 	}
-	w := newWorker(plan, config)
+	w := newWorker(plan.Layout(), config)
 	access, err := openAccess(config)
 	if err != nil {
 		return nil, err
@@ -118,6 +119,11 @@ func Start(ctx context.Context, plan *Plan, config Config) (_ *Worker, err error
 		return nil, err
 	}
 
+	w.core = core.New(plan, core.Config{
+		Worker: config.Name, Run: w.run, RecordValues: config.RecordValues,
+		Recorder: w.recorder, Log: w.log, Host: host{w}, Parts: config.Parts, Pace: config.Pace,
+	})
+	w.core.SetAckMark(config.AckMark)
 	self := w.group.Self()
 	w.mesh = link.NewMesh(link.Identity{Process: self.ID, Run: self.Run, Topology: self.Topology}, access, receiver{w})
 	steering := control.Config{

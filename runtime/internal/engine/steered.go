@@ -9,8 +9,8 @@ import (
 
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/link"
-	"github.com/stormproof/stormproof/tracing"
 )
 
 // seeMembers passes the gossip on to the links and the machine.
@@ -66,8 +66,8 @@ func (w *Worker) keepLinks() {
 	for _, member := range w.members {
 		contacts[member.Process] = link.Contact{Addr: member.Addr}
 	}
-	if routes := w.routes.Load(); routes != nil {
-		for _, host := range routes.assignment.Hosts {
+	if w.assignment != nil {
+		for _, host := range w.assignment.Hosts {
 			contacts[host.Process] = link.Contact{Addr: host.Addr, Assigned: true}
 		}
 	}
@@ -91,147 +91,50 @@ func (w steered) Tell(process string, message control.Message) {
 }
 
 func (w steered) Adopt(a *control.Assignment, announcement control.Message) {
-	next := &routes{assignment: a, peers: make([]*link.Peer, len(w.slots))}
-	tasks := map[string][]int{}
+	peers, tasks := make([]core.Peer, w.layout.TaskCount()+1), map[string][]int{}
 	for _, host := range a.Hosts {
 		tasks[host.Process] = append([]int{}, host.Tasks...)
 		if host.Process != w.process {
 			peer := w.mesh.Peer(host.Process)
 			for _, task := range host.Tasks {
-				if local := w.config.Parts.Local; local == nil || !local(task, w.routes.Load() != nil && w.isLocal(task)) {
-					next.peers[task] = peer
-				}
+				peers[task] = peer
 			}
 		}
 	}
 	w.log.Info().Int64("epoch", a.Epoch).Ints("tasks", tasks[w.process]).Int("workers", len(a.Hosts)).Msg("assigned")
-
-	defer w.lockAll()()
-	w.recorder.Assign(a.Epoch, tasks)
-	if w.routes.Swap(next) == nil {
-		close(w.assigned)
-	} else {
-		w.mesh.NoteOutage()
-	}
-	nudge(w.news)
-	w.keepLinks()
-	w.Announce(announcement)
-	for _, s := range w.slots[1:] {
-		switch {
-		case !w.isLocal(s.id):
-			w.stopTask(s, tracing.DropMoved)
-		case s.task() == nil:
-			w.startTask(s)
-		case s.spout != nil:
-			// Any tree may have lost a tuple with a task that moved, here or under
-			// an assignment that this process never saw.
-			s.spout.abandon()
+	w.core.Adopt(peers, func() {
+		if w.recorder.Assign(a.Epoch, tasks); w.assignment == nil {
+			close(w.assigned)
+		} else {
+			w.mesh.NoteOutage()
 		}
-	}
-}
-
-func (w *Worker) startTask(s *slot) {
-	if s.component.Spout {
-		w.startSpout(s, nil)
-	} else {
-		w.startBolt(s)
-	}
-}
-
-func (w *Worker) stopTask(s *slot, reason tracing.DropReason) {
-	if s.spout != nil {
-		s.spout.revoke()
-	}
-	if s.bolt != nil {
-		s.bolt.revoke()
-		w.closeInbox(s, reason)
-	}
-	s.spout, s.bolt = nil, nil
+		w.assignment = a
+		w.sendNews()
+		w.keepLinks()
+		w.Announce(announcement)
+	})
 }
 
 func (w steered) Suspend(suspended bool) {
-	if w.routes.Load() != nil {
+	if w.assignment != nil {
 		w.log.Warn().Bool("suspended", suspended).Int("quorum", w.layout.Quorum).Msg("quorum changed")
 	}
-	defer w.lockAll()()
 	w.suspended = suspended
-	w.haltOrResume()
+	w.core.Suspend(suspended)
 }
 
 func (w steered) Drain() {
 	w.log.Info().Msg("draining")
-	defer w.lockAll()()
 	w.draining = true
-	for _, s := range w.slots {
-		if s.spout != nil {
-			s.spout.deactivate()
-		}
-	}
+	w.core.Drain()
 }
 
-func (w steered) Activity() control.Activity {
-	defer w.lockAll()()
-	w.timeCalls()
-	return w.activity()
-}
-
-func (w steered) Freeze() control.Activity {
-	defer w.lockAll()()
-	activity := w.activity()
-	w.frozen = activity != control.Busy
-	w.haltOrResume()
-	return activity
-}
-
-func (w steered) Thaw() {
-	defer w.lockAll()()
-	w.frozen = false
-	w.haltOrResume()
-}
+func (w steered) Activity() control.Activity { return w.core.Activity() }
+func (w steered) Freeze() control.Activity   { return w.core.Freeze() }
+func (w steered) Thaw()                      { w.core.Thaw() }
+func (w steered) Stuck() string              { return w.core.Stuck() }
 
 func (w steered) Stop(end control.End) {
-	defer w.lockAll()()
-	if end.Reason == tracing.Aborted {
-		w.reportStuck()
-	}
-	w.stopLocked(end)
-}
-
-func (w *Worker) stopLocked(end control.End) {
-	w.stopped = true
-	w.runEnded.Store(end.Reason != tracing.Left)
-	reason := tracing.DropStopped
-	if end.Reason == tracing.Finished || end.Reason == tracing.Drained {
-		reason = sendersToDrop
-	}
-	for _, s := range w.slots {
-		w.stopTask(s, reason)
-	}
+	w.core.Stop(end.Reason)
 	w.stopping <- end
-}
-
-func (w *Worker) activity() control.Activity {
-	if w.suspended && w.routes.Load() != nil || !w.mesh.Confirmed() || w.atAckMark() {
-		return control.Busy
-	}
-	activity, now := control.Exhausted, w.recorder.Now()
-	for _, s := range w.slots {
-		if s.spout != nil {
-			activity = min(activity, s.spout.activity())
-		}
-		if s.bolt != nil && !s.bolt.idle(now) {
-			return control.Busy
-		}
-	}
-	return activity
-}
-
-func (w *Worker) haltOrResume() {
-	switch halted := w.frozen || w.suspended; {
-	case halted && w.resumed == nil:
-		w.resumed = make(chan struct{})
-	case !halted && w.resumed != nil:
-		close(w.resumed)
-		w.resumed = nil
-	}
 }

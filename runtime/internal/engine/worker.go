@@ -3,15 +3,14 @@ package engine
 import (
 	"cmp"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/stormproof/stormproof/membership"
 	"github.com/stormproof/stormproof/runtime/internal/control"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/engine/ownspans"
-	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/link"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
@@ -20,8 +19,6 @@ import (
 )
 
 const (
-	// closeTime is how long a stopping worker waits for its tasks' code to return.
-	closeTime = 2 * time.Second
 	// A worker in which nothing has happened for dozeAfter looks up less often.
 	dozeAfter  = time.Second
 	dozingTick = 100 * time.Millisecond
@@ -33,7 +30,6 @@ const (
 type Worker struct {
 	config  Config
 	layout  *layout.Layout
-	makers  map[string]func() Code
 	process string
 	run     string
 	dir     rundir.Dir
@@ -46,36 +42,22 @@ type Worker struct {
 	reaper    *reaper.Reaper
 	group     *membership.Group
 	mesh      *link.Mesh
+	core      *core.Core
 
 	steering sync.Mutex
 	machine  *control.Machine
 	members  []control.Member
 	cutOff   []string // members that the machine is not to count on
 	// endRumoured is when gossip first said that the run has ended.
-	endRumoured time.Time
-	callsTimed  int64
+	endRumoured         time.Time
+	assignment          *control.Assignment // nil before the first
+	suspended, draining bool
 
-	// arrivals is read-locked while copies from a link are queued.
-	arrivals sync.RWMutex
-	slots    []*slot // by task id
-	// These change only under lockAll, so one slot's lock or arrivals holds them still.
-	routes            atomic.Pointer[routes]
-	frozen, suspended bool
-	resumed           chan struct{} // nil unless frozen or suspended; closed when neither
-	draining, stopped bool
-
-	tasks          sync.WaitGroup // the goroutines of all tasks, past and present
-	taskErrors     atomic.Int64
-	acked, ackMark atomic.Int64
-	news           chan struct{}
-	pause          fault.Gate
-	killed         atomic.Bool
-	crash          crashNotice
-	runEnded       atomic.Bool
-	assigned       chan struct{}
-	stopping       chan control.End
-	done           chan struct{}
-	outcome        Outcome
+	news     chan struct{}
+	assigned chan struct{}
+	stopping chan control.End
+	done     chan struct{}
+	outcome  Outcome
 }
 
 // Outcome is how a worker ended.
@@ -85,19 +67,12 @@ type Outcome struct {
 	Unshipped error
 }
 
-func newWorker(plan *Plan, config Config) *Worker {
-	w := &Worker{
-		config: config, layout: plan.layout, makers: plan.makers,
-		process:  cmp.Or(config.Process, rundir.NewProcess(config.Name)),
-		slots:    make([]*slot, plan.layout.TaskCount()+1),
+func newWorker(l *layout.Layout, config Config) *Worker {
+	return &Worker{
+		config: config, layout: l, process: cmp.Or(config.Process, rundir.NewProcess(config.Name)),
 		assigned: make(chan struct{}), stopping: make(chan control.End, 1), done: make(chan struct{}),
 		news: make(chan struct{}, 1),
 	}
-	w.ackMark.Store(config.AckMark)
-	for id := range w.slots {
-		w.slots[id] = &slot{id: id, component: w.layout.ComponentOf(id)}
-	}
-	return w
 }
 
 // Addr returns the address that other workers can join.
@@ -149,7 +124,7 @@ func (w *Worker) Learn(end control.End) {
 // Leave hands the worker's tasks to the others and stops it. The last worker to
 // leave drains the run.
 func (w *Worker) Leave() {
-	w.pause.Pass()
+	w.core.Pass()
 	w.group.SetState(membership.Leaving) // it waits a moment, so not under a lock
 	w.steer(func(now time.Time) {
 		w.machine.Leave(now)
@@ -159,10 +134,10 @@ func (w *Worker) Leave() {
 
 // steer takes a step with the machine, unless the worker has stopped.
 func (w *Worker) steer(step func(now time.Time)) {
-	w.pause.Pass()
+	w.core.Pass()
 	w.steering.Lock()
 	defer w.steering.Unlock()
-	if !w.stopped {
+	if !w.core.Stopped() {
 		step(time.Now())
 	}
 }
@@ -176,7 +151,7 @@ func (w *Worker) live() {
 	if !w.config.Launched {
 		crowded = w.dir.WatchRoom(w.done)
 	}
-	var progress Progress
+	var progress core.Progress
 	var stirred time.Time
 	for assigned := w.assigned; ; {
 		select {
@@ -189,7 +164,7 @@ func (w *Worker) live() {
 			}
 			w.steer(w.seeMembers)
 		case now := <-ticks.C:
-			w.pause.Pass()
+			w.core.Pass()
 			w.mesh.Pulse()
 			w.steer(w.tick)
 			if latest := w.Progress(); latest != progress {
@@ -238,12 +213,12 @@ func (w *Worker) finish(end control.End) {
 	w.mesh.Close()
 	closed := make(chan struct{})
 	go func() {
-		w.tasks.Wait()
+		w.core.Wait()
 		close(closed)
 	}()
 	select {
 	case <-closed:
-	case <-time.After(closeTime):
+	case <-time.After(core.CloseTime):
 		w.log.Warn().Msg("a task's code has not returned; stopping without it")
 	}
 	w.ownSpans.Close()

@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/flux"
 	"github.com/stormproof/stormproof/runtime/internal/topofile"
 )
@@ -152,7 +152,7 @@ func TestGroupings(t *testing.T) {
 		file, err := load(t, strings.Replace(base, "SHUFFLE", grouping, 1)+
 			"components: [{id: key, className: org.apache.storm.tuple.Fields, constructorArgs: [[val]]}]")
 		must(t, err)
-		input := (*engine.Plan)(file.Plan).Layout().Components[0].Inputs[0]
+		input := (*core.Plan)(file.Plan).Layout().Components[0].Inputs[0]
 		if got := strings.Join(append([]string{input.Grouping}, input.Fields...), " "); got != want {
 			t.Errorf("%s gave %s, want %s", grouping, got, want)
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/arena"
-	"github.com/stormproof/stormproof/runtime/internal/credit"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -30,29 +30,9 @@ const (
 )
 
 const (
-	// MaxCopySize bounds a copy's [Size].
-	MaxCopySize     = 16 << 20
-	maxFrameSize    = MaxCopySize + 1024
-	treeSize        = 24 // the most that a tree takes in a frame
+	maxFrameSize    = cargo.MaxSize + 1024
 	answersPerFrame = 2048
 )
-
-// Copy is a tuple on its way to one task.
-type Copy struct {
-	Source, Target int
-	Stream         int // a layout.Stream's Index
-	Emit           tracing.Span
-	Edge           uint64
-	// Trees and Payload are shared among an emit's copies, and never changed.
-	Trees   []acker.Tree
-	Payload []byte
-}
-
-// Size is about how many bytes a copy takes that is in so many trees.
-func Size(payload []byte, trees int) int { return len(payload) + treeSize*trees }
-
-// Cost is the copy's load on its target's window.
-func (c *Copy) Cost() int64 { return credit.Cost(Size(c.Payload, len(c.Trees))) }
 
 var le = binary.LittleEndian
 
@@ -65,7 +45,7 @@ func endFrame(b []byte, start int) []byte {
 
 func appendInt(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
 
-func appendCopy(b []byte, c *Copy) []byte {
+func appendCopy(b []byte, c *cargo.Copy) []byte {
 	start := len(b)
 	b = appendInt(appendInt(appendInt(beginFrame(b, frameCopy), c.Source), c.Target), c.Stream)
 	b = append(b, c.Emit.Trace[:]...)
@@ -105,7 +85,7 @@ func appendControl(b, message []byte) []byte {
 // frame is any decoded frame. Only message refers to the bytes it came from.
 type frame struct {
 	kind          byte
-	copy          Copy
+	copy          cargo.Copy
 	answers       []acker.Answer
 	number        uint64 // of the first answer, or of the answers heard
 	target, count int

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -25,7 +26,7 @@ func (f *frame) encode() []byte {
 }
 
 var sampleFrames = []frame{
-	{kind: frameCopy, copy: Copy{
+	{kind: frameCopy, copy: cargo.Copy{
 		Source: 1, Target: 300, Stream: 2, Emit: tracing.Span{Trace: [16]byte{1, 15: 2}, ID: 1 << 63, End: 4}, Edge: 5,
 		Trees: []acker.Tree{{Spout: 6, Root: 7, Weight: 1 << 60}, {Spout: 8, Root: 9, Weight: 1}}, Payload: []byte("values"),
 	}},

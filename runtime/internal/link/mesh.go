@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 )
 
 // Handler is the worker behind a Mesh. One peer's calls come one at a time, in
@@ -21,11 +22,11 @@ import (
 type Handler interface {
 	// Copies takes copies that have arrived. Each must be passed to
 	// from.Credit in time, unless the worker stops. An error ends the session.
-	Copies(from *Session, copies []Copy) error
+	Copies(from *Session, copies []cargo.Copy) error
 	Answers(answers []acker.Answer)
 	Control(from string, message []byte) error
 	// Lost takes copies that will never be confirmed. They have only Target, Emit and Trees.
-	Lost(copies []Copy)
+	Lost(copies []cargo.Copy)
 	// Flush hands every recorded span to the operating system. It is called
 	// between collecting a batch of frames and writing it to a socket.
 	Flush()

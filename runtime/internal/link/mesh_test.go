@@ -11,6 +11,7 @@ import (
 
 	"github.com/stormproof/stormproof/internal/sockets"
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -54,11 +55,11 @@ func (s *side) note(format string, args ...any) {
 	s.events = append(s.events, fmt.Sprintf(format, args...))
 }
 
-func (s *side) Copies(from *Session, copies []Copy) error {
+func (s *side) Copies(from *Session, copies []cargo.Copy) error {
 	for _, c := range copies {
 		s.note("copy %d", c.Emit.ID)
 		if !s.holds(func() bool { return s.withhold }) {
-			from.Credit(&c)
+			from.Credit(c.Credit())
 		}
 	}
 	return nil
@@ -72,7 +73,7 @@ func (s *side) Answers(answers []acker.Answer) {
 	}
 }
 
-func (s *side) Lost(copies []Copy) {
+func (s *side) Lost(copies []cargo.Copy) {
 	for _, c := range copies {
 		s.note("lost %d", c.Emit.ID)
 	}
@@ -111,7 +112,7 @@ func TestCopiesWaitForTheLinkAndFollowTheAnnouncement(t *testing.T) {
 	a, b := newSide(t, "a"), newSide(t, "b")
 	b.Keep(a.contact())
 	b.Announce([]byte("assignment"))
-	b.Peer("a").Send(&Copy{Emit: tracing.Span{ID: 1}})
+	b.Peer("a").Send([]cargo.Copy{{Emit: tracing.Span{ID: 1}}})
 	if b.Confirmed() {
 		t.Error("a copy that was never written counts as confirmed")
 	}
@@ -123,22 +124,22 @@ func TestCopiesWaitForTheLinkAndFollowTheAnnouncement(t *testing.T) {
 
 func TestBreakLosesUnconfirmedCopiesAndSendsNoneAgain(t *testing.T) {
 	a, b := pair(t)
-	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 1}})
+	a.Peer("b").Send([]cargo.Copy{{Emit: tracing.Span{ID: 1}}})
 	await(t, "the credit", a.Confirmed)
 	b.holds(func() bool { b.withhold = true; return true })
-	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 2}})
+	a.Peer("b").Send([]cargo.Copy{{Emit: tracing.Span{ID: 2}}})
 	b.expect("copy 1", "copy 2")
 
 	b.Peer("a").cut()
 	a.expect("lost 2")
-	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 3}})
+	a.Peer("b").Send([]cargo.Copy{{Emit: tracing.Span{ID: 3}}})
 	b.expect("copy 1", "copy 2", "copy 3")
 }
 
 func TestCopiesForAProcessThatIsNoLongerAssignedAreLost(t *testing.T) {
 	b := newSide(t, "b")
 	b.Keep(map[string]Contact{"a": {Addr: "never dialed", Assigned: true}})
-	b.Peer("a").Send(&Copy{Emit: tracing.Span{ID: 1}})
+	b.Peer("a").Send([]cargo.Copy{{Emit: tracing.Span{ID: 1}}})
 	b.Keep(nil)
 	b.expect("lost 1")
 	await(t, "nothing outstanding", b.Confirmed)
@@ -148,7 +149,7 @@ func TestAnswersArriveOnceAndInOrderAcrossBreaks(t *testing.T) {
 	a, b := pair(t)
 	const count, burst = 20_000, 2_500
 	for root := range uint64(count) {
-		a.Peer("b").Answer(acker.Answer{Root: root})
+		a.Peer("b").Answer([]acker.Answer{{Root: root}})
 		if root%burst == burst-1 {
 			await(t, "a part of the burst", func() bool { return b.holds(func() bool { return len(b.answers) > int(root)-burst+1 }) })
 			b.Peer("a").cut()
@@ -172,7 +173,7 @@ func TestCloseDeliversTheLastAnnouncement(t *testing.T) {
 
 func TestBadConnectionIsClosedAndNothingElse(t *testing.T) {
 	a, b := pair(t)
-	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 0}})
+	a.Peer("b").Send([]cargo.Copy{{Emit: tracing.Span{ID: 0}}})
 	b.expect("copy 0")
 	before := a.Peer("b").generationNow()
 	greet := func(run string) func(net.Conn) error {
@@ -206,7 +207,7 @@ func TestBadConnectionIsClosedAndNothingElse(t *testing.T) {
 		}
 		_ = conn.Close()
 	}
-	a.Peer("b").Send(&Copy{Emit: tracing.Span{ID: 1}})
+	a.Peer("b").Send([]cargo.Copy{{Emit: tracing.Span{ID: 1}}})
 	b.expect("copy 0", "copy 1")
 	a.expect()
 	if generation := a.Peer("b").generationNow(); generation != before {
@@ -234,7 +235,7 @@ func TestBeingAssignedDoesNotCutADialShort(t *testing.T) {
 	}
 	a.Keep(map[string]Contact{"b": {Addr: slow.Addr().String(), Assigned: true}})
 	b.Keep(a.contact())
-	b.Peer("a").Send(&Copy{Emit: tracing.Span{ID: 1}})
+	b.Peer("a").Send([]cargo.Copy{{Emit: tracing.Span{ID: 1}}})
 	b.admit(conn)
 	a.expect("copy 1")
 }

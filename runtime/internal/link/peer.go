@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -67,22 +68,33 @@ func newPeer(m *Mesh, process string) *Peer {
 	return p
 }
 
-// Send queues a copy. It returns the target's window and the load on it.
-func (p *Peer) Send(c *Copy) (*credit.Window, int64) {
-	cost := c.Cost()
-	p.mu.Lock()
-	p.targets = reaching(p.targets, c.Target)
-	t := p.targets[c.Target]
-	if t == nil {
-		t = &target{}
-		p.targets[c.Target] = t
+// encodings are buffers for Send, so that it encodes under no lock.
+var encodings = sync.Pool{New: func() any { return new([]byte) }}
+
+// Send queues copies for one task. It returns that task's window and the load on it.
+func (p *Peer) Send(copies []cargo.Copy) (*credit.Window, int64) {
+	buffer, task := encodings.Get().(*[]byte), copies[0].Target
+	defer encodings.Put(buffer)
+	*buffer = (*buffer)[:0]
+	for i := range copies {
+		*buffer = appendCopy(*buffer, &copies[i])
 	}
-	t.unconfirmed = append(t.unconfirmed, unconfirmed{emit: c.Emit, trees: c.Trees, cost: cost})
-	p.unaccounted.Add(1)
-	load := t.window.Charge(cost)
-	p.frames = appendCopy(p.frames, c)
-	p.mu.Unlock()
-	return &t.window, load
+	defer nudge(p.wake)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.targets = reaching(p.targets, task); p.targets[task] == nil {
+		p.targets[task] = &target{}
+	}
+	t := p.targets[task]
+	var total int64
+	for i := range copies {
+		c := &copies[i]
+		cost := c.Cost()
+		t.unconfirmed, total = append(t.unconfirmed, unconfirmed{emit: c.Emit, trees: c.Trees, cost: cost}), total+cost
+	}
+	p.unaccounted.Add(int64(len(copies)))
+	p.frames = append(p.frames, *buffer...)
+	return &t.window, t.window.Charge(total)
 }
 
 // reaching returns a list that is long enough to have this index.
@@ -93,14 +105,12 @@ func reaching[T any](list []T, index int) []T {
 	return append(list, make([]T, index+1-len(list))...)
 }
 
-// Writer is to be nudged after Send or Answer, which only queue.
-func (p *Peer) Writer() chan<- struct{} { return p.wake }
-
-// Answer queues an answer for one of the peer's roots.
-func (p *Peer) Answer(answer acker.Answer) {
+// Answer queues answers for the peer's roots.
+func (p *Peer) Answer(answers []acker.Answer) {
 	p.mu.Lock()
-	p.answers = append(p.answers, answer)
+	p.answers = append(p.answers, answers...)
 	p.mu.Unlock()
+	nudge(p.wake)
 }
 
 // Tell sends a control message if the link is up. It may be lost.
@@ -174,7 +184,7 @@ const always, unlessAssigned = false, true
 
 // loseUnconfirmed gives up every outstanding copy, written or not.
 func (p *Peer) loseUnconfirmed(spareIfAssigned bool) {
-	var lost []Copy
+	var lost []cargo.Copy
 	costs := map[*target]int64{}
 	p.mu.Lock()
 	if spareIfAssigned && p.contact.Assigned {
@@ -186,7 +196,7 @@ func (p *Peer) loseUnconfirmed(spareIfAssigned bool) {
 			continue
 		}
 		for _, u := range t.unconfirmed {
-			lost, costs[t] = append(lost, Copy{Target: task, Emit: u.emit, Trees: u.trees}), costs[t]+u.cost
+			lost, costs[t] = append(lost, cargo.Copy{Target: task, Emit: u.emit, Trees: u.trees}), costs[t]+u.cost
 		}
 		t.unconfirmed = nil
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 )
 
 // A link's read buffer is large, unless there are so many links that none is busy.
@@ -70,7 +72,7 @@ func (s *Session) read() error {
 	frames := frameReader{bufio.NewReaderSize(s, max(size, leastReadBuffer))}
 	var f frame
 	var store storage
-	var copies []Copy
+	var copies []cargo.Copy
 	for {
 		body, err := frames.next()
 		if err == nil {

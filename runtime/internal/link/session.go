@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 )
 
@@ -27,15 +28,14 @@ type Session struct {
 // Process returns the id of the process at the other end.
 func (s *Session) Process() string { return s.peer.process }
 
-// Credit confirms the oldest unconfirmed copy for c's target, whose transfer or
-// drop has been recorded.
-func (s *Session) Credit(c *Copy) {
+// Credit implements [cargo.Sender].
+func (s *Session) Credit(c cargo.Credit) {
 	s.peer.mu.Lock()
 	s.credits = reaching(s.credits, c.Target)
-	s.credits[c.Target]++
-	s.creditCost += c.Cost()
+	s.credits[c.Target] += c.Count
+	s.creditCost += c.Cost
 	// Credit for a copy in a tree can ride with its answer. No run ends without it.
-	urgent := s.creditCost >= credit.Size/4 || len(c.Trees) == 0
+	urgent := s.creditCost >= credit.Size/4 || c.Untracked
 	s.peer.mu.Unlock()
 	if urgent {
 		nudge(s.peer.wake)

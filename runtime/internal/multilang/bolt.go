@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/values"
 )
 
@@ -45,7 +45,7 @@ func (m tupleMessage) frame(payload []byte) []byte {
 var noValues, _ = values.Append(nil, nil)
 
 func (b *bolt) Open(task *runtime.Task) error {
-	out, _ := (*engine.Task)(task).Collectors() // a child may emit before its first input
+	out, _ := (*core.Task)(task).Collectors() // a child may emit before its first input
 	b.out, b.inputs = (*runtime.Collector)(out), newInputs(task.Timeout())
 	if err := b.open(task, b); err != nil {
 		return err
@@ -117,7 +117,7 @@ func (b *bolt) answer(m *message) {
 	h, stray := b.inputs.recall(text(m.ID), true)
 	switch {
 	case stray != "":
-		(*engine.Collector)(b.out).StrayAnswer(fmt.Sprintf("the child process %sed %s", m.Command, stray))
+		(*core.Collector)(b.out).StrayAnswer(fmt.Sprintf("the child process %sed %s", m.Command, stray))
 	case h == nil:
 	case m.Command == "ack":
 		b.out.Ack(h.tuple)
@@ -143,7 +143,7 @@ func (b *bolt) emit(m *message) (err error) {
 	}
 	for _, id := range m.anchors() {
 		if h, stray := b.inputs.recall(id, false); stray != "" {
-			(*engine.Collector)(b.out).StrayAnchor("the child process anchored an emit to " + stray)
+			(*core.Collector)(b.out).StrayAnchor("the child process anchored an emit to " + stray)
 		} else if h != nil {
 			output.Anchors = append(output.Anchors, h.tuple)
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 // watchesPerPatience is how finely silence is counted. It is counted in watches
@@ -28,7 +28,7 @@ type role interface {
 // child is one task's conversation with its process.
 type child struct {
 	Config
-	task      *engine.Task
+	task      *core.Task
 	process   *process
 	outbox    *outbox
 	role      role
@@ -54,7 +54,7 @@ type child struct {
 
 // open starts the process and shakes hands with it.
 func (c *child) open(task *runtime.Task, role role) (err error) {
-	c.task, c.role, c.outbox = (*engine.Task)(task), role, newOutbox()
+	c.task, c.role, c.outbox = (*core.Task)(task), role, newOutbox()
 	c.logFile = &childLog{path: c.task.ChildLog(), fileSize: c.logLimit() / logFiles}
 	c.log = task.Logger().Output(c.logFile)
 	c.stderr.log, c.stderr.threadDied, c.complaint.report = c.logStderr, c.complaint.raise, c.task.Report

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
 // handshake is the host's first message, in the shape that Storm gives it.
-func handshake(task *engine.Task, own map[string]any, pidDir string) map[string]any {
+func handshake(task *core.Task, own map[string]any, pidDir string) map[string]any {
 	l := task.Layout()
 	component := l.ComponentOf(task.ID())
 	conf := map[string]any{"topology.name": l.Name, "topology.debug": false, "topology.enable.message.timeouts": l.Timeout > 0}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 // Spout returns a maker of spouts, each with a child of its own. They need
@@ -40,7 +40,7 @@ type command struct {
 var noID = json.RawMessage(`""`)
 
 func (s *spout) Open(task *runtime.Task) error {
-	_, out := (*engine.Task)(task).Collectors() // a child may emit before it is asked to
+	_, out := (*core.Task)(task).Collectors() // a child may emit before it is asked to
 	s.out = (*runtime.SpoutCollector)(out)
 	out.FinishTurns()
 	return s.open(task, s)

@@ -5,13 +5,14 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 )
 
 // Goroutines are workers in this process, on which signals are played out.
 type Goroutines struct {
-	Plan *engine.Plan
+	Plan *core.Plan
 	// Config is every worker's, but for its Settings. It needs a Network.
 	Config engine.Config
 	// Started, if set, is given each worker that has joined the run.

@@ -2,7 +2,7 @@ package topofile
 
 import (
 	"github.com/stormproof/stormproof/internal/expect"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
@@ -12,7 +12,7 @@ func (f *File) AddExpectations(path string, source []byte) error {
 	if err != nil {
 		return err
 	}
-	checkFit(more, (*engine.Plan)(f.Plan).Layout())
+	checkFit(more, (*core.Plan)(f.Plan).Layout())
 	f.Expect = expect.Join(f.Expect, more)
 	return more.At.Err()
 }

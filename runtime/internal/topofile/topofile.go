@@ -11,7 +11,7 @@ import (
 	"github.com/stormproof/stormproof/internal/expect"
 	"github.com/stormproof/stormproof/internal/setting"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
@@ -104,7 +104,7 @@ func (r reader) read(root setting.Value) (*File, error) {
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
-	if checkFit(expectations, (*engine.Plan)(plan).Layout()); root.Err() != nil {
+	if checkFit(expectations, (*core.Plan)(plan).Layout()); root.Err() != nil {
 		return nil, root.Err()
 	}
 	variant := map[string][2]string{}

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine"
+	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
@@ -25,7 +25,7 @@ func parse(t *testing.T, source string) (*File, *layout.Layout) {
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, source)
 	}
-	return file, (*engine.Plan)(file.Plan).Layout()
+	return file, (*core.Plan)(file.Plan).Layout()
 }
 
 func TestDefaults(t *testing.T) {

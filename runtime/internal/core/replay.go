@@ -1,11 +1,9 @@
-package engine
+package core
 
 import (
 	"container/heap"
 	"fmt"
 	"time"
-
-	"github.com/stormproof/stormproof/runtime/internal/link"
 )
 
 const (
@@ -63,14 +61,14 @@ func (c *SpoutCollector) handBack(m *message) {
 }
 
 func (c *SpoutCollector) owe(m *message, delay time.Duration) {
-	m.due = c.task.worker.recorder.Now() + int64(delay)
+	m.due = c.task.core.recorder.Now() + int64(delay)
 	heap.Push(&c.owed, m)
 	nudge(c.wakeReplay)
 }
 
 // endIfSpent sets aside or gives up a message that has used up max_attempts.
 func (c *SpoutCollector) endIfSpent(m *message) bool {
-	limit := c.task.worker.layout.MaxAttempts
+	limit := c.task.core.layout.MaxAttempts
 	switch {
 	case limit == 0 || m.failures < limit:
 		return false
@@ -96,7 +94,7 @@ func (c *SpoutCollector) sendDeadLetter(m *message) bool {
 }
 
 func (c *SpoutCollector) giveUp(m *message, reason string) {
-	c.task.worker.recorder.GiveUp(c.task.ID(), m.root, reason)
+	c.task.slot.spans.GiveUp(c.task.ID(), m.root, reason)
 	c.leaveUnfinished(m)
 	c.holdFor(m)
 	c.gaveUp.Do(func() {
@@ -117,60 +115,61 @@ func (c *SpoutCollector) GiveUp(id, reason string) {
 		c.inFlight++
 	} else {
 		c.giveUp(m, orNoReason(reason))
-		c.task.worker.recorder.Flush()
+		c.task.slot.commit()
+		c.task.core.recorder.Flush()
 	}
 }
 
 // replay emits owed messages as they fall due, until the task stops.
 func (c *SpoutCollector) replay() {
 	for c.lockRunning() == nil {
-		var owed debt
 		var alarm <-chan time.Time
 		waiting := len(c.owed) == 0
 		if !waiting {
-			if wait := time.Duration(c.owed[0].due - c.task.worker.recorder.Now()); wait > 0 {
+			if wait := time.Duration(c.owed[0].due - c.task.core.recorder.Now()); wait > 0 {
 				waiting, alarm = true, time.After(wait)
 			} else {
-				owed = c.replayOne(heap.Pop(&c.owed).(*message))
+				c.replayOne(heap.Pop(&c.owed).(*message))
 			}
 		}
-		c.task.slot.mu.Unlock()
-		c.pay(owed)
 		if waiting {
+			c.task.slot.commitAndUnlock()
 			select {
 			case <-alarm:
 			case <-c.wakeReplay:
 			case <-c.task.ctx.Done():
 			}
+		} else {
+			_ = c.unlockAndPay(nil) // it returns the error that it is given
 		}
 	}
 }
 
-func (c *SpoutCollector) replayOne(m *message) debt {
-	if m.timedOutAt != 0 && c.task.worker.layout.MaxAttempts > 0 {
+func (c *SpoutCollector) replayOne(m *message) {
+	if m.timedOutAt != 0 && c.task.core.layout.MaxAttempts > 0 {
 		// A timeout counts against the message only if every worker was in touch throughout.
-		now := c.task.worker.recorder.Now()
-		switch c.task.worker.mesh.Weather(time.Duration(now-m.root.End), time.Duration(now-m.timedOutAt)) {
-		case link.Unsure:
+		now := c.task.core.recorder.Now()
+		switch calm, known := c.task.core.host.Calm(time.Duration(now-m.root.End), time.Duration(now-m.timedOutAt)); {
+		case !known:
 			c.owe(m, weatherPoll)
-			return debt{}
-		case link.Calm:
+			return
+		case calm:
 			m.failures++
 		}
 		if m.timedOutAt = 0; c.endIfSpent(m) {
-			return debt{}
+			return
 		}
 	}
 	if !c.replays(m) {
 		c.handBack(m)
-		return debt{}
+		return
 	}
 	edges, err := c.route(&m.out, 1)
 	if err != nil { // only a custom grouping can change its mind
-		c.task.Report(fmt.Errorf("cannot replay message %q: %w", m.id, err))
+		c.task.report(fmt.Errorf("cannot replay message %q: %w", m.id, err))
 		m.failures++
 		c.retry(m, backoff(m.failures))
-		return debt{}
+		return
 	}
-	return c.attempt(m, edges, nil)
+	c.attempt(m, edges, nil)
 }

@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"errors"
@@ -11,6 +11,9 @@ import (
 
 // stuckAfter is how long a call must have lasted to be named when the run aborts.
 const stuckAfter = time.Second
+
+// longestTick is the most that counts of the time between two ticks. More is a pause of the worker.
+const longestTick = 300 * time.Millisecond
 
 // call is the method of its code that a task is in. Tasks only note which, and
 // the worker's ticks time it, so that no tuple pays for a reading of the clock.
@@ -50,9 +53,9 @@ func (t *Task) enter(m method) {
 
 // timeCalls is called under lockAll. It leaves out the time that is no fault of
 // a task: its waits for others, and the worker's pauses.
-func (w *Worker) timeCalls() {
+func (w *Core) timeCalls() {
 	now := w.recorder.Now()
-	passed := min(time.Duration(now-w.callsTimed), 3*dozingTick)
+	passed := min(time.Duration(now-w.callsTimed), longestTick)
 	w.callsTimed = now
 	for _, s := range w.slots {
 		t := s.task()
@@ -79,7 +82,7 @@ func (t *Task) stuck() string {
 	if c := t.spout; c != nil {
 		if unheard := len(c.news) + int(c.untold.Load()); unheard > 0 && t.call.method != openMethod {
 			return words + ", with " + plain.Count(unheard, "outcome") + " that it has not heard"
-		} else if t.call.method == nextMethod && !c.finishesTurns && !t.worker.draining {
+		} else if t.call.method == nextMethod && !c.finishesTurns && !t.core.draining {
 			return "" // it may wait for its source
 		}
 	}
@@ -87,15 +90,16 @@ func (t *Task) stuck() string {
 }
 
 // reportStuck is called under lockAll, as the run aborts.
-func (w *Worker) reportStuck() {
+func (w *Core) reportStuck() {
 	for _, s := range w.slots {
 		if words := s.task().stuck(); words != "" {
-			s.task().Report(errors.New(words))
+			s.task().report(errors.New(words))
 		}
 	}
 }
 
-func (w steered) Stuck() string {
+// Stuck names the tasks that are stuck, and where.
+func (w *Core) Stuck() string {
 	const mostNamed = 3
 	defer w.lockAll()()
 	var tasks []string

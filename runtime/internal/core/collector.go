@@ -1,10 +1,11 @@
-package engine
+package core
 
 import (
 	"cmp"
 	"errors"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/arena"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -18,6 +19,7 @@ type Collector struct {
 	executing bool
 	held      holdings
 	emits     uint64
+	tuples    arena.Arena[Tuple]
 
 	strayAnswers, strayAnchors int
 
@@ -27,7 +29,7 @@ type Collector struct {
 }
 
 // newCollector is called under the slot's lock.
-func (w *Worker) newCollector(s *slot) *Collector {
+func (w *Core) newCollector(s *slot) *Collector {
 	c := &Collector{emitter: w.newEmitter(s), inbox: s.inbox, executing: true} // Open counts as work
 	c.held.init(w.layout.Timeout)
 	s.bolt, c.task.bolt = c, c
@@ -40,38 +42,34 @@ func (c *Collector) revoke() {
 }
 
 func (c *Collector) idle(now int64) bool {
-	return !c.executing && c.held.count(now) == 0 && c.inbox.empty()
+	return !c.executing && c.held.count(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
 }
 
 // Emit sends a tuple. If chosen is not nil, it gets the targets.
 func (c *Collector) Emit(anchors []*Tuple, o Output, chosen *[]int) error {
-	out, err := c.prepare(o)
-	if err == nil {
-		err = c.lockRunning()
+	if err := c.lockRunning(); err != nil {
+		return err
 	}
-	if err != nil {
-		return c.refuse(err)
-	}
-	owed, err := c.emit(anchors, &out, chosen)
-	c.task.slot.mu.Unlock()
-	if err != nil {
-		return c.refuse(err)
-	}
-	c.pay(owed)
-	return nil
+	return c.unlockAndPay(c.emit(anchors, o, chosen))
 }
 
-func (c *Collector) emit(anchors []*Tuple, out *outgoing, chosen *[]int) (debt, error) {
+func (c *Collector) emit(anchors []*Tuple, o Output, chosen *[]int) error {
+	out, err := c.prepare(o)
+	if err != nil {
+		return err
+	}
 	trees, err := c.gather(anchors)
 	if err != nil {
-		return debt{}, err
+		return err
 	}
-	edges, err := c.route(out, trees)
+	edges, err := c.route(&out, trees)
 	if err != nil {
-		return debt{}, err
+		return err
 	}
-	emit := c.record(out, tracing.Emit{Anchors: c.parents})
-	return c.dispatch(out, emit, acker.Join(c.live, edges), chosen), nil
+	emit := c.record(&out, &tracing.Emit{Anchors: c.parents})
+	c.dispatch(&out, emit, acker.Join(c.live, edges), chosen)
+	c.task.slot.commitUnless(c.executing, emit.End)
+	return nil
 }
 
 // gather finds an emit's distinct anchors, and which are live. It returns the
@@ -112,34 +110,20 @@ func (c *Collector) ack(in *Tuple, rejection string) {
 	if !c.lockToAnswer(in) {
 		return
 	}
-	w := c.task.worker
+	s := c.task.slot
 	var ack tracing.Span
 	if rejection == "" {
-		ack = w.recorder.Ack(c.task.ID(), in.transfer)
+		ack = s.spans.Ack(s.id, in.transfer)
 	} else {
-		ack = w.recorder.Reject(c.task.ID(), in.transfer, rejection)
+		ack = s.spans.Reject(s.id, in.transfer, rejection)
 	}
-	// Acks for other workers are queued under the lock, and those for this one after it.
-	peers, anyHere := w.routes.Load().peers, false
-	if in.state == unanswered {
-		for i, tree := range in.anchor.Trees {
-			if peer := peers[tree.Spout]; peer != nil {
-				peer.Answer(in.anchor.Ack(i, ack.ID))
-				c.wakes.owe(peer.Writer())
-			} else {
-				anyHere = true
-			}
-		}
-		c.wakes.payUnless(c.moreToCome())
-	}
-	if c.unlockAnswered(in) && anyHere {
-		// An answered tuple takes no more children, so its edges stand still.
-		for i, tree := range in.anchor.Trees {
-			if peers[tree.Spout] == nil {
-				w.slots[tree.Spout].hear(in.anchor.Ack(i, ack.ID))
-			}
+	if c.noteAnswer(in) {
+		for i := range in.anchor.Trees {
+			s.addAnswer(in.anchor.Ack(i, ack.ID))
 		}
 	}
+	s.commitUnless(c.executing, ack.End)
+	s.mu.Unlock()
 }
 
 // Fail fails a tuple.
@@ -147,10 +131,10 @@ func (c *Collector) Fail(in *Tuple, reason string) {
 	if !c.lockToAnswer(in) {
 		return
 	}
-	w := c.task.worker
-	w.recorder.Fail(c.task.ID(), in.transfer, orNoReason(reason))
-	if c.unlockAnswered(in) {
-		w.tellTrees(in.anchor.Trees, acker.Fail)
+	s := c.task.slot
+	defer s.commitAndUnlock()
+	if s.spans.Fail(s.id, in.transfer, orNoReason(reason)); c.noteAnswer(in) {
+		s.tellTrees(in.anchor.Trees, acker.Fail)
 	}
 }
 
@@ -159,13 +143,11 @@ func (c *Collector) ExtendTimeout(in *Tuple) {
 	if !c.lockToAnswer(in) {
 		return
 	}
-	held := in.state == unanswered
-	if held {
+	defer c.task.slot.commitAndUnlock()
+	if in.state == unanswered {
 		c.held.remove(in)
-		c.held.add(in, c.task.worker.recorder.Now())
-	}
-	if c.task.slot.mu.Unlock(); held {
-		c.task.worker.tellTrees(in.anchor.Trees, acker.Extend)
+		c.held.add(in, c.task.core.recorder.Now())
+		c.task.slot.tellTrees(in.anchor.Trees, acker.Extend)
 	}
 }
 
@@ -178,7 +160,7 @@ func (c *Collector) lockToAnswer(in *Tuple) bool {
 		c.task.log.Error().Msg("ignored an answer to a tuple that was not handed to this bolt")
 		return false
 	}
-	c.task.worker.pause.Pass()
+	c.task.core.pause.Pass()
 	c.task.slot.mu.Lock()
 	if c.revoked || in.state == forfeited {
 		c.task.slot.mu.Unlock()
@@ -187,11 +169,10 @@ func (c *Collector) lockToAnswer(in *Tuple) bool {
 	return true
 }
 
-// unlockAnswered reports whether the answer just recorded was the tuple's first.
-func (c *Collector) unlockAnswered(in *Tuple) (first bool) {
+// noteAnswer reports whether the answer just recorded was the tuple's first.
+func (c *Collector) noteAnswer(in *Tuple) (first bool) {
 	first = in.state == unanswered
 	in.state = answered
 	c.held.remove(in)
-	c.task.slot.mu.Unlock()
 	return first
 }

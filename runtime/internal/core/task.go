@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"context"
@@ -12,18 +12,17 @@ import (
 	"github.com/rs/zerolog"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/stormproof/stormproof/runtime/internal/engine/ownspans"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
 // Task is one life of a task's code. runtime.Task explains its methods.
 type Task struct {
-	worker     *Worker
+	core       *Core
 	slot       *slot
 	ctx        context.Context
 	cancel     context.CancelFunc
 	log        zerolog.Logger
-	spans      *ownspans.Provider
+	spans      OwnSpans
 	checkpoint string
 	// One of these is the task's collector.
 	bolt  *Collector
@@ -40,12 +39,12 @@ type Task struct {
 	awaited  string        // outside the run
 }
 
-func (w *Worker) newTask(s *slot) *Task {
-	t := &Task{worker: w, slot: s, log: w.log.With().Str("component", s.component.Name).Int("task", s.id).Logger()}
+func (w *Core) newTask(s *slot) *Task {
+	t := &Task{core: w, slot: s, log: w.config.Log.With().Str("component", s.component.Name).Int("task", s.id).Logger()}
 	if s.crashes > 0 {
 		t.delay = min(firstRestartDelay<<s.crashes, longestBackoff)
 	}
-	t.spans = w.ownSpans.Provider(s.component.Name)
+	t.spans = w.host.OwnSpans(s.component.Name)
 	t.ctx, t.cancel = context.WithCancel(t.spans.Context())
 	return t
 }
@@ -57,12 +56,18 @@ func (t *Task) Parallelism() int         { return len(t.slot.component.Tasks) }
 func (t *Task) Context() context.Context { return t.ctx }
 func (t *Task) Logger() *zerolog.Logger  { return &t.log }
 func (t *Task) Checkpoint() string       { return t.checkpoint }
-func (t *Task) FlushSpans()              { t.worker.recorder.Flush() }
-func (t *Task) RunEnded() bool           { return t.worker.runEnded.Load() }
+func (t *Task) ChildLog() string         { return t.core.host.ChildLog(t.ID()) }
+func (t *Task) RunEnded() bool           { return t.core.runEnded.Load() }
+
+func (t *Task) FlushSpans() {
+	t.slot.mu.Lock()
+	t.slot.commitAndUnlock()
+	t.core.recorder.Flush()
+}
 
 // Agree returns the first value that a task of the component proposed under name.
 func (t *Task) Agree(name, proposal string) (string, error) {
-	return t.worker.dir.Agree(t.slot.component.Tasks[0], name, proposal)
+	return t.core.host.Agree(t.slot.component.Tasks[0], name, proposal)
 }
 
 func (t *Task) TracerProvider() trace.TracerProvider { return t.spans }
@@ -71,7 +76,7 @@ func (t *Task) TracerProvider() trace.TracerProvider { return t.spans }
 func (t *Task) Collectors() (*Collector, *SpoutCollector) { return t.bolt, t.spout }
 
 // Layout returns the topology that the task is part of.
-func (t *Task) Layout() *layout.Layout { return t.worker.layout }
+func (t *Task) Layout() *layout.Layout { return t.core.layout }
 
 func (t *Task) DirectTasks(stream string) []int {
 	if output := t.slot.component.Output(stream); output != nil {
@@ -101,7 +106,7 @@ func guard(code func() error) (err error) {
 
 // spawn runs the task's code in a goroutine of its own.
 func (t *Task) spawn(run func()) {
-	t.worker.tasks.Go(func() {
+	t.core.tasks.Go(func() {
 		returned := false
 		defer func() {
 			if !returned {
@@ -122,12 +127,12 @@ func (t *Task) open() (code Code, opened bool) {
 			return code, false
 		}
 	}
-	if !t.worker.mayCall() {
+	if !t.core.mayCall() {
 		return code, false
 	}
 	t.enter(openMethod)
 	err := guard(func() error {
-		if code = t.worker.makers[t.Component()](); t.spout != nil {
+		if code = t.core.makers[t.Component()](); t.spout != nil {
 			t.spout.commit = code.Commit
 		}
 		if code.Open == nil {
@@ -142,7 +147,7 @@ func (t *Task) open() (code Code, opened bool) {
 }
 
 func (t *Task) close(code Code) {
-	if code.Close != nil && t.worker.mayCall() {
+	if code.Close != nil && t.core.mayCall() {
 		if err := guard(code.Close); err != nil {
 			t.logError(fmt.Errorf("cannot close: %w", err))
 		}
@@ -151,18 +156,25 @@ func (t *Task) close(code Code) {
 
 // Report records, from any goroutine, that the task's code went wrong and goes on.
 func (t *Task) Report(err error) {
-	t.worker.recorder.Error(t.ID(), err.Error())
+	t.slot.mu.Lock()
+	defer t.slot.commitAndUnlock()
+	t.report(err)
+}
+
+// report is called under the slot's lock.
+func (t *Task) report(err error) {
+	t.slot.spans.Error(t.ID(), err.Error())
 	t.countError(err)
 }
 
 // reportRestart is called under the slot's lock, as one step with the restart.
 func (t *Task) reportRestart(err error) {
-	t.worker.recorder.Restart(t.ID(), err.Error())
+	t.slot.spans.Restart(t.ID(), err.Error())
 	t.countError(err)
 }
 
 func (t *Task) countError(err error) {
-	t.worker.taskErrors.Add(1)
+	t.core.taskErrors.Add(1)
 	t.logError(err)
 }
 
@@ -178,9 +190,9 @@ func (t *Task) logError(err error) {
 // abort reports err and ends the run. The caller holds no slot's lock.
 func (t *Task) abort(err error) {
 	t.Report(err)
-	t.worker.Abort(fmt.Sprintf("%s: %v", t.title(), err))
+	t.core.host.Abort(fmt.Sprintf("%s: %v", t.title(), err))
 }
 
 func (t *Task) title() string {
-	return fmt.Sprintf("%s task %d on %s", t.Component(), t.ID(), t.worker.config.Name)
+	return fmt.Sprintf("%s task %d on %s", t.Component(), t.ID(), t.core.config.Worker)
 }

@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"fmt"
@@ -35,7 +35,7 @@ func (t *Task) Crash(err error, worked bool) {
 	s.mu.Unlock()
 	switch {
 	case !current:
-	case t.worker.layout.OnError == layout.StopRun:
+	case t.core.layout.OnError == layout.StopRun:
 		t.abort(err)
 	case crashes == mostCrashes:
 		t.abort(fmt.Errorf("%w; that is %d times in a row without doing any work", err, crashes))

@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"errors"
@@ -11,10 +11,10 @@ import (
 
 	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 	"github.com/stormproof/stormproof/runtime/internal/grouping"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
-	"github.com/stormproof/stormproof/runtime/internal/link"
 	"github.com/stormproof/stormproof/runtime/internal/values"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -44,10 +44,8 @@ type emitter struct {
 	revoked  bool
 	choosers [][]grouping.Chooser // by position in Outputs and in Subscriptions
 	isLocal  func(task int) bool
-	wakes    wakes
-	// lastEmit is the time of the latest emit, and inStreak says that the one before was just before it.
-	lastEmit int64
-	inStreak bool
+	// spare is the unused rest of the memory that payloads are cut from.
+	spare []byte
 	// Scratch for the emit in progress.
 	targets  []int
 	backward []bool
@@ -55,8 +53,8 @@ type emitter struct {
 	text     []byte
 }
 
-func (w *Worker) newEmitter(s *slot) emitter {
-	e := emitter{task: w.newTask(s), keySalt: xxhash.Sum64String(w.run), isLocal: w.isLocal, wakes: wakes{slot: s}}
+func (w *Core) newEmitter(s *slot) emitter {
+	e := emitter{task: w.newTask(s), keySalt: xxhash.Sum64String(w.config.Run), isLocal: w.isLocal}
 	for _, stream := range s.component.Outputs {
 		var choosers []grouping.Chooser
 		for _, sub := range stream.Subscriptions {
@@ -71,6 +69,7 @@ func (w *Worker) newEmitter(s *slot) emitter {
 	return e
 }
 
+// prepare is called under the slot's lock.
 func (e *emitter) prepare(o Output) (out outgoing, err error) {
 	component := e.task.slot.component
 	out = outgoing{stream: component.Output(o.Stream), direct: o.Task}
@@ -88,7 +87,13 @@ func (e *emitter) prepare(o Output) (out outgoing, err error) {
 	case o.Task != 0 && !slices.Contains(stream.DirectTasks, o.Task):
 		return out, fmt.Errorf("task %d is no direct subscriber of stream %q", o.Task, stream.Name)
 	}
-	out.payload, err = values.Append(make([]byte, 0, 24), o.Values)
+	const leastSpare, chunk = 128, 1024
+	if cap(e.spare) < leastSpare {
+		e.spare = make([]byte, 0, chunk)
+	}
+	if out.payload, err = values.Append(e.spare, o.Values); len(out.payload) <= cap(e.spare) {
+		e.spare, out.payload = out.payload[len(out.payload):], slices.Clip(out.payload)
+	}
 	return out, err
 }
 
@@ -104,9 +109,9 @@ func (e *emitter) refuse(err error) error {
 // lockRunning takes the slot's lock at a moment when the task may emit.
 func (e *emitter) lockRunning() error {
 	for {
-		e.task.worker.pause.Pass()
+		e.task.core.pause.Pass()
 		e.task.slot.mu.Lock()
-		revoked, resumed := e.revoked, e.task.worker.resumed
+		revoked, resumed := e.revoked, e.task.core.resumed
 		if !revoked && resumed == nil {
 			return nil
 		}
@@ -124,8 +129,8 @@ func (e *emitter) lockRunning() error {
 // route chooses the targets of a tuple in so many trees, and an edge for each
 // copy. It returns the XOR of the edges.
 func (e *emitter) route(out *outgoing, trees int) (edges uint64, err error) {
-	if size := link.Size(out.payload, trees); size > link.MaxCopySize {
-		return 0, fmt.Errorf("a tuple of %d bytes is over the limit of %d", size, link.MaxCopySize)
+	if size := cargo.Size(out.payload, trees); size > cargo.MaxSize {
+		return 0, fmt.Errorf("a tuple of %d bytes is over the limit of %d", size, cargo.MaxSize)
 	}
 	e.targets, e.backward, e.edges = e.targets[:0], e.backward[:0], e.edges[:0]
 	for i, chooser := range e.choosers[out.stream.Index-out.stream.From.Outputs[0].Index] {
@@ -142,74 +147,45 @@ func (e *emitter) route(out *outgoing, trees int) (edges uint64, err error) {
 }
 
 // record completes and records the emit that was just routed.
-func (e *emitter) record(out *outgoing, event tracing.Emit) tracing.Span {
+func (e *emitter) record(out *outgoing, event *tracing.Emit) tracing.Span {
 	event.Task, event.Stream, event.Targets = e.task.ID(), out.stream.Name, e.targets
 	event.Digest = xxhash.Sum64(out.payload)
-	if e.task.worker.config.RecordValues {
+	if e.task.core.config.RecordValues {
 		e.text = values.AppendJSON(e.text[:0], out.payload)
 		event.Values = e.text
 	}
 	e.task.slot.progress.Emitted++
-	emit := e.task.worker.recorder.Emit(event)
-	e.lastEmit, e.inStreak = emit.End, emit.End-e.lastEmit < int64(streakGap)
-	return emit
+	return e.task.slot.spans.Emit(*event)
 }
 
-// debt is what an emit must do about full windows, once it holds no lock.
-type debt struct {
-	windows []fullWindow
-	flooded int // a task in a cycle that is past credit.CycleLimit
-}
-
-type fullWindow struct {
-	*credit.Window
-	task int
-}
-
-// dispatch queues the copies of the emit that was just recorded.
-func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree, chosen *[]int) (owed debt) {
-	w := e.task.worker
-	peers := w.routes.Load().peers
-	c := link.Copy{Source: e.task.ID(), Stream: out.stream.Index, Emit: emit, Trees: trees, Payload: out.payload}
+// dispatch adds the copies of the emit that was just recorded to the batch.
+func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree, chosen *[]int) {
+	c := cargo.Copy{Source: e.task.ID(), Stream: out.stream.Index, Emit: emit, Trees: trees, Payload: out.payload}
 	for i, target := range e.targets {
 		c.Target, c.Edge = target, e.edges[i]
-		var window *credit.Window
-		var load int64
-		if peer := peers[target]; peer != nil {
-			window, load = peer.Send(&c)
-			e.wakes.owe(peer.Writer())
-		} else {
-			inbox := w.slots[target].inbox
-			window, load = &inbox.window, inbox.window.Charge(c.Cost())
-			inbox.entrance.Push(Arrival{Copy: c, Local: true, Sender: inbox})
-			e.wakes.owe(inbox.wake)
-		}
-		switch {
-		case e.backward[i] && load > credit.CycleLimit:
-			owed.flooded = target
-		case !e.backward[i] && load > credit.Size: // so no wait is circular
-			owed.windows = append(owed.windows, fullWindow{window, target})
-		}
+		e.task.slot.addCopy(&c, e.backward[i])
 	}
-	e.wakes.payUnless(len(owed.windows) == 0 && e.moreToCome())
 	if chosen != nil {
 		*chosen = slices.Clone(e.targets)
 	}
-	return owed
 }
 
-// moreToCome guesses whether the task is about to emit or ack again.
-func (e *emitter) moreToCome() bool {
-	if bolt := e.task.bolt; bolt != nil {
-		return bolt.inbox.next < len(bolt.inbox.batch)
+// unlockAndPay ends an emit, and waits while a receiver is far behind.
+func (e *emitter) unlockAndPay(err error) error {
+	owed := e.task.slot.debt()
+	if e.task.slot.mu.Unlock(); owed != nil {
+		e.pay(owed)
 	}
-	return e.inStreak
+	if err != nil {
+		return e.refuse(err)
+	}
+	return nil
 }
 
-func (e *emitter) pay(owed debt) {
+func (e *emitter) pay(owed *debt) {
 	if owed.flooded != 0 {
 		e.task.abort(fmt.Errorf("a cycle grows without bound: more than %d copies, or as many KiB, wait for %s task %d",
-			credit.CycleLimit, e.task.worker.layout.ComponentOf(owed.flooded).Name, owed.flooded))
+			credit.CycleLimit, e.task.core.layout.ComponentOf(owed.flooded).Name, owed.flooded))
 	}
 	for _, window := range owed.windows {
 		e.task.waiting.Add(1)

@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"github.com/stormproof/stormproof/runtime/internal/acker"
@@ -8,7 +8,7 @@ import (
 )
 
 // Parts can wrap or replace the parts that a worker is built from. Each function
-// is called as its part is made, and may be nil. The engine records what the
+// is called as its part is made, and may be nil. The core records what the
 // parts then do, right or wrong.
 type Parts struct {
 	// Chooser is one sender's grouping for one subscription. It runs under the sender's lock.

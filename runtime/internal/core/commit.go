@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"context"
@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/stormproof/stormproof/runtime/internal/checkpoint"
 	"github.com/stormproof/stormproof/runtime/internal/ledger"
 )
 
 const (
 	// commitInterval bounds how much a source delivers again after a crash.
 	commitInterval = 200 * time.Millisecond
-	// lastCommitTime is less than closeTime, so that the spout can still be closed.
+	// CloseTime is how long a stopping worker waits for its tasks' code to return.
+	CloseTime = 2 * time.Second
+	// lastCommitTime is less than CloseTime, so that the spout can still be closed.
 	lastCommitTime = time.Second
 )
 
@@ -69,17 +70,13 @@ func (c *SpoutCollector) finishMessage(m *message) {
 	}
 }
 
-func (t *Task) checkpointFile() checkpoint.File {
-	return checkpoint.File{Path: t.worker.dir.Checkpoint(t.ID()), Run: t.worker.run, Component: t.Component(), Task: t.ID()}
-}
-
 // SaveCheckpoint ends the run if it cannot.
 func (t *Task) SaveCheckpoint(id string) error {
-	if !t.worker.mayCall() {
+	if !t.core.mayCall() {
 		return ErrStopped
 	}
-	t.worker.recorder.Flush() // a successor will skip these messages
-	err := t.checkpointFile().Save(id)
+	t.FlushSpans() // a successor will skip these messages
+	err := t.core.host.SaveCheckpoint(t.ID(), id)
 	if err != nil {
 		t.abort(err)
 	}
@@ -118,11 +115,11 @@ func (t *Task) Commit(ctx context.Context) error {
 	}
 	c.committing <- struct{}{}
 	defer func() { <-c.committing }()
-	if !t.worker.mayCall() {
+	if !t.core.mayCall() {
 		return ErrStopped
 	}
 	doneThrough, moved := c.recordCommits()
-	if t.worker.killed.Load() { // its journal has ended
+	if t.core.killed.Load() { // its journal has ended
 		return ErrStopped
 	}
 	if doneThrough != "" && doneThrough != c.saved {
@@ -134,7 +131,7 @@ func (t *Task) Commit(ctx context.Context) error {
 	if len(moved) == 0 {
 		return nil
 	}
-	t.worker.recorder.Flush()
+	t.core.recorder.Flush()
 	if err := guard(func() error { return c.commit(ctx, moved) }); err != nil {
 		if _, panicked := errors.AsType[*panicError](err); panicked {
 			t.abort(err)
@@ -152,7 +149,7 @@ func (t *Task) Commit(ctx context.Context) error {
 // recordCommits also returns the last message without a partition that is finished with all before it, or "".
 func (c *SpoutCollector) recordCommits() (doneThrough string, moved []Position) {
 	c.task.slot.mu.Lock()
-	defer c.task.slot.mu.Unlock()
+	defer c.task.slot.commitAndUnlock()
 	for _, p := range c.partitions {
 		if offset := p.position(); offset > p.committed && c.commit != nil {
 			if moved = append(moved, Position{p, offset}); offset > p.recorded {

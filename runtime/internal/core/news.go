@@ -1,4 +1,6 @@
-package engine
+package core
+
+import "slices"
 
 // unheardLimit is how many outcomes may wait for Next before that is logged.
 const unheardLimit = 100_000
@@ -8,34 +10,32 @@ type outcome struct {
 	failed *failure // or nil, if it was acked
 }
 
-// conclude takes a message out of flight, and queues the news for the spout.
+// conclude ends a message. It stays in flight until the keeper has written its last span.
 func (c *SpoutCollector) conclude(news outcome) {
-	c.inFlight--
-	if c.listening {
-		if news.failed != nil {
-			c.newsDue = 0
-		} else if len(c.news) == 0 {
-			c.newsDue = c.lastEmit + int64(longestPutOff)
-		}
-		if c.news = append(c.news, news); len(c.news) == unheardLimit {
+	if c.concluded = append(c.concluded, news); len(c.concluded) == 1 {
+		nudge(c.answers.wake)
+	}
+}
+
+// publish takes the oldest concluded messages out of flight, and queues the news for the spout.
+func (c *SpoutCollector) publish(count int) {
+	if count == 0 {
+		return
+	}
+	if before := len(c.news); c.listening {
+		if c.news = append(c.news, c.concluded[:count]...); before < unheardLimit && len(c.news) >= unheardLimit {
 			c.task.log.Warn().Int("outcomes", unheardLimit).Msg("the spout hears of no outcome until its call returns")
 		}
-		if c.wakeListener != nil {
-			nudge(c.wakeListener)
-		}
+		nudge(c.wakeListener)
+	}
+	if c.inFlight, c.concluded = c.inFlight-count, slices.Delete(c.concluded, 0, count); len(c.concluded) > 0 {
+		nudge(c.answers.wake)
 	}
 	if c.room != nil {
 		close(c.room)
 		c.room = nil
 	}
 	nudge(c.wake)
-}
-
-// newsCanWait lets a spout that is emitting without pause hear many acks at once,
-// since each telling costs a write. To the spout it is as if they came a little later.
-func (c *SpoutCollector) newsCanWait() bool {
-	limit := c.policy.MaxPending
-	return c.inStreak && (limit == 0 || c.inFlight+len(c.news) < limit) && c.task.worker.recorder.Now() < c.newsDue
 }
 
 // listen tells the outcomes beside Next, until the task has stopped.
@@ -62,9 +62,8 @@ func (c *SpoutCollector) tell(code Code, news []outcome) {
 	if code.Ack == nil {
 		return
 	}
-	c.task.worker.recorder.Flush()
 	for i, heard := range news {
-		if !c.task.worker.mayCall() {
+		if !c.task.core.mayCall() {
 			return
 		}
 		c.untold.Store(int64(len(news) - i - 1))

@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"errors"
@@ -7,13 +7,14 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/values"
 	"github.com/stormproof/stormproof/tracing"
 )
 
 // startBolt is called under lockAll.
-func (w *Worker) startBolt(s *slot) {
+func (w *Core) startBolt(s *slot) {
 	s.inbox = w.newInbox()
 	first := w.newCollector(s)
 	first.task.spawn(func() {
@@ -39,7 +40,7 @@ func (c *Collector) run() {
 		defer ticker.Stop()
 		ticks = ticker.C
 	}
-	for in := c.next(ticks); in != nil && c.task.worker.mayCall(); in = c.next(ticks) {
+	for in := c.next(ticks); in != nil && c.task.core.mayCall(); in = c.next(ticks) {
 		err := c.execute(code, in)
 		if in.IsTick() {
 			tickIsDue(ticks) // one that fell due meanwhile would starve the tuples
@@ -48,9 +49,9 @@ func (c *Collector) run() {
 		case err == nil || c.task.ctx.Err() != nil:
 		case errors.Is(err, ErrStopped): // no error, but the bolt has not seen to in
 			c.failFor(in, err)
-		case c.task.worker.layout.OnError == layout.StopRun:
+		case c.task.core.layout.OnError == layout.StopRun:
 			c.task.abort(err)
-		case c.task.worker.layout.OnError == layout.RestartTask:
+		case c.task.core.layout.OnError == layout.RestartTask:
 			c.restart(in, err)
 		default:
 			c.task.Report(err)
@@ -78,9 +79,9 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 	s := c.task.slot
 	for tickDue := ticks != nil && tickIsDue(ticks); ; {
 		var in *Tuple
-		c.task.worker.pause.Pass()
+		c.task.core.pause.Pass()
 		s.mu.Lock()
-		revoked, resumed := c.revoked, c.task.worker.resumed
+		revoked, resumed := c.revoked, c.task.core.resumed
 		if running := !revoked && resumed == nil; running && tickDue {
 			in = c.newTick()
 		} else if running {
@@ -90,7 +91,7 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 			c.task.call = call{method: executeMethod}
 		} else {
 			c.task.call = call{}
-			c.wakes.pay()
+			s.commit()
 		}
 		s.mu.Unlock()
 		if in != nil || revoked {
@@ -112,7 +113,7 @@ func (c *Collector) transfer() *Tuple {
 	if a == nil {
 		return nil
 	}
-	w, s := c.task.worker, c.task.slot
+	w, s := c.task.core, c.task.slot
 	stream := w.layout.Streams[a.Stream]
 	event := tracing.Transfer{Emit: a.Emit, Source: a.Source, Task: s.id, Local: a.Local, Digest: xxhash.Sum64(a.Payload)}
 	if key := stream.SubscriptionOf(s.component).Key; key != nil {
@@ -123,57 +124,62 @@ func (c *Collector) transfer() *Tuple {
 		}
 		event.Key = c.text
 	}
-	in := &Tuple{
-		owner: c, stream: stream, source: a.Source, payload: a.Payload, transfer: w.recorder.Transfer(event),
-		anchor: acker.Anchor{Edge: a.Edge, Trees: a.Trees},
-	}
-	a.Sender.Credit(&a.Copy)
+	in := c.newTuple(a)
+	in.owner, in.stream, in.source, in.payload, in.transfer = c, stream, a.Source, a.Payload, s.spans.Transfer(event)
+	in.anchor.Edge, in.anchor.Trees = a.Edge, a.Trees
 	c.held.add(in, in.transfer.End)
 	s.progress.Transferred++
+	s.addCredit(a)
+	s.commitUnless(true, in.transfer.End)
 	return in
+}
+
+// newTuple takes from a slab. A tuple that is kept keeps its slab, so a large one gets none.
+func (c *Collector) newTuple(a *Arrival) *Tuple {
+	const largestInSlab, slab = 256, 16
+	if cargo.Size(a.Payload, len(a.Trees)) > largestInSlab {
+		return new(Tuple)
+	}
+	return &c.tuples.Take(1, min(slab, 1+c.inbox.backlog()))[0]
 }
 
 // failFor fails in on the bolt's behalf.
 func (c *Collector) failFor(in *Tuple, err error) {
-	w, s := c.task.worker, c.task.slot
+	s := c.task.slot
 	s.mu.Lock()
-	var trees []acker.Tree
+	defer s.commitAndUnlock()
 	if !c.revoked {
-		trees = c.forfeit(trees, in, w.recorder.Fail, err.Error())
+		c.forfeit(in, s.spans.Fail, err.Error())
 	}
-	s.mu.Unlock()
-	w.tellTrees(trees, acker.Fail)
 }
 
 // restart fails culprit, if the error is known to be about one tuple, and then
 // all that the bolt holds. It makes the collector for the next bolt.
 func (c *Collector) restart(culprit *Tuple, err error) {
-	w, s := c.task.worker, c.task.slot
+	s := c.task.slot
 	s.mu.Lock()
-	var trees []acker.Tree
+	defer s.commitAndUnlock()
 	if c.revoked {
 		c.task.logError(err)
-	} else {
-		c.task.reportRestart(err)
-		trees = c.forfeit(trees, culprit, w.recorder.Fail, err.Error())
-		reason := "the task was restarted after " + err.Error()
-		for held := c.held.oldestTracked(); held != nil; held = c.held.oldestTracked() {
-			trees = c.forfeit(trees, held, w.recorder.FailForRestart, reason)
-		}
-		c.revoke()
-		c.successor = w.newCollector(s)
+		return
 	}
-	s.mu.Unlock()
-	w.tellTrees(trees, acker.Fail)
+	c.task.reportRestart(err)
+	c.forfeit(culprit, s.spans.Fail, err.Error())
+	reason := "the task was restarted after " + err.Error()
+	for held := c.held.oldestTracked(); held != nil; held = c.held.oldestTracked() {
+		c.forfeit(held, s.spans.FailForRestart, reason)
+	}
+	c.revoke()
+	c.successor = c.task.core.newCollector(s)
 }
 
-// forfeit fails a tuple unless it was answered, and appends the trees to be told.
-func (c *Collector) forfeit(trees []acker.Tree, in *Tuple, record func(int, tracing.Span, string), reason string) []acker.Tree {
+// forfeit fails a tuple unless it was answered.
+func (c *Collector) forfeit(in *Tuple, record func(int, tracing.Span, string), reason string) {
 	if in == nil || in.IsTick() || in.state != unanswered {
-		return trees
+		return
 	}
 	record(c.task.ID(), in.transfer, reason)
 	in.state = forfeited
 	c.held.remove(in)
-	return append(trees, in.anchor.Trees...)
+	c.task.slot.tellTrees(in.anchor.Trees, acker.Fail)
 }

@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"context"
@@ -35,9 +35,10 @@ type SpoutCollector struct {
 	// wakeListener is nil unless outcomes are told beside Next.
 	wakeListener chan struct{}
 	closed       chan struct{} // once the spout is closed
-	emits        atomic.Uint64 // of the spout itself, not of replays
+	answers      queue[acker.Answer]
 	untold       atomic.Int64  // outcomes that were taken from news, and are yet to be told
 	gaveUp       sync.Once     // for the log
+	pause        time.Duration // the last rest of the spout's goroutine, if Next has not emitted since
 
 	// Guarded by the slot's lock.
 	phase     spoutPhase
@@ -48,16 +49,19 @@ type SpoutCollector struct {
 	// finishesTurns lets a call of Next that began before a drain go on emitting.
 	finishesTurns bool
 	burst         bool // was recorded
-	news          []outcome
-	newsDue       int64
-	roots         Acker
-	lastRoot      uint64        // counts up from a random id, so that no other spout's roots share them
-	inFlight      int           // messages that have a root, or are owed one
-	room          chan struct{} // closed when inFlight falls; nil if nobody waits
-	owed          replayQueue
-	failed        failures
-	spare         []*message
-	trees         arena.Arena[acker.Tree]
+	// emitted says that the spout itself, not a replay, has emitted since Next was last called.
+	emitted         bool
+	lastEmit        int64
+	heard           []acker.Answer // the last that were taken from answers
+	concluded, news []outcome
+	roots           Acker
+	lastRoot        uint64        // counts up from a random id, so that no other spout's roots share them
+	inFlight        int           // messages that have a root, or are owed one
+	room            chan struct{} // closed when inFlight falls; nil if nobody waits
+	owed            replayQueue
+	failed          failures
+	spare           []*message
+	trees           arena.Arena[acker.Tree]
 }
 
 type spoutPhase uint8
@@ -70,7 +74,7 @@ const (
 
 // startSpout is called under the slot's lock. The new spout is not opened before
 // predecessor, if there is one, has closed.
-func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
+func (w *Core) startSpout(s *slot, predecessor *SpoutCollector) {
 	c := &SpoutCollector{
 		emitter: w.newEmitter(s),
 		roots:   wrapped[Acker](acker.NewTable(), w.config.Parts.Acker),
@@ -89,6 +93,8 @@ func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 	if w.draining {
 		c.deactivate()
 	}
+	c.answers.wake = make(chan struct{}, 1)
+	s.answers.Store(&c.answers)
 	s.spout, c.task.spout = c, c
 	c.task.spawn(func() {
 		defer close(c.closed)
@@ -99,15 +105,13 @@ func (w *Worker) startSpout(s *slot, predecessor *SpoutCollector) {
 		if earlier != nil { // or its last commit would undo this life's first
 			select {
 			case <-earlier:
-			case <-time.After(closeTime):
+			case <-time.After(CloseTime):
 			}
 		}
 		c.run()
 	})
 	w.tasks.Go(c.replay)
-	if w.layout.Timeout > 0 {
-		w.tasks.Go(c.watchDeadlines)
-	}
+	w.tasks.Go(c.keep)
 }
 
 // FinishTurns is for a spout that cannot be told that an emit was refused, and
@@ -120,7 +124,12 @@ func (c *SpoutCollector) FinishTurns() {
 
 func (c *SpoutCollector) revoke() {
 	c.revoked = true
+	c.task.slot.answers.Store(nil)
 	c.abandon()
+	if c.task.slot.commit(); len(c.concluded) > 0 {
+		c.task.core.recorder.Flush()
+		c.publish(len(c.concluded))
+	}
 	c.task.cancel()
 }
 
@@ -130,7 +139,7 @@ func (c *SpoutCollector) activity() control.Activity {
 		return control.Busy
 	case c.phase == resting && c.exhausted && len(c.news) == 0:
 		return control.Exhausted
-	case c.task.worker.draining && (c.phase == inNext || len(c.news) == 0):
+	case c.task.core.draining && (c.phase == inNext || len(c.news) == 0):
 		return control.Drained
 	}
 	return control.Busy
@@ -141,7 +150,7 @@ func (c *SpoutCollector) open() (code Code, opened bool) {
 	t := c.task
 	if t.slot.component.Durable {
 		var err error
-		if t.checkpoint, err = t.checkpointFile().Load(); err != nil {
+		if t.checkpoint, err = t.core.host.LoadCheckpoint(t.ID()); err != nil {
 			t.abort(err)
 			return code, false
 		}
@@ -167,18 +176,15 @@ func (c *SpoutCollector) run() {
 		return
 	}
 	var news []outcome
-	for pause := time.Duration(0); ; {
+	for {
 		var phase spoutPhase
-		if phase, news = c.nextStep(code, news[:0]); phase == resting {
+		switch phase, news = c.nextStep(code, news[:0]); phase {
+		case resting:
 			return
-		} else if phase == working {
+		case working:
 			c.tell(code, news)
-		} else if c.callNext(code) {
-			pause = 0
-		} else {
-			c.endStreak()
-			pause = min(max(2*pause, shortestRest), longestRest)
-			c.rest(pause)
+		default:
+			c.callNext(code)
 		}
 	}
 }
@@ -186,26 +192,27 @@ func (c *SpoutCollector) run() {
 // nextStep waits until there are outcomes to tell or Next may be called. It
 // returns resting once the task has stopped and all outcomes are told.
 func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []outcome) {
-	w, s := c.task.worker, c.task.slot
+	w, s := c.task.core, c.task.slot
 	for {
 		s.mu.Lock()
+		if c.phase == inNext && !c.emitted && !c.exhausted {
+			c.restBetweenCalls()
+		} else if c.phase == inNext {
+			c.pause = 0
+		}
 		c.listening = code.Ack != nil
 		revoked, resumed := c.revoked, w.resumed
-		halted := revoked || resumed != nil || w.draining || c.exhausted || w.atAckMark()
 		switch {
-		case len(c.news) > 0 && c.wakeListener == nil && (halted || !c.newsCanWait()):
+		case len(c.news) > 0 && c.wakeListener == nil:
 			c.phase, c.news, spare = working, spare, c.news
 			c.task.call = call{method: ackMethod}
-		case halted || c.full():
+		case revoked || resumed != nil || w.draining || c.exhausted || w.atAckMark() || c.full():
 			c.phase, c.task.call = resting, call{}
+			s.commit()
 		default:
-			c.phase, c.task.call, c.stirred = inNext, call{method: nextMethod}, false
+			c.phase, c.task.call, c.stirred, c.emitted = inNext, call{method: nextMethod}, false, false
 		}
 		phase := c.phase
-		if phase != inNext {
-			c.inStreak = false
-			c.wakes.pay()
-		}
 		s.mu.Unlock()
 		if phase != resting || revoked {
 			return phase, spare
@@ -218,37 +225,36 @@ func (c *SpoutCollector) nextStep(code Code, spare []outcome) (spoutPhase, []out
 	}
 }
 
-// callNext reports whether the call emitted anything, or found the spout exhausted.
-func (c *SpoutCollector) callNext(code Code) bool {
-	emitted, w := c.emits.Load(), c.task.worker
+// restBetweenCalls gives up the slot's lock meanwhile.
+func (c *SpoutCollector) restBetweenCalls() {
+	c.pause = min(max(2*c.pause, shortestRest), longestRest)
+	c.task.slot.commitAndUnlock()
+	c.rest(c.pause)
+	c.task.slot.mu.Lock()
+}
+
+func (c *SpoutCollector) callNext(code Code) {
+	w := c.task.core
 	if w.config.Pace != nil {
 		w.config.Pace()
 	}
 	if !w.mayCall() {
-		return true
+		return
 	}
 	err := guard(func() error { return code.Next(c.active, c) })
-	var panicked *panicError
-	switch {
-	case err == nil:
-	case errors.As(err, &panicked):
+	if err == nil {
+		return
+	}
+	switch _, panicked := errors.AsType[*panicError](err); {
+	case panicked:
 		c.handlePanic(err)
 	case c.active.Err() != nil:
 		// A spout that was interrupted may have skipped messages, so it has not run out.
 	case errors.Is(err, ErrExhausted):
 		c.setExhausted()
-		return true
 	default:
 		c.task.abort(err)
 	}
-	return c.emits.Load() != emitted
-}
-
-func (c *SpoutCollector) endStreak() {
-	c.task.slot.mu.Lock()
-	defer c.task.slot.mu.Unlock()
-	c.inStreak = false
-	c.wakes.pay()
 }
 
 func (c *SpoutCollector) setExhausted() {
@@ -266,7 +272,7 @@ func (c *SpoutCollector) rest(pause time.Duration) {
 }
 
 func (c *SpoutCollector) handlePanic(err error) {
-	w := c.task.worker
+	w := c.task.core
 	if c.task.ctx.Err() != nil {
 		c.task.logError(err)
 		return
@@ -283,9 +289,9 @@ func (c *SpoutCollector) handlePanic(err error) {
 }
 
 func (c *SpoutCollector) restart(err error) {
-	w, s := c.task.worker, c.task.slot
+	w, s := c.task.core, c.task.slot
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	defer s.commitAndUnlock()
 	if c.revoked {
 		c.task.logError(err)
 		return

@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"errors"
@@ -28,14 +28,14 @@ type Partition struct {
 
 // Resume begins a reading. stored says that a reader which came now would begin there too.
 func (t *Task) Resume(log tracing.Partition, offset int64, stored bool) *Partition {
-	c, recorder := t.spout, t.worker.recorder
+	c, recorder := t.spout, t.core.recorder
 	if c == nil || log.String() == "" || offset < 0 {
 		panic(fmt.Sprintf("cannot resume partition %q at offset %d: that needs a spout's task, a name, and an offset of 0 or more", log, offset))
 	}
-	p := &Partition{spout: c, log: log, reader: recorder.Reader(t.ID(), log), next: offset, recorded: offset, committed: offset}
+	p := &Partition{spout: c, log: log, reader: t.slot.spans.Reader(t.ID(), log), next: offset, recorded: offset, committed: offset}
 	defer recorder.Flush()
 	t.slot.mu.Lock()
-	defer t.slot.mu.Unlock()
+	defer t.slot.commitAndUnlock()
 	if i := slices.IndexFunc(c.partitions, func(other *Partition) bool { return other.log == log }); i >= 0 {
 		c.partitions[i].release()
 	}
@@ -62,7 +62,7 @@ func (p *Partition) Emit(id string, offset int64, o Output) error {
 
 func (p *Partition) Fetched(offset, count int64) error {
 	p.spout.task.slot.mu.Lock()
-	defer p.spout.task.slot.mu.Unlock()
+	defer p.spout.task.slot.commitAndUnlock()
 	return p.fetch(offset, count)
 }
 
@@ -82,7 +82,7 @@ func (p *Partition) fetch(offset, count int64) error {
 
 func (p *Partition) Reject(offset int64, reason string) error {
 	p.spout.task.slot.mu.Lock()
-	defer p.spout.task.slot.mu.Unlock()
+	defer p.spout.task.slot.commitAndUnlock()
 	if p.released || p.spout.revoked {
 		return nil
 	}

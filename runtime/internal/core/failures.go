@@ -1,4 +1,4 @@
-package engine
+package core
 
 import (
 	"container/list"
