@@ -13,7 +13,7 @@ import (
 
 const (
 	// window is how long each engine is measured for.
-	window     = 3 * time.Second
+	window     = 10 * time.Second
 	ourWarmUp  = 300 * time.Millisecond
 	ourPending = 4000
 	// keptUp is the least share of its set rate that a run must reach.

@@ -29,7 +29,7 @@ func TestAbortNamesTheTaskThatIsStuckAndNotThoseThatWaitForIt(t *testing.T) {
 	t.Parallel()
 	release := t.Context().Done()
 	for want, topology := range map[string]*runtime.Topology{
-		`1\|stuck in Execute for [\d.]+s`: topologyOf(countTo(0), bolt("relay", from("source"), relay(2000)),
+		`2\|stuck in Execute for [\d.]+s`: topologyOf(countTo(0), bolt("relay", from("source"), relay(2000)),
 			bolt("sink", from("relay"), func(*runtime.Tuple, *runtime.Collector) error { <-release; return nil })),
 		`2\|stuck in Ack for [\d.]+s, with 1 outcome that it has not heard`: topologyOf(
 			runtime.SpoutSpec{Name: "source", Fields: oneField, New: func() runtime.Spout { return &deaf{release: release} }},

@@ -73,9 +73,10 @@ func appendLink(b []byte, to *Span) []byte {
 
 // appendNumbered appends a span field of a ScopeSpans, whose fields lack only tuple.seq.
 func appendNumbered(b, fields []byte, seq int64) []byte {
-	k := &keys[keySeq]
-	return appendNumber(append(appendHeader(b, tagSpan, len(fields)+k.size+varintSize(seq)), fields...), k, seq)
+	return appendNumber(append(appendHeader(b, tagSpan, numberedSize(len(fields), seq)), fields...), &keys[keySeq], seq)
 }
+
+func numberedSize(fields int, seq int64) int { return fields + keys[keySeq].size + varintSize(seq) }
 
 func encodeShape(s *shape) []byte {
 	b := append(appendField(nil, tagName, []byte(s.name)), tagKind, byte(s.kind))

@@ -1,8 +1,6 @@
 package tracing
 
-import (
-	"github.com/stormproof/stormproof/internal/journal"
-)
+import "github.com/stormproof/stormproof/internal/journal"
 
 // pageSize is where a page is committed unasked, which is never too early.
 const pageSize = 32 << 10
@@ -24,29 +22,73 @@ func (p *page) end() { p.ends = append(p.ends, len(p.data)) }
 
 func (p *page) reset() { p.data, p.ends = reuse(p.data), p.ends[:0] }
 
-// frame holds numbered spans, as the fields of a ScopeSpans for each service.
+// appendTo appends the spans as fields of a ScopeSpans, with the numbers that follow last.
+func (p *page) appendTo(b []byte, last int64) []byte {
+	from := 0
+	for _, end := range p.ends {
+		last++
+		b, from = appendNumbered(b, p.data[from:end], last), end
+	}
+	return b
+}
+
+// size is how much appendTo appends.
+func (p *page) size(last int64) (size int) {
+	from := 0
+	for _, end := range p.ends {
+		last++
+		size, from = size+fieldSize(numberedSize(end-from, last)), end
+	}
+	return size
+}
+
+// frame holds numbered spans. A page that is long enough to pay for its resource
+// goes straight into data, and the others are gathered by service until the end.
 type frame struct {
-	services [][]byte
-	size     int
+	resources [][]byte // encoded, by service
+	data      []byte
+	gathered  [][]byte
+	size      int
+}
+
+func newFrame(resources [][]byte) frame {
+	return frame{resources: resources, data: make([]byte, journal.HeaderSize), gathered: make([][]byte, len(resources))}
 }
 
 // add gives the page's spans the numbers that follow last.
 func (f *frame) add(p *page, last int64) {
-	spans, from := f.services[p.service], 0
-	f.size -= len(spans)
-	for _, end := range p.ends {
-		last++
-		spans, from = appendNumbered(spans, p.data[from:end], last), end
+	const worthAResource = 32
+	size := p.size(last)
+	if f.size += size; size >= worthAResource*len(f.resources[p.service]) {
+		f.openService(p.service, size)
+		f.data = p.appendTo(f.data, last)
+	} else {
+		f.gathered[p.service] = p.appendTo(f.gathered[p.service], last)
 	}
-	f.services[p.service] = spans
-	f.size += len(spans)
 }
 
-func (f *frame) reset() {
-	for service, data := range f.services {
-		f.services[service] = reuse(data)
+// openService appends all of a ResourceSpans that precedes spans of this size.
+func (f *frame) openService(service, size int) {
+	resource, scopeSpans := f.resources[service], len(encodedScope)+size
+	f.data = append(appendHeader(f.data, tagResourceSpans, len(resource)+fieldSize(scopeSpans)), resource...)
+	f.data = append(appendHeader(f.data, tagScopeSpans, scopeSpans), encodedScope...)
+}
+
+// take empties the frame, and returns it as it is in a file. That is valid until the next add.
+func (f *frame) take() []byte {
+	for service, spans := range f.gathered {
+		if len(spans) > 0 {
+			f.openService(service, len(spans))
+			f.data, f.gathered[service] = append(f.data, spans...), reuse(spans)
+		}
 	}
-	f.size = 0
+	sealed := f.data
+	journal.Seal(sealed)
+	if f.data, f.size = reuse(sealed), 0; f.data == nil {
+		f.data = make([]byte, journal.HeaderSize)
+	}
+	f.data = f.data[:journal.HeaderSize]
+	return sealed
 }
 
 // reuse empties a buffer, and lets go of one that a huge span has stretched.
@@ -55,26 +97,4 @@ func reuse(buffer []byte) []byte {
 		return nil
 	}
 	return buffer[:0]
-}
-
-// framer gives a frame the form that it has in a file.
-type framer struct {
-	resources [][]byte // encoded, by service
-	data      []byte
-}
-
-// build returns bytes that are valid until the next call.
-func (f *framer) build(from *frame) []byte {
-	data := append(reuse(f.data), make([]byte, journal.HeaderSize)...)
-	for service, spans := range from.services {
-		if len(spans) == 0 {
-			continue
-		}
-		resource, scopeSpans := f.resources[service], len(encodedScope)+len(spans)
-		data = append(appendHeader(data, tagResourceSpans, len(resource)+fieldSize(scopeSpans)), resource...)
-		data = append(append(appendHeader(data, tagScopeSpans, scopeSpans), encodedScope...), spans...)
-	}
-	journal.Seal(data)
-	f.data = data
-	return data
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
@@ -98,13 +99,15 @@ func readSpans(t testing.TB, path string) (spans []decoded) {
 	for _, frame := range wholeFrames(t, path) {
 		spans = append(spans, decodeFrame(t, frame)...)
 	}
+	latest := map[any]pcommon.Timestamp{} // by task
 	for i, span := range spans {
 		if span.seq() != int64(i+1) {
 			t.Fatalf("span %d has tuple.seq %d", i+1, span.seq())
 		}
-		if span.StartTimestamp() >= span.EndTimestamp() || i > 0 && span.EndTimestamp() < spans[i-1].EndTimestamp() {
+		if span.StartTimestamp() >= span.EndTimestamp() || span.EndTimestamp() < latest[span.attrs["tuple.task"]] {
 			t.Fatalf("span %d runs from %v to %v", i+1, span.StartTimestamp(), span.EndTimestamp())
 		}
+		latest[span.attrs["tuple.task"]] = span.EndTimestamp()
 	}
 	return spans
 }

@@ -28,15 +28,14 @@ type journalSink struct {
 
 	writing sync.Mutex
 	leaving frame
-	framer  framer
 }
 
 func (r *Recorder) useJournal(p Process) {
-	j := &journalSink{file: r.file, timing: true}
+	var encoded [][]byte
 	for _, resource := range resources(p, r.catalog.services) {
-		j.framer.resources = append(j.framer.resources, encodeResource(resource))
+		encoded = append(encoded, encodeResource(resource))
 	}
-	j.filling.services, j.leaving.services = make([][]byte, len(j.framer.resources)), make([][]byte, len(j.framer.resources))
+	j := &journalSink{file: r.file, timing: true, filling: newFrame(encoded), leaving: newFrame(encoded)}
 	j.timer = time.AfterFunc(writeDelay, j.flushOverdue)
 	r.journal, r.page = j, &page{}
 }
@@ -76,8 +75,7 @@ func (j *journalSink) flush() {
 	last := j.added.Load()
 	j.mu.Unlock()
 
-	j.file.write(j.framer.build(&j.leaving))
-	j.leaving.reset()
+	j.file.write(j.leaving.take())
 	j.written.Store(last)
 }
 

@@ -86,19 +86,13 @@ func (r *Result) read() []emit {
 	}
 	acked := map[export.Ref]bool{}
 	_, err := export.Read([]string{r.dir.Traces()}, nil, func(span *export.Span) {
-		value := func(key string) (value export.Value) {
-			if i := slices.IndexFunc(span.Attributes, func(a export.Attribute) bool { return string(a.Key) == key }); i >= 0 {
-				value = span.Attributes[i].Value
-			}
-			return value
-		}
-		text := func(key string) []byte { return value(key).Text }
+		text := func(key string) []byte { return export.Find(span.Attributes, key).Text }
 		if string(text(contract.AttrOutcome)) == string(tracing.Acked) {
 			acked[export.Ref{Trace: span.Trace, ID: span.Parent}] = true
 		} else if string(text(contract.AttrOp)) == contract.OpEmit {
 			decoded, _ := values.ParseJSON(text(contract.AttrValues)) // the runtime wrote it
 			r.emits = append(r.emits, emit{
-				Ref: span.Ref, at: span.End, values: decoded, component: r.layout.ComponentOf(int(value(contract.AttrTask).Number)).Name,
+				Ref: span.Ref, at: span.End, values: decoded, component: r.layout.ComponentOf(int(export.Find(span.Attributes, contract.AttrTask).Number)).Name,
 				stream: string(text(contract.AttrStream)), messageID: string(text(contract.AttrMessageID)),
 			})
 		}
