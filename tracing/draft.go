@@ -19,11 +19,14 @@ type draft struct {
 	links      []trace.Link
 }
 
-func (d *draft) begin(s *shape, parent Span, start, end int64) {
+func (d *draft) begin(s *shape, parent Span, start, end int64, hex uint64) {
 	const mostOwnAttrs = 8
 	*d = draft{shape: s, parent: parent, start: start, end: end, attrs: make([]attribute.KeyValue, 0, len(s.attrs)+mostOwnAttrs)}
 	for i := range s.attrs {
 		d.attrs = appendKeyValue(d.attrs, &s.attrs[i])
+	}
+	if s.hex != noKey {
+		d.attrs = appendKeyValue(d.attrs, &attr{key: s.hex, number: int64(hex)})
 	}
 }
 
@@ -52,7 +55,9 @@ func (d *draft) startSpan(tracer trace.Tracer) trace.Span {
 func appendKeyValue(to []attribute.KeyValue, a *attr) []attribute.KeyValue {
 	switch name := attribute.Key(keys[a.key].name); keys[a.key].typ {
 	case hexValue:
-		return append(to, name.String(string(appendHex(make([]byte, 0, hexDigits), uint64(a.number)))))
+		var digits [hexDigits]byte
+		putHex(digits[:], uint64(a.number))
+		return append(to, name.String(string(digits[:])))
 	case numberValue:
 		return append(to, name.Int64(a.number))
 	case numbersValue:

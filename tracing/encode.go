@@ -3,7 +3,6 @@ package tracing
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"go.opentelemetry.io/otel/sdk/resource"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -46,40 +45,26 @@ const (
 	hexDigits    = 16
 )
 
-// appendSpanHead appends the fields of a Span message up to its own attributes.
-func appendSpanHead(b []byte, s *shape, span *Span, parent uint64, start int64) []byte {
-	const withoutParent, withParent = 46, 56
-	at := len(b)
-	b = slices.Grow(b, withParent)[:at+withParent]
-	head := (*[withParent]byte)(b[at:])
-	head[0], head[1], *(*[16]byte)(head[2:]) = tagTraceID, 16, span.Trace
-	head[18], head[19], head[28], head[37], head[46], head[47] = tagSpanID, 8, tagStart, tagEnd, tagParentID, 8
-	binary.BigEndian.PutUint64(head[20:], span.ID)
-	binary.LittleEndian.PutUint64(head[29:], uint64(start))
-	binary.LittleEndian.PutUint64(head[38:], uint64(span.End))
-	binary.BigEndian.PutUint64(head[48:], parent)
-	if parent == 0 {
-		b = b[:at+withoutParent]
-	}
-	return append(b, s.encoded...)
-}
+// A span begins as a copy of its shape's template, which has these parts at fixed places.
+const (
+	spanHeaderSize = 3 // nearly every span's length takes two bytes
+	traceAt        = spanHeaderSize + 2
+	idAt           = traceAt + 16 + 2
+	startAt        = idAt + 8 + 1
+	endAt          = startAt + 8 + 1
+	timesEnd       = endAt + 8
+	// parentSize is that of the template's last field, which a span without a parent leaves out.
+	parentSize = 2 + 8
+	// seqSize is the fixed size of a span's number: a varint may be padded, and 49 bits last for years.
+	seqSize = 7
+)
 
-func appendLink(b []byte, to *Span) []byte {
-	const size = 33
-	b = append(append(b, tagLink, size, tagTraceID, 16), to.Trace[:]...)
-	b = binary.BigEndian.AppendUint64(append(b, tagSpanID, 8), to.ID)
-	return binary.LittleEndian.AppendUint32(append(b, tagLinkFlags), flagsSampled)
-}
-
-// appendNumbered appends a span field of a ScopeSpans, whose fields lack only tuple.seq.
-func appendNumbered(b, fields []byte, seq int64) []byte {
-	return appendNumber(append(appendHeader(b, tagSpan, numberedSize(len(fields), seq)), fields...), &keys[keySeq], seq)
-}
-
-func numberedSize(fields int, seq int64) int { return fields + keys[keySeq].size + varintSize(seq) }
-
-func encodeShape(s *shape) []byte {
-	b := append(appendField(nil, tagName, []byte(s.name)), tagKind, byte(s.kind))
+// encodeTemplate makes a span field of a ScopeSpans, with zeros for what varies.
+func encodeTemplate(s *shape) {
+	var zeros [16]byte
+	b := appendField(appendField([]byte{tagSpan, 0, 0}, tagTraceID, zeros[:]), tagSpanID, zeros[:8])
+	b = append(append(append(append(b, tagStart), zeros[:8]...), tagEnd), zeros[:8]...)
+	b = append(appendField(b, tagName, []byte(s.name)), tagKind, byte(s.kind))
 	if s.failed {
 		b = append(b, tagStatus, 2, tagStatusCode, statusError)
 	}
@@ -91,7 +76,29 @@ func encodeShape(s *shape) []byte {
 	for i := range s.attrs {
 		b = appendAttr(b, &s.attrs[i])
 	}
-	return b
+	if s.hex != noKey {
+		b = appendHexAttr(b, &keys[s.hex], 0)
+		s.hexAt = len(b) - hexDigits
+	}
+	b, _ = keys[keySeq].appendHead(b, seqSize)
+	s.seqAt, s.template = len(b)-seqSize, appendField(b, tagParentID, zeros[:8])
+}
+
+// putSeq fills in a span's number.
+func putSeq(b []byte, seq int64) {
+	n := uint64(seq)
+	n = n&0xfffffff | n>>28<<32
+	n = n&0x00003fff00003fff | n&0x0fffc0000fffc000<<2
+	n = n&0x007f007f007f007f | n&0x3f803f803f803f80<<1 | 0x808080808080
+	binary.LittleEndian.PutUint32(b, uint32(n))
+	binary.LittleEndian.PutUint32(b[seqSize-4:], uint32(n>>24))
+}
+
+func appendLink(b []byte, to *Span) []byte {
+	const size = 33
+	b = append(append(b, tagLink, size, tagTraceID, 16), to.Trace[:]...)
+	b = binary.BigEndian.AppendUint64(append(b, tagSpanID, 8), to.ID)
+	return binary.LittleEndian.AppendUint32(append(b, tagLinkFlags), flagsSampled)
 }
 
 // encodeResource returns the resource field of a ResourceSpans.

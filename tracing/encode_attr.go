@@ -20,9 +20,12 @@ const headSize = 48
 
 func newKey(name string, typ valueType) keyInfo {
 	k := keyInfo{name: name, typ: typ, field: appendField(nil, tagKey, []byte(name))}
-	head := append(appendAttrHeader(nil, k.field, 1), tagInt)
-	if typ != numberValue {
-		head = appendHeader(appendAttrHeader(nil, k.field, 2), tagString, 0)
+	head := append(appendAttrHeader(nil, k.field, 2), tagString, 0)
+	switch typ {
+	case numberValue:
+		head = append(appendAttrHeader(nil, k.field, 1), tagInt)
+	case numbersValue:
+		head = append(appendAttrHeader(nil, k.field, 2), tagArray, 0)
 	}
 	k.size = copy(k.head[:len(head)], head)
 	return k
@@ -35,12 +38,10 @@ func (k *keyInfo) appendHead(b []byte, size int) (_, value []byte) {
 	b = slices.Grow(b, headSize+size)
 	head := (*[headSize]byte)(b[at : at+headSize])
 	*head = k.head
-	head[1] += byte(size)
-	if k.typ == numberValue {
-		head[k.size-2] += byte(size)
+	if head[1] = k.head[1] + byte(size); k.typ == numberValue {
+		head[k.size-2] = 1 + byte(size)
 	} else {
-		head[k.size-3] += byte(size)
-		head[k.size-1] = byte(size)
+		head[k.size-3], head[k.size-1] = 2+byte(size), byte(size)
 	}
 	b = b[:at+k.size+size]
 	return b, b[at+k.size:]
@@ -76,7 +77,7 @@ func appendNumber(b []byte, k *keyInfo, n int64) []byte {
 
 func appendHexAttr(b []byte, k *keyInfo, n uint64) []byte {
 	b, value := k.appendHead(b, hexDigits)
-	appendHex(value[:0], n)
+	putHex(value, n)
 	return b
 }
 
@@ -95,7 +96,12 @@ func appendNumbers(b []byte, k *keyInfo, numbers []int) []byte {
 	for _, n := range numbers {
 		size += 3 + varintSize(int64(n))
 	}
-	b = appendHeader(appendAttrHeader(b, k.field, fieldSize(size)), tagArray, size)
+	if k.size+size < 1<<7 {
+		b, _ = k.appendHead(b, size)
+		b = b[:len(b)-size]
+	} else {
+		b = appendHeader(appendAttrHeader(b, k.field, fieldSize(size)), tagArray, size)
+	}
 	for _, n := range numbers {
 		b = binary.AppendUvarint(append(b, tagElement, byte(1+varintSize(int64(n))), tagInt), uint64(n))
 	}
@@ -110,9 +116,10 @@ func appendTexts(b []byte, k *keyInfo, text string) []byte {
 	return appendField(appendAttrHeader(b, k.field, fieldSize(len(elements))), tagArray, elements)
 }
 
-// appendHex appends n as 16 lower-case hex digits.
-func appendHex(b []byte, n uint64) []byte {
-	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(b, hexOf(uint32(n>>32))), hexOf(uint32(n)))
+// putHex writes n as 16 lower-case hex digits.
+func putHex(b []byte, n uint64) {
+	binary.BigEndian.PutUint64(b[8:], hexOf(uint32(n)))
+	binary.BigEndian.PutUint64(b, hexOf(uint32(n>>32)))
 }
 
 // hexOf returns the eight hex digits of n, one in each byte.

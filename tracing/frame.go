@@ -2,46 +2,6 @@ package tracing
 
 import "github.com/stormproof/stormproof/internal/journal"
 
-// pageSize is where a page is committed unasked, which is never too early.
-const pageSize = 32 << 10
-
-// page holds encoded spans of one service that have no numbers yet.
-type page struct {
-	service int
-	data    []byte
-	ends    []int // of each span in data
-	// stops says that the last span is the stop.
-	stops bool
-}
-
-func (p *page) begin(s *shape, span *Span, parent uint64, start int64) {
-	p.service, p.stops, p.data = s.service, s.op == opStop, appendSpanHead(p.data, s, span, parent, start)
-}
-
-func (p *page) end() { p.ends = append(p.ends, len(p.data)) }
-
-func (p *page) reset() { p.data, p.ends = reuse(p.data), p.ends[:0] }
-
-// appendTo appends the spans as fields of a ScopeSpans, with the numbers that follow last.
-func (p *page) appendTo(b []byte, last int64) []byte {
-	from := 0
-	for _, end := range p.ends {
-		last++
-		b, from = appendNumbered(b, p.data[from:end], last), end
-	}
-	return b
-}
-
-// size is how much appendTo appends.
-func (p *page) size(last int64) (size int) {
-	from := 0
-	for _, end := range p.ends {
-		last++
-		size, from = size+fieldSize(numberedSize(end-from, last)), end
-	}
-	return size
-}
-
 // frame holds numbered spans. A page that is long enough to pay for its resource
 // goes straight into data, and the others are gathered by service until the end.
 type frame struct {
@@ -58,7 +18,7 @@ func newFrame(resources [][]byte) frame {
 // add gives the page's spans the numbers that follow last.
 func (f *frame) add(p *page, last int64) {
 	const worthAResource = 32
-	size := p.size(last)
+	size := len(p.data)
 	if f.size += size; size >= worthAResource*len(f.resources[p.service]) {
 		f.openService(p.service, size)
 		f.data = p.appendTo(f.data, last)

@@ -53,7 +53,7 @@ func (j *journalSink) add(p *page) {
 		return
 	}
 	j.filling.add(p, j.added.Load())
-	j.added.Add(int64(len(p.ends)))
+	j.added.Add(int64(len(p.seqs)))
 	if j.stopped = p.stops; !j.timing {
 		j.timing = true
 		j.timer.Reset(writeDelay)

@@ -32,9 +32,7 @@ func Discard(p Process) *Recorder {
 	wall := opened.UnixNano()
 	r := &Recorder{
 		clock:   func() int64 { return wall + int64(time.Since(opened)) },
-		catalog: newCatalog(p.Topology),
-
-		lacksReceipts: slices.Contains(p.Lacks, LacksReceipts),
+		catalog: newCatalog(p),
 	}
 	r.pen = r.newPen()
 	r.turn = new(sync.Mutex)

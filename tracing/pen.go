@@ -33,7 +33,8 @@ const instant = int64(time.Microsecond)
 var noParent = &Span{}
 
 // begin starts a span that ends now. since is when the wait that it ends began, or 0.
-func (p *pen) begin(v *variant, parent *Span, since int64) {
+// hex is its digest or receipt, if it is of a shape that has one.
+func (p *pen) begin(v *variant, parent *Span, since int64, hex uint64) {
 	if p.turn != nil {
 		p.turn.Lock()
 	}
@@ -42,7 +43,7 @@ func (p *pen) begin(v *variant, parent *Span, since int64) {
 		since = now - instant
 	}
 	if p.draft != nil {
-		p.draft.begin(s, *parent, since, now)
+		p.draft.begin(s, *parent, since, now, hex)
 		return
 	}
 	p.ids.child(&p.span, parent, now)
@@ -50,7 +51,7 @@ func (p *pen) begin(v *variant, parent *Span, since int64) {
 		if p.page.service != s.service {
 			p.commit()
 		}
-		p.page.begin(s, &p.span, parent.ID, since)
+		p.page.begin(s, &p.span, parent.ID, since, hex)
 	}
 }
 
@@ -59,14 +60,6 @@ func (p *pen) number(k key, n int64) {
 		p.page.data = appendNumber(p.page.data, &keys[k], n)
 	} else {
 		p.add(attr{key: k, number: n})
-	}
-}
-
-func (p *pen) hex(k key, n uint64) {
-	if p.page != nil {
-		p.page.data = appendHexAttr(p.page.data, &keys[k], n)
-	} else {
-		p.add(attr{key: k, number: int64(n)})
 	}
 }
 
@@ -113,7 +106,7 @@ func (p *pen) end() Span {
 }
 
 func (p *pen) commit() {
-	if p.page != nil && len(p.page.ends) > 0 {
+	if p.page != nil && len(p.page.seqs) > 0 {
 		p.recorder.journal.add(p.page)
 		p.page.reset()
 	}
@@ -121,7 +114,7 @@ func (p *pen) commit() {
 
 // record writes a span that is too rare to have its attributes written one by one.
 func (p *pen) record(v variant, parent *Span, since int64, attrs ...attr) Span {
-	p.begin(&v, parent, since)
+	p.begin(&v, parent, since, 0)
 	for _, a := range attrs {
 		p.add(a)
 	}

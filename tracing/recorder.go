@@ -12,8 +12,6 @@ type Recorder struct {
 	start   Span
 	peers   roster
 
-	lacksReceipts bool
-
 	// At most one of these is set.
 	journal  *journalSink
 	sdk      *sdkSink

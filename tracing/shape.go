@@ -85,8 +85,11 @@ type shape struct {
 	// remote says that the parent is known to be in another process.
 	remote bool
 	attrs  []attr
-	// encoded holds the fields above, from name on, as OTLP.
-	encoded []byte
+	// hex is the attribute, if any, that each such span has 16 hex digits for.
+	hex key
+	// template is the span as OTLP, and these are places in it.
+	template     []byte
+	hexAt, seqAt int
 }
 
 func (c *catalog) newShape(v variant) *shape {
@@ -111,15 +114,17 @@ func (c *catalog) newShape(v variant) *shape {
 	}
 	switch v.op {
 	case opEmit:
-		s.kind = trace.SpanKindProducer
+		s.kind, s.hex = trace.SpanKindProducer, keyDigest
 	case opTransfer:
-		s.kind, s.remote = trace.SpanKindConsumer, label == transportTCP
+		s.kind, s.remote, s.hex = trace.SpanKindConsumer, label == transportTCP, keyDigest
 	case opSettle:
-		s.failed = label != string(Acked)
+		if s.failed = label != string(Acked); !c.lacksReceipts && (!s.failed || label == string(TimedOut)) {
+			s.hex = keyReceipt
+		}
 	case opFail, opDrop, opGiveUp, opError, opStrayAnswer, opStrayAnchor:
 		s.failed = true
 	}
-	s.encoded = encodeShape(s)
+	encodeTemplate(s)
 	return s
 }
 

@@ -1,6 +1,7 @@
 package tracing
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -11,7 +12,8 @@ type catalog struct {
 	services  []string
 	serviceOf map[int]int // by task
 	// oneResource says that spans cannot have a service of their own, and so name their component.
-	oneResource bool
+	oneResource   bool
+	lacksReceipts bool
 
 	mu sync.Mutex
 	// partitions are those that were read, and numbers gives each one's place, from 1.
@@ -19,8 +21,10 @@ type catalog struct {
 	numbers    map[Partition]int
 }
 
-func newCatalog(t Topology) *catalog {
+func newCatalog(p Process) *catalog {
+	t := p.Topology
 	all := &catalog{services: []string{readable(t.Name)}, serviceOf: map[int]int{}, numbers: map[Partition]int{}}
+	all.lacksReceipts = slices.Contains(p.Lacks, LacksReceipts)
 	for _, c := range t.Components {
 		for _, task := range c.Tasks {
 			all.serviceOf[task] = len(all.services)
@@ -56,7 +60,8 @@ type shapes struct {
 
 func (s *shapes) of(v *variant) *shape {
 	slot := &s.recent[uint8(int(v.op)+v.task*16+v.source*211+len(v.label)*67+v.partition*29)]
-	if *slot == nil || (*slot).variant != *v {
+	if known := *slot; known == nil || known.op != v.op || known.task != v.task || known.source != v.source ||
+		known.partition != v.partition || known.label != v.label {
 		*slot = s.find(v)
 	}
 	return *slot

@@ -19,13 +19,18 @@ func readable(s string) string {
 // distinct makes s valid UTF-8 and never gives two strings the same result. Each
 // invalid byte becomes U+FFFD and two hex digits, and so do the bytes of U+FFFD.
 func distinct(s string) string {
-	if utf8.ValidString(s) && strings.IndexByte(s, "\uFFFD"[0]) < 0 {
-		return s
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return escape(s)
+		}
 	}
-	return escape(s)
+	return s
 }
 
 func escape(s string) string {
+	if !strings.ContainsRune(s, utf8.RuneError) {
+		return s
+	}
 	var escaped strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)

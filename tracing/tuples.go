@@ -12,9 +12,8 @@ func (p *pen) Emit(e Emit) Span {
 	if len(e.Anchors) > 0 {
 		parent = &e.Anchors[0]
 	}
-	p.begin(&v, parent, 0)
+	p.begin(&v, parent, 0, e.Digest)
 	p.add(attr{key: keyTargets, numbers: e.Targets})
-	p.hex(keyDigest, e.Digest)
 	if len(e.Anchors) > 0 {
 		p.number(keyAnchors, int64(len(e.Anchors)))
 		for i := 1; i < len(e.Anchors); i++ {
@@ -45,8 +44,8 @@ func (p *pen) Transfer(t Transfer) Span {
 	if t.Local {
 		transport = transportLocal
 	}
-	p.begin(&variant{op: opTransfer, task: t.Task, source: t.Source, label: transport}, &t.Emit, t.Emit.End)
-	if p.hex(keyDigest, t.Digest); len(t.Key) > 0 {
+	p.begin(&variant{op: opTransfer, task: t.Task, source: t.Source, label: transport}, &t.Emit, t.Emit.End, t.Digest)
+	if len(t.Key) > 0 {
 		p.text(keyKey, distinct(borrow(t.Key)))
 	}
 	return p.end()
@@ -55,7 +54,7 @@ func (p *pen) Transfer(t Transfer) Span {
 // Ack records a bolt's ack of a copy, a repeated one too. The span's id is the
 // ack's share of the receipt.
 func (p *pen) Ack(task int, transfer Span) Span {
-	p.begin(&variant{op: opAck, task: task}, &transfer, transfer.End)
+	p.begin(&variant{op: opAck, task: task}, &transfer, transfer.End, 0)
 	return p.end()
 }
 
@@ -77,10 +76,7 @@ func (p *pen) Drop(task int, emit Span, reason DropReason) {
 // Settle records a root's outcome, before its spout hears of it. The receipt is
 // kept for [Acked] and [TimedOut] only, and not under [LacksReceipts].
 func (p *pen) Settle(task int, root Span, outcome Outcome, receipt uint64) {
-	p.begin(&variant{op: opSettle, task: task, label: string(outcome)}, &root, root.End)
-	if (outcome == Acked || outcome == TimedOut) && !p.recorder.lacksReceipts {
-		p.hex(keyReceipt, receipt)
-	}
+	p.begin(&variant{op: opSettle, task: task, label: string(outcome)}, &root, root.End, receipt)
 	p.end()
 }
 

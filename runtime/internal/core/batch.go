@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
@@ -28,7 +29,7 @@ type batch struct {
 	weight  int64
 
 	timer  *time.Timer
-	timing bool
+	timing atomic.Bool // is read without the lock
 	since  int64
 
 	// overdrawn are the parcels whose window was overdrawn when last looked at.
@@ -101,15 +102,17 @@ func (b *batch) addCredit(a *Arrival) {
 
 // commitUnless ends a step whose span has the time now.
 func (s *slot) commitUnless(moreToCome bool, now int64) {
-	switch {
-	case !moreToCome, s.weight >= heaviestBatch, s.timing && now-s.since > int64(oldestBatch):
+	switch timing := s.timing.Load(); {
+	case !moreToCome, s.weight >= heaviestBatch, timing && now-s.since > int64(oldestBatch):
 		s.commit()
-	case s.timing:
-	case s.timer == nil:
-		s.timer, s.timing, s.since = time.AfterFunc(oldestBatch, s.commitOverdue), true, now
+	case timing:
 	default:
-		s.timer.Reset(oldestBatch)
-		s.timing, s.since = true, now
+		s.timing.Store(true)
+		if s.since = now; s.timer == nil {
+			s.timer = time.AfterFunc(oldestBatch, s.commitOverdue)
+		} else {
+			s.timer.Reset(oldestBatch)
+		}
 	}
 }
 
@@ -129,9 +132,12 @@ func (s *slot) commit() {
 	if s.spans == nil {
 		return
 	}
-	if s.timing {
-		s.timing = false
-		s.timer.Stop()
+	if s.timing.Load() {
+		s.timing.Store(false)
+		// A busy spout settles its roots itself, and so shares neither its lock nor its cache.
+		if s.timer.Stop(); s.spout != nil {
+			s.spout.applyAnswers()
+		}
 	}
 	s.spans.Commit()
 	for _, owed := range s.credits {

@@ -138,7 +138,7 @@ func (e *emitter) route(out *outgoing, trees int) (edges uint64, err error) {
 			return 0, err
 		}
 		for len(e.edges) < len(e.targets) {
-			edge := rand.Uint64() | 1<<rand.UintN(64) // never zero
+			edge := max(rand.Uint64(), 1)
 			e.backward, e.edges = append(e.backward, out.stream.Subscriptions[i].ClosesCycle), append(e.edges, edge)
 			edges ^= edge
 		}

@@ -52,7 +52,10 @@ func (q *inbox) deliver(from cargo.Sender, copies []cargo.Copy) {
 	nudge(q.wake)
 }
 
-func (q *inbox) Push(a Arrival) { q.add(a) }
+func (q *inbox) Push(a Arrival) {
+	q.add(a)
+	nudge(q.wake)
+}
 
 // take returns the oldest arrival, which is good until the next take, or nil.
 func (q *inbox) take() *Arrival {

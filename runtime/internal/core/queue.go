@@ -10,11 +10,11 @@ type queue[T any] struct {
 	items []T
 }
 
+// add leaves it to the caller to nudge wake.
 func (q *queue[T]) add(items ...T) {
 	q.mu.Lock()
 	q.items = append(q.items, items...)
 	q.mu.Unlock()
-	nudge(q.wake)
 }
 
 // swap takes all items, and gives the queue the memory of the last ones.

@@ -94,7 +94,9 @@ func (s *slot) stopTask(reason tracing.DropReason) {
 // hear takes answers for the slot's spout, if it is running here. It needs no lock.
 func (s *slot) hear(answers []acker.Answer) {
 	if q := s.answers.Load(); q != nil {
-		q.add(answers...)
+		if q.add(answers...); !s.timing.Load() { // else the commit that is due takes them
+			nudge(q.wake)
+		}
 	}
 }
 

@@ -57,11 +57,11 @@ func AppendKeyHash(dst, payload []byte, fields []int, salt uint64) []byte {
 		}
 	}
 	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
-	text := [17]byte{'#'}
-	for i := range 8 {
-		text[1+i], text[9+i], high, low = digits[high&63], digits[low&63], high>>6, low>>6
+	var first, second uint64
+	for range 8 {
+		first, second, high, low = first<<8|uint64(digits[high&63]), second<<8|uint64(digits[low&63]), high>>6, low>>6
 	}
-	return append(dst, text[:]...)
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(append(dst, '#'), first), second)
 }
 
 func firstWord(data []byte) (word uint64) {
