@@ -84,16 +84,6 @@ func encodeTemplate(s *shape) {
 	s.seqAt, s.template = len(b)-seqSize, appendField(b, tagParentID, zeros[:8])
 }
 
-// putSeq fills in a span's number.
-func putSeq(b []byte, seq int64) {
-	n := uint64(seq)
-	n = n&0xfffffff | n>>28<<32
-	n = n&0x00003fff00003fff | n&0x0fffc0000fffc000<<2
-	n = n&0x007f007f007f007f | n&0x3f803f803f803f80<<1 | 0x808080808080
-	binary.LittleEndian.PutUint32(b, uint32(n))
-	binary.LittleEndian.PutUint32(b[seqSize-4:], uint32(n>>24))
-}
-
 func appendLink(b []byte, to *Span) []byte {
 	const size = 33
 	b = append(append(b, tagLink, size, tagTraceID, 16), to.Trace[:]...)

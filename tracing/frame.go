@@ -19,11 +19,11 @@ func newFrame(resources [][]byte) frame {
 func (f *frame) add(p *page, last int64) {
 	const worthAResource = 32
 	size := len(p.data)
-	if f.size += size; size >= worthAResource*len(f.resources[p.service]) {
-		f.openService(p.service, size)
+	if f.size += size; size >= worthAResource*len(f.resources[p.shape.service]) {
+		f.openService(p.shape.service, size)
 		f.data = p.appendTo(f.data, last)
 	} else {
-		f.gathered[p.service] = p.appendTo(f.gathered[p.service], last)
+		f.gathered[p.shape.service] = p.appendTo(f.gathered[p.shape.service], last)
 	}
 }
 

@@ -29,10 +29,10 @@ func (s *idSource) nextTrace() (trace [16]byte) {
 	return trace
 }
 
-// child makes span a new one in parent's trace, or in a new trace if parent is no span.
-func (s *idSource) child(span, parent *Span, end int64) {
-	if span.Trace = parent.Trace; parent.ID == 0 {
-		span.Trace = s.nextTrace()
+// child returns a new span in parent's trace, or in a new one if parent is no span.
+func (s *idSource) child(parent Span, end int64) Span {
+	if parent.ID == 0 {
+		parent.Trace = s.nextTrace()
 	}
-	span.ID, span.End = s.next(), end
+	return Span{Trace: parent.Trace, ID: s.next(), End: end}
 }

@@ -54,7 +54,7 @@ func (j *journalSink) add(p *page) {
 	}
 	j.filling.add(p, j.added.Load())
 	j.added.Add(int64(len(p.seqs)))
-	if j.stopped = p.stops; !j.timing {
+	if j.stopped = p.shape.op == opStop; !j.timing {
 		j.timing = true
 		j.timer.Reset(writeDelay)
 	}

@@ -10,30 +10,31 @@ const pageSize = 32 << 10
 
 // page holds encoded spans of one service that have no numbers yet.
 type page struct {
-	service int
-	data    []byte
+	// shape is that of the last span.
+	shape *shape
+	data  []byte
 	// seqs are the places of the numbers in data, and last that of the last span.
 	seqs []int
 	last int
-	// stops says that the last span is the stop.
-	stops bool
 }
 
-func (p *page) begin(s *shape, span *Span, parent uint64, start int64, hex uint64) {
-	p.service, p.stops, p.last = s.service, s.op == opStop, len(p.data)
-	p.data, p.seqs = append(p.data, s.template...), append(p.seqs, p.last+s.seqAt)
-	b := p.data[p.last:]
+// begin appends a span with its shape's attributes, and returns it.
+func (p *page) begin(s *shape, trace *[16]byte, id, parent uint64, start, end int64) []byte {
+	template, at := s.template, len(p.data)
+	if parent == 0 {
+		template = template[:len(template)-parentSize]
+	}
+	p.data, p.seqs, p.last, p.shape = append(p.data, template...), append(p.seqs, at+s.seqAt), at, s
+	b := p.data[at:]
 	head := (*[timesEnd]byte)(b)
-	*(*[16]byte)(head[traceAt:]) = span.Trace
-	binary.BigEndian.PutUint64(head[idAt:], span.ID)
+	*(*[16]byte)(head[traceAt:]) = *trace
+	binary.BigEndian.PutUint64(head[idAt:], id)
 	binary.LittleEndian.PutUint64(head[startAt:], uint64(start))
-	binary.LittleEndian.PutUint64(head[endAt:], uint64(span.End))
-	if s.hex != noKey {
-		putHex(b[s.hexAt:], hex)
+	binary.LittleEndian.PutUint64(head[endAt:], uint64(end))
+	if parent != 0 {
+		binary.BigEndian.PutUint64(b[len(b)-8:], parent)
 	}
-	if binary.BigEndian.PutUint64(b[len(b)-8:], parent); parent == 0 {
-		p.data = p.data[:len(p.data)-parentSize]
-	}
+	return b
 }
 
 // end fills in the last span's length.
@@ -53,8 +54,17 @@ func (p *page) endLong(size int) {
 
 // appendTo appends the spans, with the numbers that follow last.
 func (p *page) appendTo(b []byte, last int64) []byte {
-	for i, at := range p.seqs {
-		putSeq(p.data[at:], last+1+int64(i))
+	// With the top bit of each byte but the last set, a varint counts up like any number.
+	const continued = 0x808080808080
+	var varint uint64
+	for i := range seqSize {
+		varint |= uint64(last) >> (7 * i) & 0x7f << (8 * i)
+	}
+	for _, at := range p.seqs {
+		varint = ((varint | continued) + 1) | continued
+		seq := (*[seqSize]byte)(p.data[at:])
+		binary.LittleEndian.PutUint32(seq[:], uint32(varint))
+		binary.LittleEndian.PutUint32(seq[seqSize-4:], uint32(varint>>24))
 	}
 	return append(b, p.data...)
 }

@@ -33,12 +33,15 @@ const instant = int64(time.Microsecond)
 var noParent = &Span{}
 
 // begin starts a span that ends now. since is when the wait that it ends began, or 0.
-// hex is its digest or receipt, if it is of a shape that has one.
+// hex is its digest or receipt, if its shape has one.
 func (p *pen) begin(v *variant, parent *Span, since int64, hex uint64) {
 	if p.turn != nil {
 		p.turn.Lock()
 	}
-	s, now := p.shapes.of(v), p.recorder.clock()
+	s, now := p.shapes.recent[v.hash()], p.recorder.clock()
+	if s == nil || s.op != v.op || s.task != v.task || s.source != v.source || s.partition != v.partition || s.label != v.label {
+		s = p.shapes.find(v)
+	}
 	if since <= 0 || since >= now { // it may be from a clock that is ahead
 		since = now - instant
 	}
@@ -46,12 +49,17 @@ func (p *pen) begin(v *variant, parent *Span, since int64, hex uint64) {
 		p.draft.begin(s, *parent, since, now, hex)
 		return
 	}
-	p.ids.child(&p.span, parent, now)
-	if p.page != nil {
-		if p.page.service != s.service {
+	if p.span.Trace = parent.Trace; parent.ID == 0 {
+		p.span.Trace = p.ids.nextTrace()
+	}
+	p.span.ID, p.span.End = p.ids.next(), now
+	if page := p.page; page != nil {
+		if page.shape != s && len(page.seqs) > 0 && page.shape.service != s.service {
 			p.commit()
 		}
-		p.page.begin(s, &p.span, parent.ID, since, hex)
+		if b := page.begin(s, &p.span.Trace, p.span.ID, parent.ID, since, now); s.hex != noKey {
+			putHex(b[s.hexAt:], hex)
+		}
 	}
 }
 

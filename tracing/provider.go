@@ -52,14 +52,13 @@ type providerSink struct {
 }
 
 // add starts a span, and ends it if it is whole.
-func (s *providerSink) add(d *draft) (recorded Span) {
+func (s *providerSink) add(d *draft) Span {
 	span := d.startSpan(s.tracer)
 	if err := s.check(span, d.attrs, d.shape.op == opStart); err != nil {
 		if s.missing++; s.firstCause == nil {
 			s.firstCause = err
 		}
-		s.ids.child(&recorded, &d.parent, d.end) // a span that never ends is never exported
-		return recorded
+		return s.ids.child(d.parent, d.end) // a span that never ends is never exported
 	}
 	span.End(trace.WithTimestamp(time.Unix(0, d.end)))
 	return spanOf(span.SpanContext(), d.end)

@@ -41,7 +41,7 @@ func (r *Recorder) Flush() {
 func (r *Recorder) send(d *draft) (span Span) {
 	switch r.sent++; {
 	case r.stopped:
-		r.ids.child(&span, &d.parent, d.end)
+		span = r.ids.child(d.parent, d.end)
 	case r.sdk != nil:
 		span = r.sdk.add(d.numbered(r.sent))
 	default:

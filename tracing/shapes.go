@@ -58,21 +58,18 @@ type shapes struct {
 	recent [256]*shape
 }
 
-func (s *shapes) of(v *variant) *shape {
-	slot := &s.recent[uint8(int(v.op)+v.task*16+v.source*211+len(v.label)*67+v.partition*29)]
-	if known := *slot; known == nil || known.op != v.op || known.task != v.task || known.source != v.source ||
-		known.partition != v.partition || known.label != v.label {
-		*slot = s.find(v)
-	}
-	return *slot
+func (v *variant) hash() uint8 {
+	return uint8(int(v.op) + v.task*16 + v.source*211 + len(v.label)*67 + v.partition*29)
 }
 
 func (s *shapes) find(v *variant) *shape {
-	if found := s.all[*v]; found != nil {
-		return found
+	found := s.all[*v]
+	if found == nil {
+		// Keeping the caller's label would make all of its event escape to the heap.
+		own := variant{op: v.op, task: v.task, source: v.source, label: strings.Clone(v.label), partition: v.partition}
+		found = s.catalog.newShape(own)
+		s.all[own] = found
 	}
-	// Keeping the caller's label would make all of its event escape to the heap.
-	own := variant{op: v.op, task: v.task, source: v.source, label: strings.Clone(v.label), partition: v.partition}
-	s.all[own] = s.catalog.newShape(own)
-	return s.all[own]
+	s.recent[v.hash()] = found
+	return found
 }

@@ -1,6 +1,7 @@
 package tracing
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"strings"
 	"unicode/utf8"
@@ -19,12 +20,18 @@ func readable(s string) string {
 // distinct makes s valid UTF-8 and never gives two strings the same result. Each
 // invalid byte becomes U+FFFD and two hex digits, and so do the bytes of U+FFFD.
 func distinct(s string) string {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return escape(s)
-		}
+	var all uint64
+	rest := unsafe.Slice(unsafe.StringData(s), len(s))
+	for ; len(rest) >= 8; rest = rest[8:] {
+		all |= binary.LittleEndian.Uint64(rest)
 	}
-	return s
+	for _, b := range rest {
+		all |= uint64(b)
+	}
+	if isASCII := all&0x8080808080808080 == 0; isASCII {
+		return s
+	}
+	return escape(s)
 }
 
 func escape(s string) string {

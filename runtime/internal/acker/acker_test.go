@@ -37,16 +37,16 @@ func TestRootsSettleOnTheirLastAckInAnyOrder(t *testing.T) {
 		table, tops := NewTable(), map[uint64]*node{}
 		var nodes []*node
 		for id := range uint64(1 + random.IntN(4)) {
-			top := &node{Anchor: Anchor{Edge: random.Uint64(), Trees: []Tree{{Root: id, Weight: 1}}}, ackID: random.Uint64()}
-			table.Add(&Root{ID: id, Edges: top.Edge})
+			top := &node{Anchor: Anchor{Edges: random.Uint64(), Trees: []Tree{{Root: id, Weight: 1}}}, ackID: random.Uint64()}
+			table.Add(&Root{ID: id, Edges: top.Edges})
 			tops[id], nodes = top, append(nodes, top)
 		}
 		for range random.IntN(8) {
 			copies := []*node{{}, {}}[:1+random.IntN(2)]
 			var edges uint64
 			for _, c := range copies {
-				c.Edge, c.ackID = random.Uint64(), random.Uint64()
-				edges ^= c.Edge
+				c.Edges, c.ackID = random.Uint64(), random.Uint64()
+				edges ^= c.Edges
 			}
 			var anchors []*Anchor
 			for _, i := range random.Perm(len(nodes))[:1+random.IntN(min(3, len(nodes)))] {

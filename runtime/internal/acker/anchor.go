@@ -4,13 +4,12 @@ import "github.com/stormproof/stormproof/internal/contract"
 
 // Anchor is the acking state of a copy that a bolt has not yet answered.
 type Anchor struct {
-	Edge uint64
+	// Edges is its own edge, with those of children that are owed to all of Trees.
+	Edges uint64
 	// Trees is shared with other copies, and never changed.
 	Trees []Tree
-	// everywhere holds the edges of children that are owed to all of Trees, and
-	// apiece, by position in Trees, those that are owed to one.
-	everywhere uint64
-	apiece     []uint64
+	// apiece holds, by position in Trees, the edges that are owed to one. It is nearly always nil.
+	apiece *[]uint64
 }
 
 // Join returns the trees of a tuple that is anchored to the given distinct
@@ -20,7 +19,7 @@ func Join(anchors []*Anchor, edges uint64) []Tree {
 	if len(anchors) == 0 {
 		return nil
 	}
-	anchors[0].everywhere ^= edges
+	anchors[0].Edges ^= edges
 	if len(anchors) == 1 {
 		return anchors[0].Trees
 	}
@@ -44,20 +43,20 @@ func Join(anchors []*Anchor, edges uint64) []Tree {
 
 func (a *Anchor) owe(tree int, edges uint64) {
 	if len(a.Trees) == 1 {
-		a.everywhere ^= edges
+		a.Edges ^= edges
 		return
 	}
 	if a.apiece == nil {
-		a.apiece = make([]uint64, len(a.Trees))
+		a.apiece = new(make([]uint64, len(a.Trees)))
 	}
-	a.apiece[tree] ^= edges
+	(*a.apiece)[tree] ^= edges
 }
 
 // Ack returns what the copy's ack, with the given span id, tells Trees[tree].
 func (a *Anchor) Ack(tree int, spanID uint64) Answer {
-	t, edges := a.Trees[tree], a.Edge^a.everywhere
+	t, edges := a.Trees[tree], a.Edges
 	if a.apiece != nil {
-		edges ^= a.apiece[tree]
+		edges ^= (*a.apiece)[tree]
 	}
 	return Answer{Kind: Ack, Spout: t.Spout, Root: t.Root, Edges: edges, Share: contract.Mul(t.Weight, spanID)}
 }

@@ -81,6 +81,7 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 		var in *Tuple
 		c.task.core.pause.Pass()
 		s.mu.Lock()
+		c.holdLatest()
 		revoked, resumed := c.revoked, c.task.core.resumed
 		if running := !revoked && resumed == nil; running && tickDue {
 			in = c.newTick()
@@ -125,9 +126,9 @@ func (c *Collector) transfer() *Tuple {
 		event.Key = c.text
 	}
 	in := c.newTuple(a)
-	in.owner, in.stream, in.source, in.payload, in.transfer = c, stream, a.Source, a.Payload, s.spans.Transfer(event)
-	in.anchor.Edge, in.anchor.Trees = a.Edge, a.Trees
-	c.held.add(in, in.transfer.End)
+	in.owner, in.stream, in.source, in.payload, in.transfer = c, stream, int32(a.Source), a.Payload, s.spans.Transfer(event)
+	in.anchor.Edges, in.anchor.Trees = a.Edge, a.Trees
+	c.latest = in
 	s.progress.Transferred++
 	s.addCredit(a)
 	s.commitUnless(true, in.transfer.End)
@@ -136,7 +137,7 @@ func (c *Collector) transfer() *Tuple {
 
 // newTuple takes from a slab. A tuple that is kept keeps its slab, so a large one gets none.
 func (c *Collector) newTuple(a *Arrival) *Tuple {
-	const largestInSlab, slab = 256, 16
+	const largestInSlab, slab = 256, 14
 	if cargo.Size(a.Payload, len(a.Trees)) > largestInSlab {
 		return new(Tuple)
 	}
@@ -164,6 +165,7 @@ func (c *Collector) restart(culprit *Tuple, err error) {
 		return
 	}
 	c.task.reportRestart(err)
+	c.holdLatest()
 	c.forfeit(culprit, s.spans.Fail, err.Error())
 	reason := "the task was restarted after " + err.Error()
 	for held := c.held.oldestTracked(); held != nil; held = c.held.oldestTracked() {

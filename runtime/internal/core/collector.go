@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"errors"
+	"sync"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/arena"
@@ -13,13 +14,17 @@ import (
 type Collector struct {
 	emitter
 	inbox *inbox
+	// decoding is held while one of its tuples is decoded.
+	decoding sync.Mutex
 
 	// Guarded by the slot's lock.
 	successor *Collector // if the bolt was restarted
 	executing bool
-	held      holdings
-	emits     uint64
-	tuples    arena.Arena[Tuple]
+	// latest is the tuple of the present or last call of Execute, until it joins held.
+	latest *Tuple
+	held   holdings
+	emits  uint64
+	tuples arena.Arena[Tuple]
 
 	strayAnswers, strayAnchors int
 
@@ -42,7 +47,20 @@ func (c *Collector) revoke() {
 }
 
 func (c *Collector) idle(now int64) bool {
-	return !c.executing && c.held.count(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
+	return !c.executing && c.holds(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
+}
+
+// holdLatest spares a tuple that is answered within its Execute a place in held.
+func (c *Collector) holdLatest() {
+	if in := c.latest; in != nil && in.state == unanswered && in.holding == nil {
+		c.held.add(in, in.transfer.End)
+	}
+	c.latest = nil
+}
+
+func (c *Collector) holds(now int64) int {
+	c.holdLatest()
+	return c.held.count(now)
 }
 
 // Emit sends a tuple. If chosen is not nil, it gets the targets.

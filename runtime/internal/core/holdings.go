@@ -10,7 +10,7 @@ const cohortsPerTimeout = 8
 type holdings struct {
 	timeout int64
 	// tracked is the head of a ring of the tuples in some tree, oldest first.
-	tracked Tuple
+	tracked holding
 	inRing  int
 	// Tuples in no tree are only counted: nothing bounds their number, and many
 	// bolts never answer them.
@@ -22,9 +22,10 @@ type cohort struct {
 	unanswered  int
 }
 
-// holding is a tuple's place in its owner's holdings.
+// holding is a tuple's place in its owner's holdings: in the ring, or in a cohort.
 type holding struct {
-	earlier, later *Tuple
+	tuple          *Tuple
+	earlier, later *holding
 	cohort         *cohort
 	since          int64 // its transfer, or the last extension of its timeout
 }
@@ -34,38 +35,36 @@ func (h *holdings) init(timeout time.Duration) {
 }
 
 func (h *holdings) add(in *Tuple, now int64) {
-	in.since = now
 	h.forgetExpired(now)
 	if len(in.anchor.Trees) > 0 {
-		in.earlier, in.later = h.tracked.earlier, &h.tracked
-		in.earlier.later, h.tracked.earlier = in, in
+		place := &holding{tuple: in, earlier: h.tracked.earlier, later: &h.tracked, since: now}
+		in.holding, place.earlier.later, h.tracked.earlier = place, place, place
 		h.inRing++
 		return
 	}
 	if n := len(h.cohorts); n == 0 || h.timeout > 0 && now-h.cohorts[n-1].first > h.timeout/cohortsPerTimeout {
 		h.cohorts = append(h.cohorts, &cohort{first: now})
 	}
-	in.cohort = h.cohorts[len(h.cohorts)-1]
-	in.cohort.last = now
-	in.cohort.unanswered++
+	newest := h.cohorts[len(h.cohorts)-1]
+	newest.last, in.holding = max(newest.last, now), &holding{cohort: newest}
+	newest.unanswered++
 }
 
 func (h *holdings) remove(in *Tuple) {
-	if in.later != nil {
-		in.earlier.later, in.later.earlier = in.later, in.earlier
+	switch place := in.holding; {
+	case place == nil:
+		return
+	case place.cohort != nil:
+		place.cohort.unanswered--
+	default:
+		place.earlier.later, place.later.earlier = place.later, place.earlier
 		h.inRing--
-	} else if in.cohort != nil {
-		in.cohort.unanswered--
 	}
-	in.holding = holding{}
+	in.holding = nil
 }
 
-func (h *holdings) oldestTracked() *Tuple {
-	if h.tracked.later == &h.tracked {
-		return nil
-	}
-	return h.tracked.later
-}
+// oldestTracked returns nil if there is none.
+func (h *holdings) oldestTracked() *Tuple { return h.tracked.later.tuple }
 
 func (h *holdings) count(now int64) int {
 	h.forgetExpired(now)
@@ -80,7 +79,7 @@ func (h *holdings) forgetExpired(now int64) {
 	if h.timeout == 0 {
 		return
 	}
-	for in := h.oldestTracked(); in != nil && now-in.since > h.timeout; in = h.oldestTracked() {
+	for in := h.oldestTracked(); in != nil && now-in.holding.since > h.timeout; in = h.oldestTracked() {
 		h.remove(in)
 	}
 	for len(h.cohorts) > 0 && now-h.cohorts[0].last > h.timeout {

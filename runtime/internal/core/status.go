@@ -77,7 +77,7 @@ func (t *Task) waits() (waits []stall.Reason) {
 	}
 	switch c := t.spout; {
 	case c == nil:
-		if held := t.bolt.held.count(t.core.recorder.Now()); held > 0 && stuck == "" {
+		if held := t.bolt.holds(t.core.recorder.Now()); held > 0 && stuck == "" {
 			because(stall.Holding, "holds "+plain.Count(held, "unanswered tuple"))
 		}
 	case c.inFlight > 0:

@@ -3,7 +3,7 @@ package core
 import (
 	"context"
 	"encoding/binary"
-	"sync"
+	"sync/atomic"
 
 	"go.opentelemetry.io/otel/trace"
 
@@ -17,19 +17,24 @@ import (
 type Tuple struct {
 	owner    *Collector
 	stream   *layout.Stream
-	source   int
 	transfer tracing.Span
 
 	// The payload is decoded when the bolt first asks, which many never do.
-	payload  []byte
-	decoding sync.Once
-	values   []any
+	payload []byte
+	decoded atomic.Pointer[decoded]
 
-	// Guarded by the slot's lock.
+	// Guarded by the slot's lock, but for source.
 	anchor   acker.Anchor
+	holding  *holding // nil unless it is in its owner's holdings
+	lastEmit uint64   // to count an anchor once that an emit names twice
+	source   int32
 	state    tupleState
-	lastEmit uint64 // to count an anchor once that an emit names twice
-	holding
+}
+
+// decoded is a tuple's values, in one allocation if they are few.
+type decoded struct {
+	values []any
+	few    [2]any
 }
 
 type tupleState uint8
@@ -48,25 +53,33 @@ var tickStream = &layout.Stream{
 
 func (c *Collector) newTick() *Tuple {
 	period := c.task.slot.component.Tick.Seconds()
-	tick := &Tuple{owner: c, stream: tickStream, source: -1, values: []any{period}}
+	content := &decoded{values: []any{period}}
 	if whole := int64(period); float64(whole) == period {
-		tick.values[0] = whole
+		content.values[0] = whole
 	}
+	tick := &Tuple{owner: c, stream: tickStream, source: -1}
+	tick.decoded.Store(content)
 	return tick
 }
 
 func (t *Tuple) Values() []any {
-	t.decoding.Do(func() {
-		if !t.IsTick() {
-			t.values, t.payload = values.DecodeChecked(t.payload), nil // it was encoded here, or checked on arrival
-		}
-	})
-	return t.values
+	if content := t.decoded.Load(); content != nil {
+		return content.values
+	}
+	t.owner.decoding.Lock()
+	defer t.owner.decoding.Unlock()
+	content := t.decoded.Load()
+	if content == nil {
+		content = new(decoded)
+		content.values, t.payload = values.DecodeInto(content.few[:], t.payload), nil // it was encoded here, or checked on arrival
+		t.decoded.Store(content)
+	}
+	return content.values
 }
 
 func (t *Tuple) Fields() []string { return t.stream.Fields }
 func (t *Tuple) Source() string   { return t.stream.From.Name }
-func (t *Tuple) SourceTask() int  { return t.source }
+func (t *Tuple) SourceTask() int  { return int(t.source) }
 func (t *Tuple) Stream() string   { return t.stream.Name }
 func (t *Tuple) IsTick() bool     { return t.stream == tickStream }
 

@@ -11,7 +11,12 @@ import (
 type Ledger[T any] struct {
 	entries []entry[T] // rising, and the first is open
 	closed  int
+	// array is what entries was last the whole of, and is used again when they have moved to its end.
+	array []entry[T]
 }
+
+// fewClosed is how many entries are not worth freeing.
+const fewClosed = 4096
 
 type entry[T any] struct {
 	number int64
@@ -21,6 +26,12 @@ type entry[T any] struct {
 
 // Open adds a number that is higher than all before it.
 func (l *Ledger[T]) Open(number int64, value T) {
+	if count := len(l.entries); count == cap(l.entries) {
+		if room := max(16, 2*count); len(l.array) < room || len(l.array) > max(fewClosed, 4*room) {
+			l.array = make([]entry[T], room)
+		}
+		l.entries = l.array[:copy(l.array, l.entries)]
+	}
 	l.entries = append(l.entries, entry[T]{number: number, value: value})
 }
 
@@ -59,7 +70,6 @@ func (l *Ledger[T]) Close(number int64) {
 	for l.closed++; len(l.entries) > 0 && l.entries[0].closed; l.closed-- {
 		l.entries = l.entries[1:]
 	}
-	const fewClosed = 4096
 	if l.closed > max(fewClosed, len(l.entries)/2) {
 		l.entries, l.closed = slices.DeleteFunc(l.entries, func(e entry[T]) bool { return e.closed }), 0
 	}

@@ -20,8 +20,18 @@ func DecodeChecked(payload []byte) []any {
 	return r.list()
 }
 
-func (r *reader) list() []any {
-	list := make([]any, r.count())
+// DecodeInto is DecodeChecked that uses room for the values if they fit.
+func DecodeInto(room []any, payload []byte) []any {
+	r := reader{payload: payload}
+	if count := r.count(); count <= len(room) {
+		return r.fill(room[:count:count])
+	}
+	return DecodeChecked(payload)
+}
+
+func (r *reader) list() []any { return r.fill(make([]any, r.count())) }
+
+func (r *reader) fill(list []any) []any {
 	for i := range list {
 		list[i] = r.value()
 	}

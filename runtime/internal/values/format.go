@@ -57,6 +57,14 @@ func (r *reader) tag() byte {
 }
 
 func (r *reader) count() int {
+	if first := r.payload[r.at]; first < 0x80 {
+		r.at++
+		return int(first)
+	}
+	return r.longCount()
+}
+
+func (r *reader) longCount() int {
 	count, size := binary.Uvarint(r.payload[r.at:])
 	r.at += size
 	return int(count)
@@ -82,7 +90,9 @@ func (r *reader) bytes() []byte {
 func (r *reader) skip() {
 	switch r.tag() {
 	case tagInt:
-		r.int()
+		for r.tag() >= 0x80 {
+			continue
+		}
 	case tagFloat:
 		r.floatBits()
 	case tagString, tagBytes:

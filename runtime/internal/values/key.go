@@ -56,12 +56,22 @@ func AppendKeyHash(dst, payload []byte, fields []int, salt uint64) []byte {
 			high, low = stir(high^word, 0x9e3779b97f4a7c15), stir(low^word, 0xc2b2ae3d27d4eb4f)
 		}
 	}
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(append(dst, '#'), digitsOf(high)), digitsOf(low))
+}
+
+// digitPairs has two digits for each 12 bits.
+var digitPairs = func() (pairs [1 << 12]uint16) {
 	const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
-	var first, second uint64
-	for range 8 {
-		first, second, high, low = first<<8|uint64(digits[high&63]), second<<8|uint64(digits[low&63]), high>>6, low>>6
+	for i := range pairs {
+		pairs[i] = uint16(digits[i&63]) | uint16(digits[i>>6])<<8
 	}
-	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(append(dst, '#'), first), second)
+	return pairs
+}()
+
+// digitsOf spells the low 48 bits of n.
+func digitsOf(n uint64) uint64 {
+	const pair = 1<<12 - 1
+	return uint64(digitPairs[n&pair]) | uint64(digitPairs[n>>12&pair])<<16 | uint64(digitPairs[n>>24&pair])<<32 | uint64(digitPairs[n>>36&pair])<<48
 }
 
 func firstWord(data []byte) (word uint64) {
