@@ -9,6 +9,6 @@ var ballast []byte
 // collected hundreds of times a second. It does nothing if GOGC is set.
 func CollectSeldom() {
 	if os.Getenv("GOGC") == "" && ballast == nil {
-		ballast = make([]byte, 6<<20)
+		ballast = make([]byte, 3<<20)
 	}
 }

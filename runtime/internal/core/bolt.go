@@ -119,11 +119,11 @@ func (c *Collector) transfer() *Tuple {
 	event := tracing.Transfer{Emit: a.Emit, Source: a.Source, Task: s.id, Local: a.Local, Digest: xxhash.Sum64(a.Payload)}
 	if key := stream.SubscriptionOf(s.component).Key; key != nil {
 		if w.config.RecordValues {
-			c.text = values.AppendKey(c.text[:0], a.Payload, key)
+			c.key = values.AppendKey(c.key[:0], a.Payload, key)
 		} else {
-			c.text = values.AppendKeyHash(c.text[:0], a.Payload, key, c.keySalt)
+			c.key = values.AppendKeyHash(c.key[:0], a.Payload, key, c.keySalt)
 		}
-		event.Key = c.text
+		event.Key = c.key
 	}
 	in := c.newTuple(a)
 	in.owner, in.stream, in.source, in.payload, in.transfer = c, stream, int32(a.Source), a.Payload, s.spans.Transfer(event)

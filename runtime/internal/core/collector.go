@@ -28,9 +28,9 @@ type Collector struct {
 
 	strayAnswers, strayAnchors int
 
-	// Scratch for the emit in progress.
-	parents []tracing.Span
-	live    []*acker.Anchor
+	// Scratch for the emit or transfer in progress.
+	live []*acker.Anchor
+	key  []byte
 }
 
 // newCollector is called under the slot's lock.
@@ -84,7 +84,7 @@ func (c *Collector) emit(anchors []*Tuple, o Output, chosen *[]int) error {
 	if err != nil {
 		return err
 	}
-	emit := c.record(&out, &tracing.Emit{Anchors: c.parents})
+	emit := c.record(&out)
 	c.dispatch(&out, emit, acker.Join(c.live, edges), chosen)
 	c.task.slot.commitUnless(c.executing, emit.End)
 	return nil
@@ -94,7 +94,7 @@ func (c *Collector) emit(anchors []*Tuple, o Output, chosen *[]int) error {
 // most trees that the tuple can be in.
 func (c *Collector) gather(anchors []*Tuple) (trees int, err error) {
 	clear(c.live)
-	c.emits, c.parents, c.live = c.emits+1, c.parents[:0], c.live[:0]
+	c.emits, c.event.Anchors, c.live = c.emits+1, c.event.Anchors[:0], c.live[:0]
 	anyForfeited := false
 	for _, in := range anchors {
 		switch {
@@ -104,13 +104,13 @@ func (c *Collector) gather(anchors []*Tuple) (trees int, err error) {
 		case in.state == forfeited:
 			anyForfeited = true
 		case in.lastEmit != c.emits:
-			in.lastEmit, c.parents = c.emits, append(c.parents, in.transfer)
+			in.lastEmit, c.event.Anchors = c.emits, append(c.event.Anchors, in.transfer)
 			if in.state == unanswered {
 				c.live, trees = append(c.live, &in.anchor), trees+len(in.anchor.Trees)
 			}
 		}
 	}
-	if anyForfeited && len(c.parents) == 0 {
+	if anyForfeited && len(c.event.Anchors) == 0 {
 		return 0, ErrStopped
 	}
 	return trees, nil

@@ -50,7 +50,7 @@ type emitter struct {
 	targets  []int
 	backward []bool
 	edges    []uint64
-	text     []byte
+	event    tracing.Emit
 }
 
 func (w *Core) newEmitter(s *slot) emitter {
@@ -146,16 +146,15 @@ func (e *emitter) route(out *outgoing, trees int) (edges uint64, err error) {
 	return edges, nil
 }
 
-// record completes and records the emit that was just routed.
-func (e *emitter) record(out *outgoing, event *tracing.Emit) tracing.Span {
-	event.Task, event.Stream, event.Targets = e.task.ID(), out.stream.Name, e.targets
-	event.Digest = xxhash.Sum64(out.payload)
+// record completes e.event with the emit that was just routed, and records it.
+func (e *emitter) record(out *outgoing) tracing.Span {
+	s, event := e.task.slot, &e.event
+	event.Task, event.Stream, event.Targets, event.Digest = s.id, out.stream.Name, e.targets, xxhash.Sum64(out.payload)
 	if e.task.core.config.RecordValues {
-		e.text = values.AppendJSON(e.text[:0], out.payload)
-		event.Values = e.text
+		event.Values = values.AppendJSON(event.Values[:0], out.payload)
 	}
-	e.task.slot.progress.Emitted++
-	return e.task.slot.spans.Emit(*event)
+	s.progress.Emitted++
+	return s.spans.Emit(*event)
 }
 
 // dispatch adds the copies of the emit that was just recorded to the batch.

@@ -123,7 +123,8 @@ func (c *SpoutCollector) emitUntracked(out *outgoing, origin *trace.SpanContext,
 	if _, err := c.route(out, 0); err != nil {
 		return err
 	}
-	emit := c.record(out, &tracing.Emit{Origin: orNone(origin)})
+	c.event = tracing.Emit{Origin: orNone(origin), Values: c.event.Values}
+	emit := c.record(out)
 	c.dispatch(out, emit, nil, chosen)
 	c.commitUnlessInStreak(emit.End)
 	return nil
@@ -186,11 +187,12 @@ func (c *SpoutCollector) attempt(m *message, edges uint64, chosen *[]int) {
 	if m.attempts++; m.attempts > 1 {
 		c.task.slot.progress.Replayed++
 	}
-	root := tracing.Emit{MessageID: m.id, Attempt: m.attempts, Previous: m.root, Origin: orNone(m.from.Origin)}
+	root := &c.event
+	root.MessageID, root.Attempt, root.Previous, root.Origin, root.From = m.id, m.attempts, m.root, orNone(m.from.Origin), nil
 	if m.from.Partition != nil {
 		root.From, root.Offset = m.from.Partition.reader, m.from.Offset
 	}
-	m.root = c.record(&m.out, &root)
+	m.root = c.record(&m.out)
 	c.lastRoot++
 	m.waiting = acker.Root{ID: c.lastRoot, Edges: edges, Deadline: c.deadlineFrom(m.root.End), Message: m}
 	trees[0] = acker.Tree{Spout: c.task.ID(), Root: m.waiting.ID, Weight: 1}

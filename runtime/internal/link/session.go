@@ -9,8 +9,12 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 )
 
-// keptBuffer is the largest write buffer that is used again.
-const keptBuffer = 1 << 20
+const (
+	// keptBuffer is the largest write buffer that is used again.
+	keptBuffer = 1 << 20
+	// mostJoined is how many bytes are cheaper to copy than to write on their own.
+	mostJoined = 32 << 10
+)
 
 // Session is one connection to a peer. Credits belong to it: after a break the
 // sender has given those copies up, and must not hear of them.
@@ -79,6 +83,9 @@ func (s *Session) write(readEnded <-chan struct{}) error {
 	for closing := false; ; {
 		head, frames = s.collect(head[:0], frames[:0])
 		s.peer.mesh.handler.Flush()
+		if len(frames) <= mostJoined { // under TLS each buffer is a system call
+			head, frames = append(head, frames...), frames[:0]
+		}
 		if _, err := (&net.Buffers{head, frames}).WriteTo(s.conn); err != nil {
 			return err
 		}
