@@ -20,8 +20,7 @@ import (
 
 const (
 	// A worker in which nothing has happened for dozeAfter looks up less often.
-	dozeAfter  = time.Second
-	dozingTick = 100 * time.Millisecond
+	dozeAfter = time.Second
 	// ShipPatience is how long it waits for an OTLP endpoint that takes nothing.
 	ShipPatience = 5 * time.Second
 )
@@ -153,6 +152,7 @@ func (w *Worker) live() {
 	}
 	var progress core.Progress
 	var stirred time.Time
+	var dozing bool
 	for assigned := w.assigned; ; {
 		select {
 		case <-assigned:
@@ -161,6 +161,10 @@ func (w *Worker) live() {
 		case <-w.group.Changes():
 			if assigned == nil {
 				stirred = time.Now()
+				if dozing {
+					dozing = false
+					ticks.Reset(control.TickInterval)
+				}
 			}
 			w.steer(w.seeMembers)
 		case now := <-ticks.C:
@@ -170,8 +174,8 @@ func (w *Worker) live() {
 			if latest := w.Progress(); latest != progress {
 				progress, stirred = latest, now
 			}
-			if now.Sub(stirred) > dozeAfter {
-				ticks.Reset(dozingTick)
+			if dozing = now.Sub(stirred) > dozeAfter; dozing {
+				ticks.Reset(w.mesh.UntilPulse())
 			} else {
 				ticks.Reset(control.TickInterval)
 			}

@@ -8,10 +8,10 @@ import (
 const (
 	// A process sends at most heartbeatsAtOnce heartbeats in each heartbeatInterval, or
 	// the idle links of a few dozen workers would fill a core.
-	heartbeatInterval = 100 * time.Millisecond
-	heartbeatsAtOnce  = 4
+	heartbeatInterval = 250 * time.Millisecond
+	heartbeatsAtOnce  = 10
 	// A sign of life that is later than outageDelay marks an outage.
-	outageDelay = 400 * time.Millisecond
+	outageDelay = 250 * time.Millisecond
 	// A connection, which may be half open, and a handshake get so long on top of [Mesh.Patience].
 	halfOpenTime  = 4 * time.Second
 	handshakeTime = 2 * time.Second
@@ -72,6 +72,11 @@ func (h *health) heard(last *atomic.Int64, interval time.Duration, matters bool)
 // Pulse is this process's own sign of life, to be given in each heartbeatInterval.
 // A process that was paused has had an outage too.
 func (m *Mesh) Pulse() { m.health.heard(&m.health.lastPulse, heartbeatInterval, true) }
+
+// UntilPulse is the longest wait for the next Pulse. It ends with the links' heartbeats, so that the process wakes once.
+func (m *Mesh) UntilPulse() time.Duration {
+	return heartbeatInterval - time.Duration(m.health.now())%heartbeatInterval
+}
 
 // NoteOutage records an outage that the links cannot see.
 func (m *Mesh) NoteOutage() { m.health.lastOutage.Store(m.health.now()) }

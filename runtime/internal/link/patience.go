@@ -9,7 +9,7 @@ import (
 // Silence proves little on a machine that is starved of CPU. So the silence that
 // counts grows with how late this process and its peers have lately been.
 const (
-	leastPatience = 900 * time.Millisecond
+	leastPatience = 750 * time.Millisecond
 	lagFactor     = 4
 	// mostLag keeps one long pause from blinding a process for long.
 	mostLag     = 5 * time.Second

@@ -14,6 +14,8 @@ const (
 	keptBuffer = 1 << 20
 	// mostJoined is how many bytes are cheaper to copy than to write on their own.
 	mostJoined = 32 << 10
+	// creditDelay is how long a credit waits for other frames to go with.
+	creditDelay = 10 * time.Millisecond
 )
 
 // Session is one connection to a peer. Credits belong to it: after a break the
@@ -27,6 +29,7 @@ type Session struct {
 	nextAnswer uint64 // the number of the first answer not yet written
 	credits    []int  // copies taken since the last write, by task
 	creditCost int64
+	creditDue  *time.Timer
 }
 
 // Process returns the id of the process at the other end.
@@ -37,8 +40,11 @@ func (s *Session) Credit(c cargo.Credit) {
 	s.peer.mu.Lock()
 	s.credits = reaching(s.credits, c.Target)
 	s.credits[c.Target] += c.Count
+	if s.creditCost == 0 {
+		s.creditDue.Reset(creditDelay)
+	}
 	s.creditCost += c.Cost
-	// Credit for a copy in a tree can ride with its answer. No run ends without it.
+	// Credit for a copy in a tree can ride with its answer.
 	urgent := s.creditCost >= credit.Size/4 || c.Untracked
 	s.peer.mu.Unlock()
 	if urgent {
@@ -48,7 +54,7 @@ func (s *Session) Credit(c cargo.Credit) {
 
 // serve uses conn until it breaks or the mesh closes.
 func (p *Peer) serve(conn net.Conn) error {
-	s := &Session{peer: p, conn: conn}
+	s := &Session{peer: p, conn: conn, creditDue: time.AfterFunc(creditDelay, func() { nudge(p.wake) })}
 	p.mu.Lock()
 	p.session = s
 	if p.offered != nil {
@@ -129,6 +135,7 @@ func (s *Session) collect(head, spare []byte) (_, frames []byte) {
 	}
 	clear(s.credits)
 	s.creditCost = 0
+	s.creditDue.Stop()
 
 	s.nextAnswer = max(s.nextAnswer, p.firstAnswer)
 	unsent := p.answers[s.nextAnswer-p.firstAnswer:]
