@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/stormproof/stormproof/runtime/internal/core"
+	"github.com/stormproof/stormproof/tracing"
 )
 
 // Opener is a spout or a bolt that needs to know its task.
@@ -36,6 +37,25 @@ func (t *Task) Parallelism() int { return (*core.Task)(t).Parallelism() }
 // Timeout returns the [Topology.Timeout].
 func (t *Task) Timeout() time.Duration { return (*core.Task)(t).Layout().Timeout }
 
+// Tick returns the component's [BoltSpec.Tick].
+func (t *Task) Tick() time.Duration { return (*core.Task)(t).Layout().ComponentOf(t.ID()).Tick }
+
+// Topology describes the whole topology as the spans do: its limits, and each component's
+// tasks, streams and inputs. The caller must not change it.
+func (t *Task) Topology() tracing.Topology { return (*core.Task)(t).Layout().Describe() }
+
+// Collector returns what a bolt's Execute is given, so that Open can have it. It is nil for a spout.
+func (t *Task) Collector() *Collector {
+	out, _ := (*core.Task)(t).Collectors()
+	return (*Collector)(out)
+}
+
+// SpoutCollector returns what a spout's Next is given. It is nil for a bolt.
+func (t *Task) SpoutCollector() *SpoutCollector {
+	_, out := (*core.Task)(t).Collectors()
+	return (*SpoutCollector)(out)
+}
+
 // DirectTasks returns, in ascending order, the tasks that subscribe to one of
 // this component's streams with the [Direct] grouping.
 func (t *Task) DirectTasks(stream string) []int { return (*core.Task)(t).DirectTasks(stream) }
@@ -46,6 +66,10 @@ func (t *Task) Context() context.Context { return (*core.Task)(t).Context() }
 // Logger returns the worker's log, with the worker, component and task filled
 // in. A line has been written out when its call returns.
 func (t *Task) Logger() *zerolog.Logger { return (*core.Task)(t).Logger() }
+
+// LogFile returns a path in the run's folder for output that is to stay out of the worker's
+// log. It is the same in each of the task's lives, and the runtime does not write to it.
+func (t *Task) LogFile() string { return (*core.Task)(t).ChildLog() }
 
 // TracerProvider records the task's own spans beside the run's, with the
 // component as their service. They are no part of the proof. The span in
@@ -71,6 +95,9 @@ func (t *Task) Await(what string) { (*core.Task)(t).Await(what) }
 func (t *Task) Agree(name, proposal string) (string, error) {
 	return (*core.Task)(t).Agree(name, proposal)
 }
+
+// Report records, from any goroutine, an error that the task outlives, whatever [Topology.OnError] says.
+func (t *Task) Report(err error) { (*core.Task)(t).Report(err) }
 
 // Abort ends the run, from any goroutine, for an error that waiting would not cure.
 // It does nothing once the task has stopped.

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
 const (
@@ -97,7 +96,7 @@ func Bolt(bolt runtime.BoltSpec, spec Spec, process func(Window) error) runtime.
 	return bolt
 }
 
-func (s Spec) check(l *layout.Layout) error {
+func (s Spec) check(timeout time.Duration, maxPending int) error {
 	switch byCount := s.Count != 0; {
 	case byCount == (s.Length != 0) || min(s.Count, s.SlideCount) < 0 || min(s.Length, s.Slide, s.Lag, s.Idle) < 0:
 		return errors.New("a window needs either Count or Length, and nothing negative")
@@ -105,12 +104,12 @@ func (s Spec) check(l *layout.Layout) error {
 		return errors.New("a window must not slide by more than its size, or tuples would be in none")
 	case byCount && s.Timestamp != "", s.Timestamp == "" && (s.Lag != 0 || s.LateStream != ""):
 		return errors.New("a window's Timestamp needs a Length, and Lag and LateStream need a Timestamp")
-	case l.MaxPending > 0 && s.Count > l.MaxPending:
-		return fmt.Errorf("a window of %d tuples may never fill, since max_pending is %d", s.Count, l.MaxPending)
-	case l.Timeout > 0 && s.Timestamp == "" && s.Length+s.Slide > l.Timeout:
-		return fmt.Errorf("a window's length and slide come to %v, and trees time out after %v; set a longer Timeout", s.Length+s.Slide, l.Timeout)
-	case l.Timeout > 0 && s.Idle >= l.Timeout:
-		return fmt.Errorf("a window waits %v for more input, and trees time out after %v; set a longer Timeout", s.Idle, l.Timeout)
+	case maxPending > 0 && s.Count > maxPending:
+		return fmt.Errorf("a window of %d tuples may never fill, since max_pending is %d", s.Count, maxPending)
+	case timeout > 0 && s.Timestamp == "" && s.Length+s.Slide > timeout:
+		return fmt.Errorf("a window's length and slide come to %v, and trees time out after %v; set a longer Timeout", s.Length+s.Slide, timeout)
+	case timeout > 0 && s.Idle >= timeout:
+		return fmt.Errorf("a window waits %v for more input, and trees time out after %v; set a longer Timeout", s.Idle, timeout)
 	}
 	return nil
 }

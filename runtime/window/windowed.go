@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 var (
@@ -42,7 +41,7 @@ func (b *windowed) Open(task *runtime.Task) error {
 	b.size, b.step = cmp.Or(int64(b.Count), int64(b.Length)), cmp.Or(int64(b.SlideCount), int64(b.Slide))
 	b.Idle = cmp.Or(b.Idle, task.Timeout()/3, idleWithoutTimeout)
 	b.closed, b.flushed, b.newest = math.MinInt64, math.MinInt64, map[[2]string]int64{}
-	return b.check((*core.Task)(task).Layout())
+	return b.check(task.Timeout(), task.Topology().MaxPending)
 }
 
 func (b *windowed) Execute(in *runtime.Tuple, out *runtime.Collector) error {

@@ -52,7 +52,7 @@ func (c *Collector) run() {
 		case c.task.core.layout.OnError == layout.StopRun:
 			c.task.abort(err)
 		case c.task.core.layout.OnError == layout.RestartTask:
-			c.restart(in, err)
+			c.restart(in, err, acker.Fail)
 		default:
 			c.task.Report(err)
 			c.failFor(in, err)
@@ -87,12 +87,10 @@ func (c *Collector) next(ticks <-chan time.Time) *Tuple {
 		} else if running {
 			in = c.transfer()
 		}
-		if c.executing = in != nil; c.executing {
-			c.task.call = call{method: executeMethod}
-		} else {
-			c.task.call = call{}
+		if c.executing = in != nil; !c.executing {
 			s.commit()
 		}
+		c.noteCall()
 		s.mu.Unlock()
 		if in != nil || revoked {
 			return in
@@ -149,13 +147,13 @@ func (c *Collector) failFor(in *Tuple, err error) {
 	s.mu.Lock()
 	defer s.commitAndUnlock()
 	if !c.revoked {
-		c.forfeit(in, s.spans.Fail, err.Error())
+		c.forfeit(in, s.spans.Fail, err.Error(), acker.Fail)
 	}
 }
 
 // restart fails culprit, if the error is known to be about one tuple, and then
 // all that the bolt holds. It makes the collector for the next bolt.
-func (c *Collector) restart(culprit *Tuple, err error) {
+func (c *Collector) restart(culprit *Tuple, err error, others acker.Kind) {
 	s := c.task.slot
 	s.mu.Lock()
 	defer s.commitAndUnlock()
@@ -164,22 +162,22 @@ func (c *Collector) restart(culprit *Tuple, err error) {
 		return
 	}
 	c.task.reportRestart(err)
-	c.forfeit(culprit, s.spans.Fail, err.Error())
+	c.forfeit(culprit, s.spans.Fail, err.Error(), acker.Fail)
 	reason := "the task was restarted after " + err.Error()
 	for held := c.held.oldestTracked(); held != nil; held = c.held.oldestTracked() {
-		c.forfeit(held, s.spans.FailForRestart, reason)
+		c.forfeit(held, s.spans.FailForRestart, reason, others)
 	}
 	c.revoke()
 	c.successor = c.task.core.newCollector(s)
 }
 
 // forfeit fails a tuple unless it was answered.
-func (c *Collector) forfeit(in *Tuple, record func(int, tracing.Span, string), reason string) {
+func (c *Collector) forfeit(in *Tuple, record func(int, tracing.Span, string), reason string, kind acker.Kind) {
 	if in == nil || in.IsTick() || in.state != unanswered {
 		return
 	}
 	record(c.task.ID(), in.transfer, reason)
 	in.state = forfeited
 	c.held.remove(in)
-	c.task.slot.tellTrees(in.anchor.Trees, acker.Fail)
+	c.task.slot.tellTrees(in.anchor.Trees, kind)
 }

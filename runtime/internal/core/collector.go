@@ -15,11 +15,12 @@ type Collector struct {
 	inbox *inbox
 
 	// Guarded by the slot's lock.
-	successor *Collector // if the bolt was restarted
-	executing bool
-	held      holdings
-	emits     uint64
-	tuples    arena.Arena[Tuple]
+	successor  *Collector // if the bolt was restarted
+	executing  bool
+	unfinished int // see BeginWork
+	held       holdings
+	emits      uint64
+	tuples     arena.Arena[Tuple]
 
 	strayAnswers, strayAnchors int
 
@@ -42,7 +43,7 @@ func (c *Collector) revoke() {
 }
 
 func (c *Collector) idle(now int64) bool {
-	return !c.executing && c.held.count(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
+	return !c.executing && c.unfinished == 0 && c.held.count(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
 }
 
 // Emit sends a tuple. If chosen is not nil, it gets the targets.
@@ -173,6 +174,9 @@ func (c *Collector) lockToAnswer(in *Tuple) bool {
 func (c *Collector) noteAnswer(in *Tuple) (first bool) {
 	first = in.state == unanswered
 	in.state = answered
+	if c.unfinished > 0 {
+		c.task.call.lasted = 0
+	}
 	c.held.remove(in)
 	return first
 }

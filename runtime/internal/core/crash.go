@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 )
 
@@ -19,8 +20,9 @@ func (t *Task) Abort(err error) { t.abort(err) }
 
 // Crash reports, from any goroutine, that the task's code can do no more, as when
 // its child process has died. Unless on_error is stop, the task is restarted after
-// a pause. worked says whether it did anything in this life.
-func (t *Task) Crash(err error, worked bool) {
+// a pause. worked says whether it did anything in this life, and blameless that its
+// tuples are not to lose an attempt.
+func (t *Task) Crash(err error, worked, blameless bool) {
 	s := t.slot
 	s.mu.Lock()
 	bolt, spout := t.Collectors()
@@ -39,8 +41,10 @@ func (t *Task) Crash(err error, worked bool) {
 		t.abort(err)
 	case crashes == mostCrashes:
 		t.abort(fmt.Errorf("%w; that is %d times in a row without doing any work", err, crashes))
+	case bolt != nil && blameless:
+		bolt.restart(nil, err, acker.Drop)
 	case bolt != nil:
-		bolt.restart(nil, err)
+		bolt.restart(nil, err, acker.Fail)
 	default:
 		spout.restart(err)
 	}

@@ -11,24 +11,28 @@ import (
 
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 // watchesPerPatience is how finely silence is counted. It is counted in watches
 // and not by the clock, so that a worker that was paused does not blame its child.
 const watchesPerPatience = 20
 
+// handshakeSyncs is the count of syncs once a child has sent its pid, which stands for one.
+const handshakeSyncs = 1
+
 // role is what differs between spouts and bolts.
 type role interface {
 	obey(*message) error
 	// debt names what the child has yet to answer, and the call that it is thus in.
 	debt() (unanswered, call string)
+	// noteDeath reports whether no tuple can be blamed for it.
+	noteDeath() (blameless bool)
 }
 
 // child is one task's conversation with its process.
 type child struct {
 	Config
-	task      *core.Task
+	task      *runtime.Task
 	process   *process
 	outbox    *outbox
 	role      role
@@ -41,21 +45,24 @@ type child struct {
 	heard         atomic.Int64 // messages of any kind
 	handling      atomic.Bool  // the child's silence may be ours, as an emit can wait
 	worked        atomic.Bool
-	progress      chan struct{} // nudged after each message
+	progress      chan struct{} // nudged when a turn ends
 	ended         chan struct{} // closed once no more messages will be handled
 	complained    atomic.Bool   // in the present turn
 	hung          atomic.Bool
 
 	// excuse is the exception of the last error command, which came at excusedAt.
 	// Libraries then fail the tuples that it hit. Only the reader of messages uses these.
-	excuse    string
-	excusedAt time.Time
+	excuse     string
+	excusedAt  time.Time
+	excuseUsed bool // for a tuple in its turn
+	// spareSyncs are those that pystorm is about to send with its errors. A bolt's answer no heartbeat.
+	spareSyncs int
 }
 
 // open starts the process and shakes hands with it.
 func (c *child) open(task *runtime.Task, role role) (err error) {
-	c.task, c.role, c.outbox = (*core.Task)(task), role, newOutbox()
-	c.logFile = &childLog{path: c.task.ChildLog(), fileSize: c.logLimit() / logFiles}
+	c.task, c.role, c.outbox = task, role, newOutbox()
+	c.logFile = &childLog{path: task.LogFile(), fileSize: c.logLimit() / logFiles}
 	c.log = task.Logger().Output(c.logFile)
 	c.stderr.log, c.stderr.threadDied, c.complaint.report = c.logStderr, c.complaint.raise, c.task.Report
 	c.task.NameCalls(func() string { _, call := c.owed(); return call })
@@ -71,7 +78,7 @@ func (c *child) open(task *runtime.Task, role role) (err error) {
 	go func() {
 		// Nothing reads it, and a crash would leave it behind. A child may write it
 		// after sending its pid, but has by the time that it answers anything.
-		for gone := false; !gone && c.synced.Load() < 2; {
+		for gone := false; !gone && c.synced.Load() <= handshakeSyncs; {
 			select {
 			case <-time.After(50 * time.Millisecond):
 			case <-c.process.exited:
@@ -80,7 +87,7 @@ func (c *child) open(task *runtime.Task, role role) (err error) {
 		}
 		_ = os.RemoveAll(pidDir)
 	}()
-	c.asked.Store(1)
+	c.asked.Store(handshakeSyncs)
 	c.outbox.send(frame(handshake(c.task, c.Conf, pidDir)))
 	go c.outbox.deliver(c.process.stdin, c.process.exited)
 	go c.watch()
@@ -98,7 +105,7 @@ func (c *child) open(task *runtime.Task, role role) (err error) {
 	if close(opened); err != nil {
 		return c.autopsy(err)
 	}
-	c.synced.Store(1)
+	c.synced.Store(handshakeSyncs)
 	go c.listen(in)
 	return nil
 }
@@ -131,30 +138,28 @@ func (c *child) listen(in *bufio.Reader) {
 			case breached: // it would do the same again
 				c.task.Abort(c.autopsy(err))
 			default:
-				c.task.Crash(c.autopsy(err), c.worked.Load())
+				c.task.Crash(runtime.Crash{Err: c.autopsy(err), Worked: c.worked.Load(), Blameless: c.role.noteDeath()})
 			}
 			return
-		}
-		select {
-		case c.progress <- struct{}{}:
-		default:
 		}
 	}
 }
 
 func (c *child) dispatch(m *message) error {
 	if m.Command == "sync" {
-		// Libraries send one more after an error, which may be the child's last word.
-		if c.synced.Load() < c.asked.Load() {
-			c.synced.Add(1)
-		}
 		c.complaint.noteSync()
-		return nil
 	}
 	if c.note(m) {
 		return nil
 	}
 	return c.role.obey(m)
+}
+
+// countSync passes over one that nothing called for.
+func (c *child) countSync() {
+	if c.synced.Load() < c.asked.Load() {
+		c.synced.Add(1)
+	}
 }
 
 // noteWork is called after a turn. One that came with an error may be the child's last.
@@ -177,7 +182,10 @@ func (c *child) note(m *message) bool {
 		c.log.WithLevel(level).Str("text", clipped(text(m.Msg))).Msg("child log")
 	case "error":
 		c.complained.Store(true)
-		c.excuse, c.excusedAt = reportedException(text(m.Msg)), time.Now()
+		c.excuse, c.excusedAt, c.excuseUsed = reportedException(text(m.Msg)), time.Now(), false
+		if pystormLine.MatchString(text(m.Msg)) {
+			c.spareSyncs++
+		}
 		c.complaint.raise(c.excuse)
 		c.log.Error().Str("text", clipped(text(m.Msg))).Msg("child error")
 	case "metrics":

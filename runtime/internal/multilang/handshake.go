@@ -2,30 +2,30 @@ package multilang
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/stormproof/stormproof/runtime/internal/core"
-	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime"
+	"github.com/stormproof/stormproof/tracing"
 )
 
 // handshake is the host's first message, in the shape that Storm gives it.
-func handshake(task *core.Task, own map[string]any, pidDir string) map[string]any {
-	l := task.Layout()
-	component := l.ComponentOf(task.ID())
-	conf := map[string]any{"topology.name": l.Name, "topology.debug": false, "topology.enable.message.timeouts": l.Timeout > 0}
-	if l.Timeout > 0 {
-		conf["topology.message.timeout.secs"] = seconds(l.Timeout)
+func handshake(task *runtime.Task, own map[string]any, pidDir string) map[string]any {
+	topology := task.Topology()
+	conf := map[string]any{"topology.name": topology.Name, "topology.debug": false, "topology.enable.message.timeouts": task.Timeout() > 0}
+	if task.Timeout() > 0 {
+		conf["topology.message.timeout.secs"] = seconds(task.Timeout())
 	}
-	if l.MaxPending > 0 {
-		conf["topology.max.spout.pending"] = l.MaxPending
+	if topology.MaxPending > 0 {
+		conf["topology.max.spout.pending"] = topology.MaxPending
 	}
-	if component.Tick > 0 {
-		conf["topology.tick.tuple.freq.secs"] = seconds(component.Tick)
+	if task.Tick() > 0 {
+		conf["topology.tick.tuple.freq.secs"] = seconds(task.Tick())
 	}
 	maps.Copy(conf, own)
-	return map[string]any{"conf": conf, "pidDir": pidDir, "context": taskContext(l, component, task.ID())}
+	return map[string]any{"conf": conf, "pidDir": pidDir, "context": taskContext(topology, task)}
 }
 
 // seconds rounds up, since Storm's settings are whole numbers.
@@ -40,33 +40,34 @@ func put(t table, outer, inner string, value any) {
 	t[outer][inner] = value
 }
 
-func taskContext(l *layout.Layout, component *layout.Component, task int) map[string]any {
-	components := map[string]string{}
-	for id := 1; id <= l.TaskCount(); id++ {
-		components[strconv.Itoa(id)] = l.ComponentOf(id).Name
-	}
-	outputFields, targets, sourceGroupings, sourceFields := map[string][]string{}, table{}, table{}, table{}
-	for _, stream := range l.Streams {
-		fields := append([]string{}, stream.Fields...)
-		if stream.From == component {
-			outputFields[stream.Name] = fields
-			for _, subscription := range stream.Subscriptions {
-				put(targets, stream.Name, subscription.To.Name, grouping(subscription.Input))
-			}
+func taskContext(topology tracing.Topology, task *runtime.Task) map[string]any {
+	own, components, streamsOf := task.Component(), map[string]string{}, map[string]map[string][]string{}
+	for _, component := range topology.Components {
+		streamsOf[component.ID] = component.Streams
+		for _, id := range component.Tasks {
+			components[strconv.Itoa(id)] = component.ID
 		}
-		if subscription := stream.SubscriptionOf(component); subscription != nil {
-			put(sourceGroupings, stream.From.Name, stream.Name, grouping(subscription.Input))
-			put(sourceFields, stream.From.Name, stream.Name, fields)
+	}
+	targets, sourceGroupings, sourceFields := table{}, table{}, table{}
+	for _, component := range topology.Components {
+		for _, in := range component.Inputs {
+			if in.From == own {
+				put(targets, in.Stream, component.ID, grouping(in))
+			}
+			if component.ID == own {
+				put(sourceGroupings, in.From, in.Stream, grouping(in))
+				put(sourceFields, in.From, in.Stream, streamsOf[in.From][in.Stream])
+			}
 		}
 	}
 	return map[string]any{
-		"taskid": task, "componentid": component.Name, "task->component": components,
-		"streams": component.OutputNames(), "stream->outputfields": outputFields, "stream->target->grouping": targets,
-		"source->stream->grouping": sourceGroupings, "source->stream->fields": sourceFields,
+		"taskid": task.ID(), "componentid": own, "task->component": components,
+		"streams": append([]string{}, slices.Sorted(maps.Keys(streamsOf[own]))...), "stream->outputfields": streamsOf[own],
+		"stream->target->grouping": targets, "source->stream->grouping": sourceGroupings, "source->stream->fields": sourceFields,
 	}
 }
 
-func grouping(in layout.Input) map[string]any {
+func grouping(in tracing.Input) map[string]any {
 	switch in.Grouping {
 	case "fields", "global": // to Storm, global is a key of no fields
 		return map[string]any{"type": "FIELDS", "fields": append([]string{}, in.Fields...)}

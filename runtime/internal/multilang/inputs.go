@@ -45,8 +45,13 @@ type inputs struct {
 
 type handed struct {
 	tuple    *runtime.Tuple
+	tick     bool
 	at       time.Time
 	answered atomic.Bool
+
+	// Of a tuple that is no tick, only the reader of messages uses these.
+	named     bool // in an answer or as an anchor
+	turnEnded time.Time
 }
 
 func newInputs(timeout time.Duration) *inputs {
@@ -59,14 +64,14 @@ func newInputs(timeout time.Duration) *inputs {
 }
 
 // issue returns a new id, and keeps h under it if that is a tuple's.
-func (in *inputs) issue(kind int, h *handed) string {
+func (in *inputs) issue(kind int, h *handed) int64 {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.forgetOld()
 	if in.issued[kind] += kinds; kind == tupleID {
 		in.tuples[in.issued[kind]] = h
 	}
-	return strconv.FormatInt(in.issued[kind], 10)
+	return in.issued[kind]
 }
 
 func (in *inputs) forgetOld() {
@@ -106,6 +111,9 @@ func (in *inputs) recall(id string, answering bool) (h *handed, stray string) {
 			delete(in.tuples, in.answered[0])
 			in.answered = in.answered[1:]
 		}
+	}
+	if h != nil {
+		h.named = true
 	}
 	return h, ""
 }

@@ -1,6 +1,7 @@
 package multilang
 
 import (
+	"strconv"
 	"testing"
 	"time"
 )
@@ -14,11 +15,12 @@ func TestOnlyTheChildsOwnFaultIsAStray(t *testing.T) {
 		}
 		return stray
 	}
-	lapsed := in.issue(tupleID, &handed{at: time.Now().Add(-time.Hour)})
-	early, tick, heartbeat := in.issue(tupleID, &handed{at: time.Now()}), in.issue(tickID, nil), in.issue(heartbeatID, nil)
+	issue := func(kind int, h *handed) string { return strconv.FormatInt(in.issue(kind, h), 10) }
+	lapsed := issue(tupleID, &handed{at: time.Now().Add(-time.Hour)})
+	early, tick, heartbeat := issue(tupleID, &handed{at: time.Now()}), issue(tickID, nil), issue(heartbeatID, nil)
 	answer(early)
 	for range answeredKept {
-		answer(in.issue(tupleID, &handed{at: time.Now()}))
+		answer(issue(tupleID, &handed{at: time.Now()}))
 	}
 	for _, c := range [][2]string{
 		{lapsed, ""}, {lapsed, "a tuple that it had already answered"}, {early, "a tuple that it had already answered"},

@@ -2,6 +2,7 @@ package multilang
 
 import (
 	"io"
+	"strconv"
 	"sync"
 )
 
@@ -12,48 +13,67 @@ type outbox struct {
 
 	mu sync.Mutex
 	// A child that asked for task ids waits for them, so they overtake the rest.
-	taskIDs, others [][]byte
+	taskIDs, others []byte
 }
 
 func newOutbox() *outbox { return &outbox{wake: make(chan struct{}, 1)} }
 
-func (o *outbox) send(frame []byte) { o.add(&o.others, frame) }
-
-func (o *outbox) sendTaskIDs(tasks []int) { o.add(&o.taskIDs, frame(append([]int{}, tasks...))) }
-
-func (o *outbox) add(queue *[][]byte, frame []byte) {
+func (o *outbox) send(frames []byte) {
 	o.mu.Lock()
-	*queue = append(*queue, frame)
+	o.others = append(o.others, frames...)
 	o.mu.Unlock()
-	select {
-	case o.wake <- struct{}{}:
-	default:
-	}
+	nudge(o.wake)
 }
 
-func (o *outbox) next() (frame []byte) {
+func (o *outbox) sendTaskIDs(tasks []int) {
+	o.mu.Lock()
+	o.taskIDs = append(o.taskIDs, '[')
+	for i, task := range tasks {
+		if i > 0 {
+			o.taskIDs = append(o.taskIDs, ',')
+		}
+		o.taskIDs = strconv.AppendInt(o.taskIDs, int64(task), 10)
+	}
+	o.taskIDs = append(o.taskIDs, "]"+frameEnd...)
+	o.mu.Unlock()
+	nudge(o.wake)
+}
+
+// take appends all that waits to frames.
+func (o *outbox) take(frames []byte) []byte {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for _, queue := range []*[][]byte{&o.taskIDs, &o.others} {
-		if len(*queue) > 0 {
-			frame, (*queue)[0], *queue = (*queue)[0], nil, (*queue)[1:]
-			return frame
-		}
-	}
-	return nil
+	frames = append(append(frames, o.taskIDs...), o.others...)
+	o.taskIDs, o.others = emptied(o.taskIDs), emptied(o.others)
+	return frames
 }
 
 // deliver writes until done is closed. A child that cannot be written to has died,
 // which its reader reports.
 func (o *outbox) deliver(to io.Writer, done <-chan struct{}) {
-	for {
-		for frame := o.next(); frame != nil; frame = o.next() {
-			_, _ = to.Write(frame)
-		}
+	for frames := []byte(nil); ; frames = emptied(frames) {
 		select {
 		case <-o.wake:
 		case <-done:
 			return
 		}
+		if frames = o.take(frames); len(frames) > 0 {
+			_, _ = to.Write(frames)
+		}
+	}
+}
+
+// emptied keeps a buffer's memory, unless a large tuple has swollen it.
+func emptied(buffer []byte) []byte {
+	if cap(buffer) > 2*mostBytes {
+		return nil
+	}
+	return buffer[:0]
+}
+
+func nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
 	}
 }

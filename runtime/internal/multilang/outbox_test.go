@@ -8,7 +8,7 @@ func TestStormTaskIDsOvertakeWaitingTuples(t *testing.T) {
 	o.send([]byte("tuple "))
 	o.sendTaskIDs([]int{1, 2})
 	o.sendTaskIDs(nil)
-	if got := string(o.next()) + string(o.next()) + string(o.next()) + string(o.next()); got != "[1,2]\nend\n[]\nend\ntuple " {
+	if got := string(o.take(nil)); got != "[1,2]\nend\n[]\nend\ntuple " {
 		t.Errorf("got %q", got)
 	}
 }

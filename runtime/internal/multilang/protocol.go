@@ -15,6 +15,8 @@ import (
 // largestMessage leaves room for the largest tuple with its escapes.
 const largestMessage = 32 << 20
 
+const frameEnd = "\nend\n"
+
 // message is anything that a child says.
 type message struct {
 	PID     json.RawMessage `json:"pid"`
@@ -78,7 +80,7 @@ func readMessage(in *bufio.Reader) (m message, err error) {
 
 func frame(value any) []byte {
 	text, _ := json.Marshal(value) // it holds only what came from JSON or YAML
-	return append(text, "\nend\n"...)
+	return append(text, frameEnd...)
 }
 
 // text returns a JSON string's content, other JSON as it is, and "" for null.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 // Spout returns a maker of spouts, each with a child of its own. They need
@@ -40,9 +39,8 @@ type command struct {
 var noID = json.RawMessage(`""`)
 
 func (s *spout) Open(task *runtime.Task) error {
-	_, out := (*core.Task)(task).Collectors() // a child may emit before it is asked to
-	s.out = (*runtime.SpoutCollector)(out)
-	out.FinishTurns()
+	s.out = task.SpoutCollector() // a child may emit before it is asked to
+	s.out.FinishTurns()
 	return s.open(task, s)
 }
 
@@ -57,6 +55,8 @@ func (s *spout) debt() (unanswered, call string) {
 	name, _ := s.latest.Load().(string)
 	return fmt.Sprintf("the command %q, which calls for a sync,", name), name
 }
+
+func (*spout) noteDeath() (blameless bool) { return false }
 
 func (s *spout) Next(context.Context, *runtime.SpoutCollector) error {
 	if !s.active {
@@ -99,6 +99,11 @@ func (s *spout) tell(outcome, id string) {
 }
 
 func (s *spout) obey(m *message) (err error) {
+	if m.Command == "sync" {
+		s.countSync()
+		nudge(s.progress)
+		return nil
+	}
 	if m.Command != "emit" {
 		return breachf("sent the command %q, which a spout cannot", m.Command)
 	}
