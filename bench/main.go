@@ -38,6 +38,7 @@ type part struct {
 
 var parts = []part{
 	{"engines", (*bench).engines},
+	{"python", (*bench).python},
 	{"storm-recorder", (*bench).stormRecorder},
 	{"recording", (*bench).recording},
 	{"idle", (*bench).idle},

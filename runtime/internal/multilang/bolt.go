@@ -21,22 +21,24 @@ const (
 // Bolt returns a maker of bolts, each with a child of its own.
 func Bolt(config Config) func() runtime.Bolt {
 	lastDeath := new(atomic.Pointer[time.Time])
-	return func() runtime.Bolt { return &bolt{child: child{Config: config}, lastDeath: lastDeath} }
+	return func() runtime.Bolt { return &bolt{child: child{Config: config}, lastDeath: lastDeath, heardAtTick: -1} }
 }
 
 // bolt keeps its child's [backlog] filled. The run goes on until that is empty, so all
 // that the child does about a tuple in its own turn is recorded.
 type bolt struct {
 	child
-	out     *runtime.Collector
-	inputs  *inputs
-	backlog backlog
+	out         *runtime.Collector
+	inputs      *inputs
+	backlog     backlog
+	hasAnswered atomic.Bool
 	// lastDeath is that of any of the component's children in this worker.
 	lastDeath *atomic.Pointer[time.Time]
 
 	// Only Execute uses these.
 	heads          map[origin][]byte
 	payload, frame []byte
+	heardAtTick    int64
 }
 
 type origin struct {
@@ -90,6 +92,9 @@ func (b *bolt) askAfter(frames []byte) int64 {
 // Execute waits for room after it has sent its tuple and not before, so that a
 // child's death finds no tuple here that the child never had.
 func (b *bolt) Execute(in *runtime.Tuple, _ *runtime.Collector) (err error) {
+	if in.IsTick() && !b.takesTick() {
+		return nil
+	}
 	if b.payload, err = values.Append(emptied(b.payload), in.Values()); err != nil {
 		return err
 	}
@@ -105,6 +110,14 @@ func (b *bolt) Execute(in *runtime.Tuple, _ *runtime.Collector) (err error) {
 	}
 	b.advanceWithoutSyncs()
 	return b.await(b.backlog.empty) // so that ticks do not pile up
+}
+
+// takesTick spares a child that may still be starting. Nothing waits for it then,
+// since it could also be one that never syncs.
+func (b *bolt) takesTick() bool {
+	heard, before := b.heard.Load(), b.heardAtTick
+	b.heardAtTick = heard
+	return heard != before || b.synced.Load() > handshakeSyncs || b.hasAnswered.Load()
 }
 
 // head is a tuple's frame up to its values.
@@ -188,6 +201,7 @@ func (b *bolt) answer(m *message) {
 	if h != nil {
 		h.answered.Store(true)
 		b.worked.Store(true)
+		b.hasAnswered.Store(true)
 		b.advanceWithoutSyncs()
 	}
 }

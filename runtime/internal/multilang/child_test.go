@@ -111,9 +111,7 @@ func raising(then func()) func(*peer) {
 			p.do("ack", t["id"])
 			return
 		}
-		p.say(object{"command": "error", "msg": "Python ValueError raised\n" + traceback})
-		p.say(object{"command": "sync"})
-		p.do("fail", t["id"])
+		p.raise(t)
 		then()
 	})
 }

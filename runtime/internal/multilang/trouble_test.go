@@ -35,11 +35,8 @@ func TestAnExceptionIsOneErrorWithItsWholeMessage(t *testing.T) {
 			t.Parallel()
 			result := run(t, into(script, 1, "timeout: 2s", ""))
 			mustRecord(t, result.errors(), want.error)
-			// The replay may reach a child that is dying.
-			fails := slices.DeleteFunc(result.Recorded(contract.OpFail, contract.AttrOutcome, contract.AttrReason), func(fail string) bool {
-				return strings.HasPrefix(fail, "restarted|the task was restarted after "+exception)
-			})
-			mustRecord(t, fails, want.fails...)
+			// The replay may be queued for a child that is dying, but is not handed to it.
+			mustRecord(t, result.Recorded(contract.OpFail, contract.AttrOutcome, contract.AttrReason), want.fails...)
 			mustHold(t, result.childLog, "b.py")
 		})
 	}
