@@ -19,20 +19,65 @@ const frameEnd = "\nend\n"
 
 // message is anything that a child says.
 type message struct {
-	PID     json.RawMessage `json:"pid"`
-	Command string          `json:"command"`
+	Command, Stream, Name string
+	Task                  int
+	Level                 *int
+	spurnsTaskIDs         bool
 
-	ID          json.RawMessage `json:"id"`
-	Tuple       json.RawMessage `json:"tuple"`
-	Stream      string          `json:"stream"`
-	Task        int             `json:"task"`
-	Anchors     json.RawMessage `json:"anchors"`
-	NeedTaskIDs *bool           `json:"need_task_ids"`
+	PID, ID, Tuple, Anchors, Msg, Params json.RawMessage
+}
 
-	Msg    json.RawMessage `json:"msg"`
-	Level  *int            `json:"level"`
-	Name   string          `json:"name"`
-	Params json.RawMessage `json:"params"`
+// parse reads a JSON object, of whose memory m keeps parts.
+func (m *message) parse(object []byte) (err error) {
+	if !json.Valid(object) {
+		return json.Unmarshal(object, new(any))
+	}
+	for key, value := range values.Members(object) {
+		switch string(values.Unquote(key)) {
+		case "command":
+			m.Command, err = parseString(value)
+		case "stream":
+			m.Stream, err = parseString(value)
+		case "name":
+			m.Name, err = parseString(value)
+		case "task":
+			m.Task, err = parseAs[int](value)
+		case "level":
+			m.Level, err = parseAs[*int](value)
+		case "need_task_ids":
+			if m.spurnsTaskIDs = string(value) == "false"; !m.spurnsTaskIDs {
+				_, err = parseAs[bool](value)
+			}
+		case "pid":
+			m.PID = value
+		case "id":
+			m.ID = value
+		case "tuple":
+			m.Tuple = value
+		case "anchors":
+			m.Anchors = value
+		case "msg":
+			m.Msg = value
+		case "params":
+			m.Params = value
+		}
+		if err != nil {
+			return fmt.Errorf("its %s has the wrong type", key)
+		}
+	}
+	return nil
+}
+
+func parseString(value []byte) (string, error) {
+	if value[0] == '"' {
+		return string(values.Unquote(value)), nil
+	}
+	return parseAs[string](value)
+}
+
+func parseAs[T any](value []byte) (parsed T, err error) {
+	err = json.Unmarshal(value, &parsed)
+	return parsed, err
 }
 
 // breach is something that a child said and must not.
@@ -50,7 +95,7 @@ func excerpt(text []byte) string {
 
 // readMessage reads JSON up to a line that says "end".
 func readMessage(in *bufio.Reader) (m message, err error) {
-	var text []byte
+	text := make([]byte, 0, 128)
 	for lineStart, blank := 0, 0; ; {
 		part, err := in.ReadSlice('\n')
 		if text = append(text, part...); len(text) > largestMessage {
@@ -72,7 +117,7 @@ func readMessage(in *bufio.Reader) (m message, err error) {
 		}
 		lineStart = len(text)
 	}
-	if err := json.Unmarshal(values.StrictJSON(text), &m); err != nil {
+	if err := m.parse(values.StrictJSON(text)); err != nil {
 		return m, breach{fmt.Errorf("sent what is no multilang message: %w", err), text}
 	}
 	return m, nil
@@ -85,9 +130,10 @@ func frame(value any) []byte {
 
 // text returns a JSON string's content, other JSON as it is, and "" for null.
 func text(raw json.RawMessage) string {
-	var content string
-	if len(raw) == 0 || json.Unmarshal(raw, &content) == nil {
-		return content
+	if len(raw) == 0 || raw[0] == 'n' {
+		return ""
+	} else if raw[0] == '"' {
+		return string(values.Unquote(raw))
 	}
 	var compact bytes.Buffer
 	_ = json.Compact(&compact, raw) // it is valid
@@ -96,17 +142,18 @@ func text(raw json.RawMessage) string {
 
 // anchors returns an emit's anchors, of which one needs no brackets.
 func (m *message) anchors() (ids []string) {
-	var list []json.RawMessage
-	if json.Unmarshal(m.Anchors, &list) != nil && len(m.Anchors) > 0 {
-		list = append(list, m.Anchors)
+	if len(m.Anchors) == 0 || m.Anchors[0] == 'n' {
+		return nil
+	} else if m.Anchors[0] != '[' {
+		return []string{text(m.Anchors)}
 	}
-	for _, id := range list {
+	for _, id := range values.Members(m.Anchors) {
 		ids = append(ids, text(id))
 	}
 	return ids
 }
 
-func (m *message) wantsTaskIDs() bool { return m.Task == 0 && (m.NeedTaskIDs == nil || *m.NeedTaskIDs) }
+func (m *message) wantsTaskIDs() bool { return m.Task == 0 && !m.spurnsTaskIDs }
 
 func (m *message) values() ([]any, error) {
 	parsed, err := values.ParseJSON(m.Tuple)

@@ -1,6 +1,7 @@
 package multilang
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -114,7 +115,7 @@ func (s *spout) obey(m *message) (err error) {
 	if string(m.ID) == `""` {
 		message.ID = `""` // an id all the same
 	}
-	s.expect(message.ID, m.ID)
+	s.expect(message.ID, bytes.Clone(m.ID))
 	tasks, err := s.out.Send(message)
 	if err != nil {
 		s.unexpect(message.ID)

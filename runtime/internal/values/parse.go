@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
-	"strings"
+	"strconv"
 )
 
 // StrictNaN stands for NaN in strict JSON. It is a number that no float64 can hold.
@@ -34,38 +35,57 @@ func StrictJSON(text []byte) []byte {
 // ParseJSON reads a JSON array as a tuple's values. A number is an int64 unless
 // it has a point or an exponent.
 func ParseJSON(text []byte) ([]any, error) {
-	var values []any
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.UseNumber(); decoder.Decode(&values) != nil || values == nil {
+	if !json.Valid(text) || bytes.TrimSpace(text)[0] != '[' {
 		return nil, errors.New("it is no list")
 	}
-	_, err := typeNumbers(values)
-	return values, err
+	return parseList(text, 0)
 }
 
-func typeNumbers(value any) (_ any, err error) {
-	switch v := value.(type) {
-	case json.Number:
-		if v == StrictNaN {
-			value = math.NaN()
-		} else if strings.ContainsAny(v.String(), ".eE") {
-			value, err = v.Float64()
-		} else {
-			value, err = v.Int64()
-		}
+func parseList(text []byte, depth int) ([]any, error) {
+	list := []any{}
+	for _, element := range Members(text) {
+		value, err := parseValue(element, depth)
 		if err != nil {
-			err = errors.New("a number does not fit an int64 or a float64")
+			return nil, err
 		}
-	case []any:
-		for i := 0; i < len(v) && err == nil; i++ {
-			v[i], err = typeNumbers(v[i])
-		}
-	case map[string]any:
-		for key := range v {
-			if err == nil {
-				v[key], err = typeNumbers(v[key])
-			}
+		list = append(list, value)
+	}
+	return list, nil
+}
+
+func parseMap(text []byte, depth int) (_ map[string]any, err error) {
+	entries := map[string]any{}
+	for key, value := range Members(text) {
+		if entries[string(Unquote(key))], err = parseValue(value, depth); err != nil {
+			return nil, err
 		}
 	}
-	return value, err
+	return entries, nil
+}
+
+func parseValue(text []byte, depth int) (value any, err error) {
+	switch first := text[0]; {
+	case first == 'n':
+		return nil, nil
+	case first == 't' || first == 'f':
+		return first == 't', nil
+	case first == '"':
+		return string(Unquote(text)), nil
+	case (first == '[' || first == '{') && depth == MaxDepth:
+		return nil, fmt.Errorf("it nests more than %d deep", MaxDepth)
+	case first == '[':
+		return parseList(text, depth+1)
+	case first == '{':
+		return parseMap(text, depth+1)
+	case string(text) == StrictNaN:
+		return math.NaN(), nil
+	case bytes.ContainsAny(text, ".eE"):
+		value, err = strconv.ParseFloat(string(text), 64)
+	default:
+		value, err = strconv.ParseInt(string(text), 10, 64)
+	}
+	if err != nil {
+		return nil, errors.New("a number does not fit an int64 or a float64")
+	}
+	return value, nil
 }
