@@ -14,6 +14,8 @@ const (
 	paceSamples = 1024 // about how many tuples the child's pace is taken from
 )
 
+const longestLeeway = 500 * time.Microsecond
+
 // backlog is the tuples whose turn a bolt's child has not ended. They go to it in rounds,
 // each with a heartbeat at its end, whose sync shows that the child is through them.
 // A heartbeat costs a child about as much as a tuple, so a round is half the window:
@@ -100,6 +102,17 @@ func (q *backlog) adapt(ended round, now time.Time) {
 	if now.After(q.singleUntil) {
 		q.window = int(min(mostTuples, int64(q.done), int64(horizon)*int64(q.done)/int64(q.busy)))
 	}
+}
+
+// leeway is a part of the time that the child will need for the rounds after its present one.
+func (q *backlog) leeway() time.Duration {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.sent) < 2 || q.done == 0 {
+		return 0
+	}
+	later := q.tuples - len(q.sent[0].tuples) - len(q.open.tuples)
+	return min(q.busy*time.Duration(later)/time.Duration(3*q.done), longestLeeway)
 }
 
 func (q *backlog) empty() bool {

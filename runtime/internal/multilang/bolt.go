@@ -35,6 +35,9 @@ type bolt struct {
 	// lastDeath is that of any of the component's children in this worker.
 	lastDeath *atomic.Pointer[time.Time]
 
+	// waitsForIDs says that the child has asked for task ids. Only the reader of messages uses it.
+	waitsForIDs bool
+
 	// Only Execute uses these.
 	heads          map[origin][]byte
 	payload, frame []byte
@@ -149,6 +152,13 @@ func (b *bolt) advanceWithoutSyncs() {
 	}
 }
 
+func (b *bolt) leeway() time.Duration {
+	if b.waitsForIDs {
+		return 0
+	}
+	return b.backlog.leeway()
+}
+
 // noteDeath blames no tuple if the child had several at once, since any of them may
 // be the cause. The next children get one at a time for as long as a replay can take
 // to come, so a poisonous tuple then uses up its own attempts and no other's.
@@ -231,6 +241,7 @@ func (b *bolt) emit(m *message) (err error) {
 			output.Anchors = append(output.Anchors, h.tuple)
 		}
 	}
+	b.waitsForIDs = b.waitsForIDs || m.wantsTaskIDs()
 	tasks, err := b.out.Send(output)
 	return b.emitted(m, tasks, err)
 }

@@ -25,6 +25,8 @@ type role interface {
 	obey(*message) error
 	// debt names what the child has yet to answer, and the call that it is thus in.
 	debt() (unanswered, call string)
+	// leeway is how long the child can go on without being heard.
+	leeway() time.Duration
 	// noteDeath reports whether no tuple can be blamed for it.
 	noteDeath() (blameless bool)
 }
@@ -61,7 +63,7 @@ type child struct {
 
 // open starts the process and shakes hands with it.
 func (c *child) open(task *runtime.Task, role role) (err error) {
-	c.task, c.role, c.outbox = task, role, newOutbox()
+	c.task, c.role = task, role
 	c.logFile = &childLog{path: task.LogFile(), fileSize: c.logLimit() / logFiles}
 	c.log = task.Logger().Output(c.logFile)
 	c.stderr.log, c.stderr.threadDied, c.complaint.report = c.logStderr, c.complaint.raise, c.task.Report
@@ -87,11 +89,13 @@ func (c *child) open(task *runtime.Task, role role) (err error) {
 		}
 		_ = os.RemoveAll(pidDir)
 	}()
+	c.outbox = newOutbox(c.process.stdin)
 	c.asked.Store(handshakeSyncs)
 	c.outbox.send(frame(handshake(c.task, c.Conf, pidDir)))
-	go c.outbox.deliver(c.process.stdin, c.process.exited)
+	go c.outbox.deliver(c.process.exited)
 	go c.watch()
 
+	c.process.stdout.leeway = role.leeway
 	in := bufio.NewReaderSize(c.process.stdout, 64<<10)
 	opened := make(chan struct{})
 	go func() {

@@ -1,22 +1,26 @@
 package multilang
 
 import (
-	"io"
+	"os"
+	"slices"
 	"strconv"
 	"sync"
+	"syscall"
 )
 
 // outbox writes to a child on a goroutine of its own. If the reader of a child's
 // output waited on its input, the two could wait on each other.
 type outbox struct {
-	wake chan struct{}
+	stdin *os.File
+	wake  chan struct{}
 
 	mu sync.Mutex
 	// A child that asked for task ids waits for them, so they overtake the rest.
 	taskIDs, others []byte
+	delivering      bool
 }
 
-func newOutbox() *outbox { return &outbox{wake: make(chan struct{}, 1)} }
+func newOutbox(stdin *os.File) *outbox { return &outbox{stdin: stdin, wake: make(chan struct{}, 1)} }
 
 func (o *outbox) send(frames []byte) {
 	o.mu.Lock()
@@ -25,8 +29,10 @@ func (o *outbox) send(frames []byte) {
 	nudge(o.wake)
 }
 
+// sendTaskIDs spares the waking of a goroutine, if the pipe has room.
 func (o *outbox) sendTaskIDs(tasks []int) {
 	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.taskIDs = append(o.taskIDs, '[')
 	for i, task := range tasks {
 		if i > 0 {
@@ -34,9 +40,19 @@ func (o *outbox) sendTaskIDs(tasks []int) {
 		}
 		o.taskIDs = strconv.AppendInt(o.taskIDs, int64(task), 10)
 	}
-	o.taskIDs = append(o.taskIDs, "]"+frameEnd...)
-	o.mu.Unlock()
-	nudge(o.wake)
+	if o.taskIDs = append(o.taskIDs, "]"+frameEnd...); !o.delivering {
+		o.taskIDs = slices.Delete(o.taskIDs, 0, writeWithoutWaiting(o.stdin, o.taskIDs))
+	}
+	if len(o.taskIDs) > 0 {
+		nudge(o.wake)
+	}
+}
+
+func writeWithoutWaiting(pipe *os.File, data []byte) (written int) {
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { written, _ = syscall.Write(int(fd), data) }) // deliver gets what is left
+	}
+	return max(written, 0)
 }
 
 // take appends all that waits to frames.
@@ -44,21 +60,21 @@ func (o *outbox) take(frames []byte) []byte {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	frames = append(append(frames, o.taskIDs...), o.others...)
-	o.taskIDs, o.others = emptied(o.taskIDs), emptied(o.others)
+	o.taskIDs, o.others, o.delivering = emptied(o.taskIDs), emptied(o.others), len(frames) > 0
 	return frames
 }
 
 // deliver writes until done is closed. A child that cannot be written to has died,
 // which its reader reports.
-func (o *outbox) deliver(to io.Writer, done <-chan struct{}) {
-	for frames := []byte(nil); ; frames = emptied(frames) {
+func (o *outbox) deliver(done <-chan struct{}) {
+	for frames := []byte(nil); ; {
+		for frames = o.take(frames); len(frames) > 0; frames = o.take(emptied(frames)) {
+			_, _ = o.stdin.Write(frames)
+		}
 		select {
 		case <-o.wake:
 		case <-done:
 			return
-		}
-		if frames = o.take(frames); len(frames) > 0 {
-			_, _ = to.Write(frames)
 		}
 	}
 }

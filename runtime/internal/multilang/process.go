@@ -22,7 +22,7 @@ type process struct {
 	cmd    *exec.Cmd
 	guard  *guard
 	stdin  *os.File
-	stdout *os.File
+	stdout *stdout
 	exited chan struct{}
 }
 
@@ -40,7 +40,7 @@ func startProcess(config Config, stderr io.Writer) (*process, error) {
 		return nil, err
 	}
 	defer func() { _ = theirStdin.Close() }()
-	stdout, theirStdout, err := os.Pipe()
+	stdout, theirStdout, err := newStdout()
 	if err != nil {
 		_ = stdin.Close()
 		return nil, err
@@ -62,7 +62,7 @@ func startProcess(config Config, stderr io.Writer) (*process, error) {
 		defer close(p.exited)
 		_ = p.cmd.Wait() // cmd.ProcessState tells how it went
 		p.killGroup()
-		time.AfterFunc(lastWordsTime, func() { _ = stdout.SetReadDeadline(time.Now()) })
+		time.AfterFunc(lastWordsTime, func() { stdout.givenUp.Store(true) })
 	}()
 	return p, nil
 }

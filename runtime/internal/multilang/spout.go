@@ -57,6 +57,7 @@ func (s *spout) debt() (unanswered, call string) {
 	return fmt.Sprintf("the command %q, which calls for a sync,", name), name
 }
 
+func (*spout) leeway() time.Duration       { return 0 }
 func (*spout) noteDeath() (blameless bool) { return false }
 
 func (s *spout) Next(context.Context, *runtime.SpoutCollector) error {
