@@ -33,24 +33,33 @@ const instant = int64(time.Microsecond)
 var noParent = &Span{}
 
 // begin starts a span that ends now. since is when the wait that it ends began, or 0.
-func (p *pen) begin(v *variant, parent *Span, since int64) {
+// hex is its digest or receipt, if its shape has one.
+func (p *pen) begin(v *variant, parent *Span, since int64, hex uint64) {
 	if p.turn != nil {
 		p.turn.Lock()
 	}
-	s, now := p.shapes.of(v), p.recorder.clock()
+	s, now := p.shapes.recent[v.hash()], p.recorder.clock()
+	if s == nil || s.op != v.op || s.task != v.task || s.source != v.source || s.partition != v.partition || s.label != v.label {
+		s = p.shapes.find(v)
+	}
 	if since <= 0 || since >= now { // it may be from a clock that is ahead
 		since = now - instant
 	}
 	if p.draft != nil {
-		p.draft.begin(s, *parent, since, now)
+		p.draft.begin(s, *parent, since, now, hex)
 		return
 	}
-	p.ids.child(&p.span, parent, now)
-	if p.page != nil {
-		if p.page.service != s.service {
+	if p.span.Trace = parent.Trace; parent.ID == 0 {
+		p.span.Trace = p.ids.nextTrace()
+	}
+	p.span.ID, p.span.End = p.ids.next(), now
+	if page := p.page; page != nil {
+		if page.shape != s && len(page.seqs) > 0 && page.shape.service != s.service {
 			p.commit()
 		}
-		p.page.begin(s, &p.span, parent.ID, since)
+		if b := page.begin(s, &p.span.Trace, p.span.ID, parent.ID, since, now); s.hex != noKey {
+			putHex(b[s.hexAt:], hex)
+		}
 	}
 }
 
@@ -59,14 +68,6 @@ func (p *pen) number(k key, n int64) {
 		p.page.data = appendNumber(p.page.data, &keys[k], n)
 	} else {
 		p.add(attr{key: k, number: n})
-	}
-}
-
-func (p *pen) hex(k key, n uint64) {
-	if p.page != nil {
-		p.page.data = appendHexAttr(p.page.data, &keys[k], n)
-	} else {
-		p.add(attr{key: k, number: int64(n)})
 	}
 }
 
@@ -113,7 +114,7 @@ func (p *pen) end() Span {
 }
 
 func (p *pen) commit() {
-	if p.page != nil && len(p.page.ends) > 0 {
+	if p.page != nil && len(p.page.seqs) > 0 {
 		p.recorder.journal.add(p.page)
 		p.page.reset()
 	}
@@ -121,7 +122,7 @@ func (p *pen) commit() {
 
 // record writes a span that is too rare to have its attributes written one by one.
 func (p *pen) record(v variant, parent *Span, since int64, attrs ...attr) Span {
-	p.begin(&v, parent, since)
+	p.begin(&v, parent, since, 0)
 	for _, a := range attrs {
 		p.add(a)
 	}

@@ -12,8 +12,6 @@ type Recorder struct {
 	start   Span
 	peers   roster
 
-	lacksReceipts bool
-
 	// At most one of these is set.
 	journal  *journalSink
 	sdk      *sdkSink
@@ -43,7 +41,7 @@ func (r *Recorder) Flush() {
 func (r *Recorder) send(d *draft) (span Span) {
 	switch r.sent++; {
 	case r.stopped:
-		r.ids.child(&span, &d.parent, d.end)
+		span = r.ids.child(d.parent, d.end)
 	case r.sdk != nil:
 		span = r.sdk.add(d.numbered(r.sent))
 	default:

@@ -1,6 +1,7 @@
 package tracing
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -11,7 +12,8 @@ type catalog struct {
 	services  []string
 	serviceOf map[int]int // by task
 	// oneResource says that spans cannot have a service of their own, and so name their component.
-	oneResource bool
+	oneResource   bool
+	lacksReceipts bool
 
 	mu sync.Mutex
 	// partitions are those that were read, and numbers gives each one's place, from 1.
@@ -19,8 +21,10 @@ type catalog struct {
 	numbers    map[Partition]int
 }
 
-func newCatalog(t Topology) *catalog {
+func newCatalog(p Process) *catalog {
+	t := p.Topology
 	all := &catalog{services: []string{readable(t.Name)}, serviceOf: map[int]int{}, numbers: map[Partition]int{}}
+	all.lacksReceipts = slices.Contains(p.Lacks, LacksReceipts)
 	for _, c := range t.Components {
 		for _, task := range c.Tasks {
 			all.serviceOf[task] = len(all.services)
@@ -54,20 +58,18 @@ type shapes struct {
 	recent [256]*shape
 }
 
-func (s *shapes) of(v *variant) *shape {
-	slot := &s.recent[uint8(int(v.op)+v.task*16+v.source*211+len(v.label)*67+v.partition*29)]
-	if *slot == nil || (*slot).variant != *v {
-		*slot = s.find(v)
-	}
-	return *slot
+func (v *variant) hash() uint8 {
+	return uint8(int(v.op) + v.task*16 + v.source*211 + len(v.label)*67 + v.partition*29)
 }
 
 func (s *shapes) find(v *variant) *shape {
-	if found := s.all[*v]; found != nil {
-		return found
+	found := s.all[*v]
+	if found == nil {
+		// Keeping the caller's label would make all of its event escape to the heap.
+		own := variant{op: v.op, task: v.task, source: v.source, label: strings.Clone(v.label), partition: v.partition}
+		found = s.catalog.newShape(own)
+		s.all[own] = found
 	}
-	// Keeping the caller's label would make all of its event escape to the heap.
-	own := variant{op: v.op, task: v.task, source: v.source, label: strings.Clone(v.label), partition: v.partition}
-	s.all[own] = s.catalog.newShape(own)
-	return s.all[own]
+	s.recent[v.hash()] = found
+	return found
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"errors"
+	"sync"
 
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/arena"
@@ -13,16 +14,20 @@ import (
 type Collector struct {
 	emitter
 	inbox *inbox
+	// decoding is held while one of its tuples is decoded.
+	decoding sync.Mutex
 
 	// Guarded by the slot's lock.
-	successor  *Collector // if the bolt was restarted
-	executing  bool
-	unfinished int // see BeginWork
-	held       holdings
-	emits      uint64
-	tuples     arena.Arena[Tuple]
+	successor *Collector // if the bolt was restarted
+	executing bool
+	// latest is the tuple of the present or last call of Execute, until it joins held.
+	latest *Tuple
+	held   holdings
+	emits  uint64
+	tuples arena.Arena[Tuple]
 
 	strayAnswers, strayAnchors int
+	unfinished                 int // see BeginWork
 
 	// Scratch for the emit in progress.
 	parents []tracing.Span
@@ -43,7 +48,20 @@ func (c *Collector) revoke() {
 }
 
 func (c *Collector) idle(now int64) bool {
-	return !c.executing && c.unfinished == 0 && c.held.count(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
+	return !c.executing && c.unfinished == 0 && c.holds(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
+}
+
+// holdLatest spares a tuple that is answered within its Execute a place in held.
+func (c *Collector) holdLatest() {
+	if in := c.latest; in != nil && in.state == unanswered && in.holding == nil {
+		c.held.add(in, in.transfer.End)
+	}
+	c.latest = nil
+}
+
+func (c *Collector) holds(now int64) int {
+	c.holdLatest()
+	return c.held.count(now)
 }
 
 // Emit sends a tuple. If chosen is not nil, it gets the targets.
@@ -174,7 +192,7 @@ func (c *Collector) lockToAnswer(in *Tuple) bool {
 func (c *Collector) noteAnswer(in *Tuple) (first bool) {
 	first = in.state == unanswered
 	in.state = answered
-	if c.unfinished > 0 {
+	if c.unfinished > 0 { // an answer is progress
 		c.task.call.lasted = 0
 	}
 	c.held.remove(in)

@@ -14,6 +14,7 @@ const (
 	paceSamples = 1024 // about how many tuples the child's pace is taken from
 )
 
+// longestLeeway is the most that a quick child's answers wait, so as to be read together.
 const longestLeeway = 500 * time.Microsecond
 
 // backlog is the tuples whose turn a bolt's child has not ended. They go to it in rounds,

@@ -77,3 +77,12 @@ func TestARoundThatIsNotFullGoesOnceTheChildIsFree(t *testing.T) {
 		t.Errorf("rounds of %d and %d", len(first), len(second))
 	}
 }
+
+func TestAChildIsLeftUnheardOnlyWithARoundInHand(t *testing.T) {
+	for pace, want := range map[time.Duration]time.Duration{100 * time.Microsecond: longestLeeway, time.Second: 0} {
+		p := newPaced()
+		if p.work(paceSamples, manner{pace: pace}); p.leeway() != want {
+			t.Errorf("at %v a tuple the leeway is %v, want %v", pace, p.leeway(), want)
+		}
+	}
+}
