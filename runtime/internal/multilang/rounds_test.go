@@ -72,6 +72,15 @@ func init() {
 			}
 			p.do("fail", t["id"])
 		}),
+		"raises and looks ahead": bolt(func(p *peer, t object) {
+			if firstTime() {
+				p.say(object{"command": "error", "msg": "Python ValueError raised"})
+				p.say(object{"command": "sync"})
+				time.Sleep(200 * time.Millisecond) // long after the next tuple could have come
+				p.say(object{"command": "log", "msg": fmt.Sprint(p.queued(t, "default"), " queued")})
+			}
+			p.do("ack", t["id"])
+		}),
 		"slow on ticks": bolt(func(p *peer, t object) {
 			if t["stream"] == "__tick" {
 				// One may come while the child starts, and so stand before another.
@@ -107,6 +116,11 @@ func TestAnExceptionIsNotLaidToTheTupleBehindIt(t *testing.T) {
 	t.Parallel()
 	result := run(t, into("raises, and fails the next", warm+200, "max_attempts: 1", ""))
 	mustRecord(t, result.Recorded(contract.OpFail, contract.AttrReason), exception, "the child process failed it")
+}
+
+func TestTheSyncThatComesWithAnErrorEndsNoTurn(t *testing.T) {
+	t.Parallel()
+	mustHold(t, run(t, into("raises and looks ahead", 3, "", "")).childLog, `"0 queued"`)
 }
 
 func TestTheRunWaitsForTheLastTurn(t *testing.T) {
