@@ -27,6 +27,7 @@ type Collector struct {
 	tuples arena.Arena[Tuple]
 
 	strayAnswers, strayAnchors int
+	unfinished                 int // see BeginWork
 
 	// Scratch for the emit or transfer in progress.
 	live []*acker.Anchor
@@ -47,7 +48,7 @@ func (c *Collector) revoke() {
 }
 
 func (c *Collector) idle(now int64) bool {
-	return !c.executing && c.holds(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
+	return !c.executing && c.unfinished == 0 && c.holds(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
 }
 
 // holdLatest spares a tuple that is answered within its Execute a place in held.
@@ -191,6 +192,9 @@ func (c *Collector) lockToAnswer(in *Tuple) bool {
 func (c *Collector) noteAnswer(in *Tuple) (first bool) {
 	first = in.state == unanswered
 	in.state = answered
+	if c.unfinished > 0 { // an answer is progress
+		c.task.call.lasted = 0
+	}
 	c.held.remove(in)
 	return first
 }

@@ -1,6 +1,7 @@
 package multilang
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime"
-	"github.com/stormproof/stormproof/runtime/internal/core"
 )
 
 // Spout returns a maker of spouts, each with a child of its own. They need
@@ -40,9 +40,8 @@ type command struct {
 var noID = json.RawMessage(`""`)
 
 func (s *spout) Open(task *runtime.Task) error {
-	_, out := (*core.Task)(task).Collectors() // a child may emit before it is asked to
-	s.out = (*runtime.SpoutCollector)(out)
-	out.FinishTurns()
+	s.out = task.SpoutCollector() // a child may emit before it is asked to
+	s.out.FinishTurns()
 	return s.open(task, s)
 }
 
@@ -57,6 +56,9 @@ func (s *spout) debt() (unanswered, call string) {
 	name, _ := s.latest.Load().(string)
 	return fmt.Sprintf("the command %q, which calls for a sync,", name), name
 }
+
+func (*spout) leeway() time.Duration       { return 0 }
+func (*spout) noteDeath() (blameless bool) { return false }
 
 func (s *spout) Next(context.Context, *runtime.SpoutCollector) error {
 	if !s.active {
@@ -99,6 +101,11 @@ func (s *spout) tell(outcome, id string) {
 }
 
 func (s *spout) obey(m *message) (err error) {
+	if m.Command == "sync" {
+		s.countSync()
+		nudge(s.progress)
+		return nil
+	}
 	if m.Command != "emit" {
 		return breachf("sent the command %q, which a spout cannot", m.Command)
 	}
@@ -109,7 +116,7 @@ func (s *spout) obey(m *message) (err error) {
 	if string(m.ID) == `""` {
 		message.ID = `""` // an id all the same
 	}
-	s.expect(message.ID, m.ID)
+	s.expect(message.ID, bytes.Clone(m.ID))
 	tasks, err := s.out.Send(message)
 	if err != nil {
 		s.unexpect(message.ID)
