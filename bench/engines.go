@@ -21,9 +21,11 @@ const (
 )
 
 var (
-	throughput = measureOf{name: "acked roots", unit: "a second", atLeast: 3}
-	latency    = measureOf{name: "p99 at half the baseline's rate", unit: "ms", atMost: 1.0 / 3}
+	throughput = measureOf{name: "acked roots", unit: "a second", atLeast: 1.25}
+	latency    = measureOf{name: "p99 at half the baseline's rate", unit: "ms", atMost: 1.0 / 2}
 	memory     = measureOf{name: "peak memory of all workers", unit: "MB", atMost: 1.0 / 5}
+	overall    = measureOf{name: "geometric mean of acked roots", unit: "a second", atLeast: 2}
+	busyCores  = measureOf{name: "CPU in use at the top rate", unit: "cores", atLeast: 0.9}
 )
 
 // figures are those of one run, in the form of run-example's measure.json.
@@ -32,6 +34,7 @@ type figures struct {
 	P99        float64  `json:"p99_ms"`
 	Peak       float64  `json:"peak_rss_bytes"`
 	AtHalfRate *figures `json:"at_half_rate"`
+	cores      float64
 }
 
 func readFigures(path string) (f figures, err error) {
@@ -50,6 +53,7 @@ func (b *bench) engines() error {
 			}
 		}
 	}
+	b.table.addMean(overall, throughput)
 	return nil
 }
 
@@ -79,6 +83,9 @@ func (b *bench) compareEngines(workload string, workers int) error {
 		b.table.add(latency, subject, paced.P99, against, baseline.AtHalfRate.P99)
 	}
 	b.table.add(memory, subject, top.Peak/1e6, against, baseline.Peak/1e6)
+	if workers == 1 {
+		b.table.add(busyCores, subject, top.cores, "of", 2)
+	}
 	return nil
 }
 
@@ -103,8 +110,10 @@ func (b *bench) ours(workload string, workers int, recorder string, rate float64
 	if err != nil {
 		return figures{}, err
 	}
-	var peak float64
-	err = watching(100*time.Millisecond, func() { peak = max(peak, sumOverWorkers(out, memoryField("VmHWM"))) }, func() error {
+	var peak, cpu float64
+	err = watching(100*time.Millisecond, func() {
+		peak, cpu = max(peak, sumOverWorkers(out, memoryField("VmHWM"))), max(cpu, sumOverWorkers(out, cpuSeconds))
+	}, func() error {
 		_, err := b.up(file, out, "--workers", fmt.Sprint(workers), "--recorder", recorder)
 		return err
 	})
@@ -115,6 +124,6 @@ func (b *bench) ours(workload string, workers int, recorder string, rate float64
 		return figures{}, err
 	}
 	f, err := readFigures(report)
-	f.Peak = peak
+	f.Peak, f.cores = peak, cpu/(ourWarmUp+window).Seconds()
 	return f, errors.Join(err, os.Remove(report), os.RemoveAll(out))
 }

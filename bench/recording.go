@@ -56,6 +56,6 @@ func (b *bench) idle() error {
 	if err != nil {
 		return err
 	}
-	b.table.add(measureOf{name: "CPU of an idle worker", unit: "ms a second"}, "one of 4", (seconds[6]-seconds[1])/5/4*1000, "a core", 1000)
+	b.table.add(measureOf{name: "CPU of an idle worker", unit: "ms a second", atMost: 0.01}, "one of 4", (seconds[6]-seconds[1])/5/4*1000, "a core", 1000)
 	return os.RemoveAll(out)
 }

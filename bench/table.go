@@ -3,10 +3,13 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strconv"
 	"text/tabwriter"
+
+	"github.com/stormproof/stormproof/internal/plain"
 )
 
 // measureOf names a figure, and says how a pair of them is judged.
@@ -39,6 +42,18 @@ func (t *table) add(m measureOf, subject string, ours float64, against string, b
 	}
 	t.rows[i].ours, t.rows[i].baseline = append(t.rows[i].ours, ours), append(t.rows[i].baseline, baseline)
 	fmt.Fprintf(os.Stderr, "  %s, %s: %s, and %s %s %s\n", m.name, subject, figure(ours), against, figure(baseline), m.unit)
+}
+
+// addMean adds the geometric means of the latest pairs in the rows of another measure.
+func (t *table) addMean(m, of measureOf) {
+	var ours, baseline, count float64
+	var against string
+	for _, r := range t.rows {
+		if last := len(r.ours) - 1; r.measureOf == of {
+			ours, baseline, count, against = ours+math.Log(r.ours[last]), baseline+math.Log(r.baseline[last]), count+1, r.against
+		}
+	}
+	t.add(m, plain.Count(int(count), "row"), math.Exp(ours/count), against, math.Exp(baseline/count))
 }
 
 func (t *table) print(out io.Writer) error {

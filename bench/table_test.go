@@ -25,3 +25,14 @@ func TestAFigureOfZeroMeetsNoTarget(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTheMeanIsGeometricAndOfOneMeasure(t *testing.T) {
+	var all table
+	all.add(throughput, "one", 100, "Storm", 100)
+	all.add(throughput, "two", 1600, "Storm", 100)
+	all.add(memory, "one", 7, "Storm", 9)
+	all.addMean(overall, throughput)
+	if mean := all.rows[len(all.rows)-1]; figure(mean.ours[0]) != "400" || figure(mean.baseline[0]) != "100" {
+		t.Errorf("the means are %v and %v", mean.ours, mean.baseline)
+	}
+}

@@ -4,7 +4,8 @@
 // A [Recorder] numbers the spans of one process without gaps, and never samples
 // or cuts them. The spans are proof only if the engine keeps two duties:
 //
-//   - Record a span and apply its effect as one atomic step per task.
+//   - Record a span and apply its effect as one atomic step per task. With a
+//     [Batch], hold the effect back until the commit.
 //   - Call [Recorder.Flush] before an effect leaves the process: before a tuple,
 //     an ack or a confirmation goes to a socket, and before a spout hears of a
 //     settle or a give-up.
