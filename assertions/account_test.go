@@ -194,6 +194,14 @@ func TestWhoAMessageIs(t *testing.T) {
 			fail(s, one)
 			s.W2.Settle(other, "acked", deliver(s, other, far))
 		}, "1/0/1 " + reused},
+		"said to be unique, in a sibling whose span got its number late": {unique, func(s *scene) {
+			withSibling(s)
+			one := send(s, spout, "a", 1)
+			fail(s, one)
+			other := send(s, sibling, "a", 2)
+			other.End = one.End
+			succeed(s, other)
+		}, "1/0/1 " + reused},
 		"said to be unique, a counter that starts again": {uniqueIDs, func(s *scene) {
 			succeed(s, send(s, spout, "a", 1))
 			s.W1.Error(spout).Set("outcome", "restarted")

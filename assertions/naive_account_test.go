@@ -95,7 +95,7 @@ func (n *naive) breaksPromise(root *span) bool {
 			}
 		}
 		if (taskOf(a) != taskOf(b) || !n.declares(a, "durable")) && n.acked(a) && n.acked(b) ||
-			a.Process == b.Process && settle != nil && !n.upset(a, b) && (n.acked(a) || slices.Index(n.all, settle) > slices.Index(n.all, b)) {
+			a.Process == b.Process && settle != nil && !n.upset(a, b) && (n.acked(a) || slices.Index(n.all, settle) > slices.Index(n.all, b) || taskOf(a) != taskOf(b) && settle.End > b.End) {
 			return true
 		}
 	}

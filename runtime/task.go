@@ -110,7 +110,7 @@ func (t *Task) Abort(err error) {
 // RunEnded tells Close whether the run is over. If not, the task goes on elsewhere.
 func (t *Task) RunEnded() bool { return (*core.Task)(t).RunEnded() }
 
-// FlushSpans writes out the spans that the worker has recorded so far. A bolt calls it before
+// FlushSpans writes out the spans of this task so far, and of all that led to them. A bolt calls it before
 // an effect outside the run, so that after a crash the account has the input behind that effect.
 func (t *Task) FlushSpans() { (*core.Task)(t).FlushSpans() }
 

@@ -117,7 +117,7 @@ type Input struct {
 	Fields []string
 	// Choose is the function of a [Custom] grouping. It returns any of tasks,
 	// which are the bolt's task ids in ascending order. Several tasks may call
-	// it at once. It must not block, or change its arguments.
+	// it at once. It must not block, call the runtime, or change its arguments.
 	Choose func(values []any, tasks []int) []int
 
 	_ struct{}

@@ -179,5 +179,6 @@ func (g *Graph) areTwoMessages(first, second *Emit) bool {
 	case a.Process != b.Process || first.Settle == None || g.UpsetBetween(first.Span, second.Span):
 		return false
 	}
-	return first.Settle > second.Span || g.settledAcked(first)
+	// One task's spans may wait for their numbers while another's get theirs.
+	return first.Settle > second.Span || a.Task != b.Task && g.End(first.Settle) > g.End(second.Span) || g.settledAcked(first)
 }

@@ -39,7 +39,7 @@ func (w *Core) plausible(c *cargo.Copy) bool {
 		return false
 	}
 	for _, tree := range c.Trees {
-		if w.layout.ComponentOf(tree.Spout) == nil {
+		if spout := w.layout.ComponentOf(tree.Spout); spout == nil || !spout.Spout {
 			return false
 		}
 	}

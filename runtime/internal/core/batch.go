@@ -75,7 +75,7 @@ func (b *batch) addCopy(c *cargo.Copy, backward bool) {
 	p.copies, p.cost, p.backward = append(p.copies, *c), p.cost+cost, backward
 	if b.weight += cost; !backward && p.load+p.cost > credit.Size && p.window != nil {
 		if p.load = p.window.Load(); p.load+p.cost > credit.Size {
-			b.weight = heaviestBatch // so that no window is overdrawn by more than an emit
+			b.weight = heaviestBatch // so that a lone sender overdraws by no more than an emit
 		}
 	}
 }

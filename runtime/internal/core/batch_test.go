@@ -108,11 +108,11 @@ func TestABatchIsCommittedUnderTheAssignmentThatItWasMadeIn(t *testing.T) {
 	})
 }
 
-func TestAKillFallsBeforeWhatWasNotCommitted(t *testing.T) {
+func TestAKillFallsBetweenABatchsSpansAndItsEffects(t *testing.T) {
 	inRig(t, layout.Settings{}, boltOf(relayAndBlock), func(r *rig) {
 		r.feed(1)
 		r.Kill(func() {
-			if r.expect("spans", r.numbered()); r.peer.seen().calls != 0 {
+			if r.expect("spans", r.numbered(), "transfer", "emit", "ack"); r.peer.seen().calls != 0 {
 				t.Errorf("the peer has %+v", r.peer.seen())
 			}
 		})
@@ -187,6 +187,15 @@ func TestASenderStopsAtTheWindowWhoeverCommits(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACopyInTheTreeOfABoltIsRefused(t *testing.T) {
+	inRig(t, layout.Settings{}, boltOf(relay), func(r *rig) {
+		c := r.rootsFor(1)
+		if c[0].Trees[0].Spout = sinkTask; r.Copies(r.peer, c) == nil {
+			t.Error("it was taken")
+		}
+	})
 }
 
 func TestAnEmitOnANamedStreamAllocatesLessThanOnce(t *testing.T) {

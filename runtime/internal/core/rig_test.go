@@ -86,8 +86,8 @@ func (r *rig) assign() {
 	r.Adopt(peers, func() { r.recorder.Assign(1, nil) })
 }
 
-// feed has the peer send the bolt so many roots of its spout.
-func (r *rig) feed(count int) {
+// rootsFor returns so many roots of the peer's spout, for the bolt.
+func (r *rig) rootsFor(count int) []cargo.Copy {
 	payload, _ := values.Append(nil, []any{1})
 	copies := make([]cargo.Copy, count)
 	for i := range copies {
@@ -96,7 +96,11 @@ func (r *rig) feed(count int) {
 			Emit: tracing.Span{ID: uint64(i + 1)}, Edge: 1, Trees: []acker.Tree{{Spout: spoutTask, Root: uint64(i), Weight: 1}},
 		}
 	}
-	if err := r.Copies(r.peer, copies); err != nil {
+	return copies
+}
+
+func (r *rig) feed(count int) {
+	if err := r.Copies(r.peer, r.rootsFor(count)); err != nil {
 		r.t.Fatal(err)
 	}
 	synctest.Wait()

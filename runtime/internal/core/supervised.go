@@ -56,11 +56,16 @@ func (w *Core) mayCall() bool {
 // Alive waits out a pause, and is false once the worker was killed.
 func (t *Task) Alive() bool { return t.core.mayCall() }
 
-// Kill is Stop after which components get no further call. cut is called at the moment
-// of death, when what the tasks have not committed is unknown to all.
+// Kill is Stop after which components get no further call. cut is called at the moment of death, when
+// the batches have their numbers and no effect yet. A call that goes on may count on FlushSpans.
 func (w *Core) Kill(cut func()) {
 	defer w.holdAll()()
 	w.killed.Store(true)
+	for _, s := range w.slots {
+		if s.spans != nil {
+			s.spans.Commit()
+		}
+	}
 	cut()
 	w.commitAll()
 	w.stop(tracing.Left)
