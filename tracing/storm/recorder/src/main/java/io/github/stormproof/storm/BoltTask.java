@@ -126,7 +126,6 @@ final class BoltTask extends Task implements IOutputCollector {
         Span transfer = transferOf(input);
         if (transfer != null) {
             record.accept(transfer);
-            worker.journal.flush(); // the acker may be in any worker
         }
         if (input.getMessageId() instanceof Copy copy && copy.bucket != null) {
             copy.bucket.answered();

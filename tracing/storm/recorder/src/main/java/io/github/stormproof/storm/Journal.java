@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Numbers a process's spans and appends them to a file of frames: a big-endian length of four bytes, then OTLP
  * TracesData. Spans are in the order of their numbers, and each ends with its number, so a frame ends with its
- * highest.
+ * highest. One frame fills while another is written: this object's lock is for the file, and comes before the other.
  */
 final class Journal {
     static final String SUFFIX = ".otlp";
@@ -37,7 +37,11 @@ final class Journal {
     private final SplittableRandom ids = new SplittableRandom(new SecureRandom().nextLong());
     private final Map<String, Proto> resources = new HashMap<>();
 
-    private final Proto frame = new Proto();
+    private Proto writing = new Proto();
+
+    /** Guards the ids, the resources and all below. */
+    private final Object filling = new Object();
+    private Proto frame = new Proto();
     /** The service whose spans are being appended, and where its two enclosing messages begin. */
     private String service;
     private int resourceSpans;
@@ -66,43 +70,49 @@ final class Journal {
     }
 
     /** Appends a span, which lasts from its parent's end if sinceParent. Without a parent it starts a trace. */
-    synchronized Span add(String serviceName, SpanFields fields, Span parent, boolean sinceParent) {
-        long now = Clock.now(); // under the lock, so that times are in the order of the numbers
-        Span span = parent == null
-                ? new Span(nextId(), nextId(), nextId(), now)
-                : new Span(parent.traceHigh(), parent.traceLow(), nextId(), now);
-        if (!serviceName.equals(service)) {
-            switchTo(serviceName);
+    Span add(String serviceName, SpanFields fields, Span parent, boolean sinceParent) {
+        Span span;
+        boolean full;
+        synchronized (filling) {
+            long now = Clock.now(); // under the lock, so that times are in the order of the numbers
+            span = parent == null
+                    ? new Span(nextId(), nextId(), nextId(), now)
+                    : new Span(parent.traceHigh(), parent.traceLow(), nextId(), now);
+            if (!serviceName.equals(service)) {
+                switchTo(serviceName);
+            }
+            fields.appendSpan(frame, span, parent, sinceParent && parent.end() < now ? parent.end() : now - INSTANT, ++number);
+            full = frame.size() > FRAME_SIZE;
         }
-        int begun = frame.begin(2);
-        SpanFields.ids(frame, span);
-        if (parent != null) {
-            frame.header(4, 8).bigEndian(parent.id());
-        }
-        frame.fixed64(7, sinceParent && parent.end() < now ? parent.end() : now - INSTANT).fixed64(8, now);
-        frame.append(fields.number("tuple.seq", ++number).encoded).end(begun);
-        if (frame.size() > FRAME_SIZE) {
+        if (full) {
             flush();
         }
         return span;
     }
 
-    synchronized void skipNumber() {
-        number++;
+    void skipNumber() {
+        synchronized (filling) {
+            number++;
+        }
     }
 
-    /** Hands every span so far to the operating system. */
+    /** Returns once the operating system has every span so far. */
     synchronized void flush() {
-        if (service == null) {
-            return;
+        synchronized (filling) {
+            if (service == null) {
+                return;
+            }
+            endService();
+            Proto empty = writing;
+            writing = frame;
+            frame = empty;
         }
-        endService();
         try {
-            frame.writeFrame(out);
+            writing.writeFrame(out);
         } catch (IOException e) {
             fatal.accept(e);
         }
-        frame.clear();
+        writing.clear();
     }
 
     synchronized void close() {

@@ -2,7 +2,9 @@ package io.github.stormproof.storm;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -12,6 +14,9 @@ final class Proto {
     private static final int FIXED64 = 1;
     private static final int BYTES = 2;
     private static final int FIXED32 = 5;
+    private static final int LONGEST_VARINT = 10;
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private byte[] data = new byte[256];
     private int size;
@@ -22,6 +27,10 @@ final class Proto {
 
     void clear() {
         size = 0;
+    }
+
+    static int sizeOfVarint(long value) {
+        return (63 - Long.numberOfLeadingZeros(value | 1)) / 7 + 1;
     }
 
     Proto number(int field, long value) {
@@ -57,7 +66,7 @@ final class Proto {
 
     void end(int begun) {
         int length = size - begun;
-        int extra = (31 - Integer.numberOfLeadingZeros(length | 1)) / 7;
+        int extra = sizeOfVarint(length) - 1;
         if (extra > 0) {
             reserve(extra);
             System.arraycopy(data, begun, data, begun + extra, length);
@@ -69,13 +78,16 @@ final class Proto {
 
     Proto bigEndian(int value) {
         reserve(Integer.BYTES);
-        ByteBuffer.wrap(data).putInt(size, value);
+        INTS.set(data, size, value);
         size += Integer.BYTES;
         return this;
     }
 
     Proto bigEndian(long value) {
-        return bigEndian((int) (value >>> 32)).bigEndian((int) value);
+        reserve(Long.BYTES);
+        LONGS.set(data, size, value);
+        size += Long.BYTES;
+        return this;
     }
 
     Proto append(Proto other) {
@@ -90,12 +102,11 @@ final class Proto {
     }
 
     private Proto varint(long value) {
+        reserve(LONGEST_VARINT);
         long rest = value;
         for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
-            reserve(1);
             data[size++] = (byte) (rest | 0x80);
         }
-        reserve(1);
         data[size++] = (byte) rest;
         return this;
     }
@@ -108,7 +119,7 @@ final class Proto {
 
     /** Writes the buffer, whose first four bytes are kept free for the length of the rest. */
     void writeFrame(OutputStream out) throws IOException {
-        ByteBuffer.wrap(data).putInt(0, size - Integer.BYTES);
+        INTS.set(data, 0, size - Integer.BYTES);
         out.write(data, 0, size);
     }
 }

@@ -40,6 +40,7 @@ final class RecordedBolt implements IBolt, ICredentialsListener {
     public void prepare(Map<String, Object> conf, TopologyContext context, OutputCollector collector) {
         task = new BoltTask(context, collector);
         task.attach();
+        StormExecutor.behind(collector).writeBeforeSending(task.worker.journal);
         task.run(() -> bolt().prepare(conf, context, new OutputCollector(task)));
     }
 

@@ -3,7 +3,7 @@ package io.github.stormproof.storm;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Encodes the fields of an OTLP span that its caller knows: all but its ids, times and number. */
+/** Encodes an OTLP span: first the fields that its caller knows, and then the ids, times and number that the journal gives it. */
 final class SpanFields {
     static final int INTERNAL = 1;
     static final int CLIENT = 3;
@@ -14,7 +14,18 @@ final class SpanFields {
     private static final int FLAGS = 0x101;
     private static final int FLAG_REMOTE = 0x200;
 
-    final Proto encoded = new Proto();
+    private static final int IDS_AND_TIMES_SIZE = 18 + 10 + 9 + 9;
+    private static final int PARENT_SIZE = 10;
+    private static final Proto SEQ = new Proto().text(1, "tuple.seq");
+
+    private final Proto encoded = new Proto();
+
+    /** Starts from the fields of a template, which many spans share. */
+    SpanFields from(SpanFields template) {
+        encoded.clear();
+        encoded.append(template.encoded);
+        return this;
+    }
 
     SpanFields of(String op, String name, int kind, boolean remoteParent) {
         encoded.clear();
@@ -72,7 +83,19 @@ final class SpanFields {
         return this;
     }
 
-    static void ids(Proto out, Span span) {
+    /** The parent may be null. Sizes are worked out ahead, so that nothing moves while the journal is locked. */
+    void appendSpan(Proto out, Span span, Span parent, long start, long number) {
+        int value = 1 + Proto.sizeOfVarint(number);
+        int pair = SEQ.size() + 2 + value;
+        ids(out.header(2, IDS_AND_TIMES_SIZE + (parent == null ? 0 : PARENT_SIZE) + encoded.size() + 2 + pair), span);
+        if (parent != null) {
+            out.header(4, 8).bigEndian(parent.id());
+        }
+        out.fixed64(7, start).fixed64(8, span.end()).append(encoded);
+        out.header(SPAN_ATTRIBUTES, pair).append(SEQ).header(2, value).number(3, number);
+    }
+
+    private static void ids(Proto out, Span span) {
         out.header(1, 16).bigEndian(span.traceHigh()).bigEndian(span.traceLow()).header(2, 8).bigEndian(span.id());
     }
 

@@ -75,7 +75,7 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
         return last == null || messageId.getClass().isArray() ? ids.name(messageId) : last.name;
     }
 
-    /** Records a root's outcome. Returns the spout's own id for it, or null if the spout is not to hear. */
+    /** Records a root's outcome, for the caller to flush. Returns the spout's own id for it, or null if the spout is not to hear. */
     synchronized Object settle(Object number, Outcome outcome) {
         Root root = pending.remove(number);
         if (root == null) {
@@ -91,7 +91,6 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
             cannotRecord("this version of Storm does not show whether a tree failed or timed out");
         } else if (root.emit != null) {
             spans.settle(root.emit, outcome);
-            worker.journal.flush();
         }
         return root.messageId;
     }

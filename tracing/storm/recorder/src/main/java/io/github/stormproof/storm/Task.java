@@ -2,9 +2,9 @@ package io.github.stormproof.storm;
 
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.storm.hooks.BaseTaskHook;
@@ -72,19 +72,22 @@ abstract class Task implements IErrorReporter {
             if (emit != null) {
                 new Stamp(stamped).fill(emit, worker.tag);
             }
-            if (worker.anyRemote(targets)) {
-                worker.journal.flush();
-            }
         };
         return send.apply(stamped);
     }
 
     @SuppressWarnings("PMD.CompareObjectsWithEquals") // the hook also hears of messages to the ackers
-    private synchronized void routed(List<Object> values, Collection<Integer> targets) {
-        if (values == routing) {
+    private void routed(List<Object> values, Collection<Integer> chosen) {
+        if (values == routing) { // then this thread is emitting, and has the lock
             routing = null;
-            // A direct emit to a task that does not subscribe has the target null.
-            onRouted.accept(targets.stream().filter(Objects::nonNull).mapToInt(Integer::intValue).toArray());
+            int[] targets = new int[chosen.size()];
+            int count = 0;
+            for (Integer target : chosen) {
+                if (target != null) { // as it is in a direct emit to a task that does not subscribe
+                    targets[count++] = target;
+                }
+            }
+            onRouted.accept(count == targets.length ? targets : Arrays.copyOf(targets, count));
         }
     }
 

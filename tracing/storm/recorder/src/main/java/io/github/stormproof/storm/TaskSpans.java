@@ -1,26 +1,36 @@
 package io.github.stormproof.storm;
 
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
-/** The spans of one task. The caller holds the task's lock. */
+/** The spans of one task. What the frequent ones have in common is encoded once. The caller holds the task's lock. */
 final class TaskSpans {
     private final Journal journal;
     private final String component;
     private final int task;
     private final String label;
     private final SpanFields fields = new SpanFields();
+    private final Map<String, SpanFields> emits = new HashMap<>();
+    /** By the source's task, which is negated if it is remote. */
+    private final Map<Integer, SpanFields> transfers = new HashMap<>();
+    private final Map<Outcome, SpanFields> settles = new EnumMap<>(Outcome.class);
+    private final SpanFields ack;
+    private final SpanFields fail;
 
     TaskSpans(Journal journal, String component, int task) {
         this.journal = journal;
         this.component = component;
         this.task = task;
         label = " [" + task + "]";
+        ack = own(new SpanFields().of("ack", "ack" + label));
+        fail = own(new SpanFields().of("fail", "fail" + label).failed().text("tuple.reason", "the bolt called fail"));
     }
 
     /** The message id, the position and the values may be null. */
     Span emit(String stream, int[] targets, Digests.Digest digest, List<Span> anchors, String messageId, Position position, String values) {
-        fields.of("emit", "emit " + stream + label, SpanFields.PRODUCER, false).text("tuple.stream", stream)
-                .numbers("tuple.targets", targets).hex("tuple.digest", digest.hash())
+        fields.from(emits.computeIfAbsent(stream, this::emitTemplate)).numbers("tuple.targets", targets).hex("tuple.digest", digest.hash())
                 .text("tuple.message_id", messageId).text("tuple.values", values);
         if (position != null) {
             fields.text("tuple.partition", position.partition()).number("tuple.offset", position.offset());
@@ -29,61 +39,68 @@ final class TaskSpans {
             fields.number("tuple.opaque", digest.opaque());
         }
         if (anchors.isEmpty()) {
-            return add(null, false);
+            return add(fields, null, false);
         }
         fields.number("tuple.anchors", anchors.size());
-        anchors.subList(1, anchors.size()).forEach(fields::link);
-        return add(anchors.get(0), false);
+        for (int i = 1; i < anchors.size(); i++) {
+            fields.link(anchors.get(i));
+        }
+        return add(fields, anchors.get(0), false);
+    }
+
+    private SpanFields emitTemplate(String stream) {
+        return own(new SpanFields().of("emit", "emit " + stream + label, SpanFields.PRODUCER, false).text("tuple.stream", stream));
     }
 
     /** The key may be null. */
     Span transfer(Span emit, int source, boolean local, long digest, String key) {
-        String transport = local ? "local" : "tcp";
-        fields.of("transfer", "transfer " + source + "→" + task + " " + transport, SpanFields.CONSUMER, !local)
-                .text("tuple.transport", transport).hex("tuple.digest", digest).text("tuple.key", key);
-        return add(emit, true);
+        fields.from(transfers.computeIfAbsent(local ? source : -source, this::transferTemplate));
+        return add(fields.hex("tuple.digest", digest).text("tuple.key", key), emit, true);
+    }
+
+    private SpanFields transferTemplate(int source) {
+        String transport = source < 0 ? "tcp" : "local";
+        return own(new SpanFields().of("transfer", "transfer " + Math.abs(source) + "→" + task + " " + transport, SpanFields.CONSUMER, source < 0)
+                .text("tuple.transport", transport));
     }
 
     void ack(Span transfer) {
-        fields.of("ack", "ack" + label);
-        add(transfer, true);
+        add(ack, transfer, true);
     }
 
     void fail(Span transfer) {
-        fields.of("fail", "fail" + label).failed().text("tuple.reason", "the bolt called fail");
-        add(transfer, true);
+        add(fail, transfer, true);
     }
 
     void settle(Span root, Outcome outcome) {
-        fields.of("settle", "settle " + outcome.word).text("tuple.outcome", outcome.word);
-        if (outcome != Outcome.ACKED) {
-            fields.failed();
-        }
-        add(root, true);
+        add(settles.computeIfAbsent(outcome, this::settleTemplate), root, true);
+    }
+
+    private SpanFields settleTemplate(Outcome outcome) {
+        SpanFields settle = new SpanFields().of("settle", "settle " + outcome.word).text("tuple.outcome", outcome.word);
+        return own(outcome == Outcome.ACKED ? settle : settle.failed());
     }
 
     void giveUp(Span root, String reason) {
-        fields.of("give_up", "give up" + label).failed().text("tuple.reason", reason);
-        add(root, false);
+        add(fields.of("give_up", "give up" + label).failed().text("tuple.reason", reason), root);
     }
 
     /** A fatal error ends the worker, and Storm starts the task afresh in another. */
     void error(String reason, boolean fatal) {
-        fields.of("error", "error" + label).failed().text("tuple.reason", reason)
-                .text("tuple.outcome", fatal ? "restarted" : "continued");
-        add(null, false);
+        add(fields.of("error", "error" + label).failed().text("tuple.reason", reason)
+                .text("tuple.outcome", fatal ? "restarted" : "continued"), null);
     }
 
     /** Adds a span whose other fields the caller has encoded. */
     Span add(SpanFields encoded, Span parent) {
-        return add(encoded, parent, false);
+        return add(own(encoded), parent, false);
     }
 
-    private Span add(Span parent, boolean sinceParent) {
-        return add(fields, parent, sinceParent);
+    private SpanFields own(SpanFields encoded) {
+        return encoded.number("tuple.task", task).text("tuple.component", component);
     }
 
-    private Span add(SpanFields encoded, Span parent, boolean sinceParent) {
-        return journal.add(component, encoded.number("tuple.task", task).text("tuple.component", component), parent, sinceParent);
+    private Span add(SpanFields whole, Span parent, boolean sinceParent) {
+        return journal.add(component, whole, parent, sinceParent);
     }
 }

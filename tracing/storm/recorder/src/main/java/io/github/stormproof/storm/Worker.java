@@ -5,7 +5,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +35,7 @@ final class Worker {
     private final Roster roster;
     private final ScheduledExecutorService chores = Executors.newScheduledThreadPool(2, Roster::daemon);
     /** A Storm worker exits when its tasks change, so these never do. */
-    private final BitSet local = new BitSet();
+    private final List<Integer> local;
     private final List<Task> tasks = new ArrayList<>();
     private final List<String> inFlight = new ArrayList<>();
     /** How long the stop may wait for ZooKeeper, in nanoseconds since the first task was closed. */
@@ -49,7 +48,7 @@ final class Worker {
         this.settings = settings;
         this.plan = plan;
         digests = new Digests(context.getConf());
-        context.getThisWorkerTasks().stream().filter(task -> !Utils.isSystemId(context.getComponentId(task))).forEach(local::set);
+        local = context.getThisWorkerTasks().stream().filter(task -> !Utils.isSystemId(context.getComponentId(task))).sorted().toList();
         Path folder = Path.of(settings.folder());
         try {
             Owned.traces(folder);
@@ -76,7 +75,7 @@ final class Worker {
             stop();
             throw new IllegalStateException("stormproof was interrupted as it waited for ZooKeeper", e);
         }
-        spans.assign(process, local.stream().boxed().toList(), view.peers());
+        spans.assign(process, local, view.peers());
         journal.flush();
         if (view.killed()) {
             stop();
@@ -102,15 +101,6 @@ final class Worker {
         return (hosts == null ? node : hosts.getOrDefault(node, node)) + ":" + context.getThisWorkerPort();
     }
 
-    boolean anyRemote(int... targets) {
-        for (int target : targets) {
-            if (!local.get(target)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     synchronized void add(Task task) {
         if (stopped) {
             task.close();
@@ -123,7 +113,7 @@ final class Worker {
     synchronized void remove(Task task) {
         if (!stopped) {
             close(task);
-            if (closed == local.cardinality()) {
+            if (closed == local.size()) {
                 stop();
             }
         }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +17,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -97,6 +101,25 @@ class JournalTest {
                     () -> time + " is not from " + before + " to " + after);
             last = end;
         }
+    }
+
+    @Test
+    void aFlushCoversItsCallersSpansWhileOtherThreadsAddAndFlush() {
+        int tasks = 4;
+        int each = 5000;
+        IntStream.range(0, tasks).mapToObj(task -> CompletableFuture.runAsync(() -> {
+            TaskSpans spans = new TaskSpans(journal, "bolt" + task, task);
+            for (int i = 1; i <= each; i++) {
+                String mark = "<" + task + " " + i + ">";
+                spans.error(mark, false);
+                if (i % 250 == 0) {
+                    journal.flush();
+                    assertTrue(file.toString(StandardCharsets.ISO_8859_1).contains(mark), mark);
+                }
+            }
+        }, work -> new Thread(work).start())).toList().forEach(CompletableFuture::join);
+        assertEquals(LongStream.rangeClosed(1, tasks * each).boxed().toList(),
+                Decoded.all(file.toByteArray()).stream().map(span -> span.get("seq")).toList());
     }
 
     @Test

@@ -42,7 +42,7 @@ class TasksTest {
     private static final int REMOTE_BOLT = 2;
     private static final int SPOUT = 3;
 
-    /** A call that reached Storm, and what the journal's file held at that moment. */
+    /** A call that reached Storm, and what the journal would have written had its effect left at once. */
     private record Call(String method, List<Object> args, List<Object> written) {}
 
     @TempDir
@@ -107,6 +107,7 @@ class TasksTest {
                         Object values = args[collector == IOutputCollector.class ? 2 : 1];
                         new EmitInfo((List<Object>) values, "default", context.getThisTaskId(), targets).applyOn(context);
                     }
+                    worker.journal.flush();
                     calls.add(new Call(method.getName(), Arrays.asList(args), written("op")));
                     return targets;
                 }));
@@ -148,7 +149,7 @@ class TasksTest {
     }
 
     @Test
-    void spansAreWrittenBeforeTheirEffectsLeave() {
+    void spansAreRecordedBeforeStormHasTheirEffects() {
         targets = List.of(BOLT, REMOTE_BOLT);
         Tuple delivered = root("a");
         assertEquals(List.of("start", "assign", "emit"), last().written);
@@ -157,6 +158,7 @@ class TasksTest {
         assertEquals(List.of("start", "assign", "emit", "transfer", "ack"), last().written);
         assertSame(delivered, last().args.get(0));
         assertEquals("id of a", spout.settle(number, Outcome.ACKED));
+        worker.journal.flush();
         assertEquals(List.of("acked"), written("outcome"));
     }
 
