@@ -19,8 +19,8 @@ import org.apache.storm.tuple.TupleImpl;
 /** Records what a bolt task receives, emits and answers. */
 final class BoltTask extends Task implements IOutputCollector {
     private final IOutputCollector storm;
-    /** The keys of subscriptions that have one, by source and stream. */
-    private final Map<List<String>, Fields> keys = new HashMap<>();
+    /** Where the key is in the values of subscriptions that have one, by source and stream. */
+    private final Map<String, Map<String, int[]>> keys = new HashMap<>();
     /** The same in all workers of a run, and in no other run. */
     private final long keySalt;
     private final Unanswered unanswered;
@@ -32,7 +32,9 @@ final class BoltTask extends Task implements IOutputCollector {
         unanswered = new Unanswered(TimeUnit.SECONDS.toNanos(Plan.timeoutSeconds(context)));
         for (Plan.Input input : worker.plan.components().get(context.getThisComponentId()).inputs()) {
             if (!input.fields().isEmpty()) {
-                keys.put(List.of(input.from(), input.stream()), new Fields(input.fields()));
+                Fields fields = context.getComponentOutputFields(input.from(), input.stream());
+                keys.computeIfAbsent(input.from(), from -> new HashMap<>())
+                        .put(input.stream(), input.fields().stream().mapToInt(fields::fieldIndex).toArray());
             }
         }
     }
@@ -54,18 +56,22 @@ final class BoltTask extends Task implements IOutputCollector {
         if (emit == null) {
             cannotRecord("it received a tuple whose emit is left out");
         } else {
-            Fields key = keys.get(List.of(source, stream));
+            int[] key = keys.getOrDefault(source, Map.of()).get(stream);
             transfer = spans.transfer(emit, stamped.getSourceTask(), stamp.process() == worker.tag, worker.digests.of(values).hash(),
-                    key == null ? null : keyText(context.getComponentOutputFields(source, stream).select(key, values), emit));
+                    key == null ? null : keyText(key, values, emit));
         }
         Copy copy = new Copy(stamped, transfer);
         if (!copy.getAnchorsToIds().isEmpty()) {
-            copy.bucket = unanswered.add(System.nanoTime());
+            copy.bucket = unanswered.add(transfer == null ? Clock.now() : transfer.end());
         }
         return new TupleImpl(context, values, source, stamped.getSourceTask(), stream, copy);
     }
 
-    private String keyText(List<Object> key, Span emit) {
+    private String keyText(int[] places, List<Object> values, Span emit) {
+        List<Object> key = new ArrayList<>(places.length);
+        for (int place : places) {
+            key.add(values.get(place));
+        }
         try {
             return worker.settings.values() ? Texts.key(key, worker.digests) : worker.digests.keyHash(key, keySalt);
         } catch (Digests.OpaqueKey e) {
@@ -119,17 +125,13 @@ final class BoltTask extends Task implements IOutputCollector {
         if (closed) {
             return;
         }
-        if (input == null || isSystem(input)) {
-            send.accept(input);
-            return;
-        }
-        Span transfer = transferOf(input);
-        if (transfer != null) {
-            record.accept(transfer);
-        }
-        if (input.getMessageId() instanceof Copy copy && copy.bucket != null) {
-            copy.bucket.answered();
-            copy.bucket = null;
+        if (input != null && input.getMessageId() instanceof Copy copy) {
+            if (copy.transfer != null) {
+                record.accept(copy.transfer);
+            }
+            copy.answered();
+        } else if (input != null && !isSystem(input)) {
+            madeByTheBolt();
         }
         send.accept(original(input));
     }
@@ -138,8 +140,12 @@ final class BoltTask extends Task implements IOutputCollector {
         if (input.getMessageId() instanceof Copy copy) {
             return copy.transfer;
         }
-        cannotRecord("the bolt answered or anchored to a tuple that it had made or restored by itself");
+        madeByTheBolt();
         return null;
+    }
+
+    private void madeByTheBolt() {
+        cannotRecord("the bolt answered or anchored to a tuple that it had made or restored by itself");
     }
 
     /** Storm keeps a tuple's edges in the very object that it delivered. */
@@ -153,7 +159,7 @@ final class BoltTask extends Task implements IOutputCollector {
 
     @Override
     String abandonWork() {
-        int held = unanswered.count(System.nanoTime());
+        int held = unanswered.count(Clock.now());
         return held == 0 ? null : "had not answered " + held + (held == 1 ? " tuple" : " tuples");
     }
 

@@ -16,4 +16,11 @@ final class Copy extends MessageId {
         this.stamped = stamped;
         this.transfer = transfer;
     }
+
+    void answered() {
+        if (bucket != null) {
+            bucket.answered();
+            bucket = null;
+        }
+    }
 }

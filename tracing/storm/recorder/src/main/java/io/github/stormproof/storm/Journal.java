@@ -29,6 +29,7 @@ final class Journal {
     private static final int FRAME_SIZE = 256 << 10;
     private static final long INSTANT = 1000;
     private static final int HALT_STATUS = 1;
+    private static final Proto SCOPE = new Proto(0).text(1, "stormproof");
 
     private final OutputStream out;
     private final String run;
@@ -37,11 +38,11 @@ final class Journal {
     private final SplittableRandom ids = new SplittableRandom(new SecureRandom().nextLong());
     private final Map<String, Proto> resources = new HashMap<>();
 
-    private Proto writing = new Proto();
+    private Proto writing = new Proto(FRAME_SIZE);
 
     /** Guards the ids, the resources and all below. */
     private final Object filling = new Object();
-    private Proto frame = new Proto();
+    private Proto frame = new Proto(FRAME_SIZE);
     /** The service whose spans are being appended, and where its two enclosing messages begin. */
     private String service;
     private int resourceSpans;
@@ -138,7 +139,7 @@ final class Journal {
         service = serviceName;
         resourceSpans = frame.begin(1);
         scopeSpans = frame.append(resources.computeIfAbsent(serviceName, this::resource)).begin(2);
-        SpanFields.message(frame, 1, () -> frame.text(1, "stormproof"));
+        frame.header(1, SCOPE.size()).append(SCOPE);
     }
 
     private void endService() {
@@ -148,12 +149,12 @@ final class Journal {
     }
 
     private Proto resource(String serviceName) {
-        Proto resource = new Proto();
-        SpanFields.message(resource, 1, () -> {
-            SpanFields.text(resource, 1, "service.name", serviceName);
-            SpanFields.text(resource, 1, "service.instance.id", process);
-            SpanFields.text(resource, 1, "tuple.run", run);
-        });
+        Proto resource = new Proto(0);
+        int begun = resource.begin(1);
+        SpanFields.text(resource, 1, new SpanFields.Key("service.name"), serviceName);
+        SpanFields.text(resource, 1, new SpanFields.Key("service.instance.id"), process);
+        SpanFields.text(resource, 1, new SpanFields.Key("tuple.run"), run);
+        resource.end(begun);
         return resource;
     }
 

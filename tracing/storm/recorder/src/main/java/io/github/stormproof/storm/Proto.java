@@ -15,11 +15,16 @@ final class Proto {
     private static final int BYTES = 2;
     private static final int FIXED32 = 5;
     private static final int LONGEST_VARINT = 10;
+    private static final long EACH_BYTE = 0x0101010101010101L;
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-    private byte[] data = new byte[256];
+    private byte[] data;
     private int size;
+
+    Proto(int capacity) {
+        data = new byte[capacity];
+    }
 
     int size() {
         return size;
@@ -29,34 +34,52 @@ final class Proto {
         size = 0;
     }
 
-    static int sizeOfVarint(long value) {
+    /** These two are for fields numbered below 16. */
+    static int sizeOfNumber(long value) {
+        return 1 + sizeOfVarint(value);
+    }
+
+    static int sizeOfField(int contentSize) {
+        return sizeOfNumber(contentSize) + contentSize;
+    }
+
+    private static int sizeOfVarint(long value) {
         return (63 - Long.numberOfLeadingZeros(value | 1)) / 7 + 1;
     }
 
     Proto number(int field, long value) {
-        varint(field << 3 | VARINT);
-        return varint(value);
+        return tag(field, VARINT).varint(value);
     }
 
     Proto fixed32(int field, int value) {
-        varint(field << 3 | FIXED32);
-        return bigEndian(Integer.reverseBytes(value));
+        return tag(field, FIXED32).bigEndian(Integer.reverseBytes(value));
     }
 
     Proto fixed64(int field, long value) {
-        varint(field << 3 | FIXED64);
-        return bigEndian(Long.reverseBytes(value));
+        return tag(field, FIXED64).bigEndian(Long.reverseBytes(value));
     }
 
     Proto text(int field, String value) {
-        byte[] utf8 = value.getBytes(StandardCharsets.UTF_8);
-        return header(field, utf8.length).append(utf8, utf8.length);
+        return bytes(field, value.getBytes(StandardCharsets.UTF_8));
+    }
+
+    Proto bytes(int field, byte[] value) {
+        return header(field, value.length).append(value, value.length);
+    }
+
+    /** Appends the eight lower-case hex digits of a number. They are worked out side by side, a byte for each. */
+    Proto hexDigits(int value) {
+        long digits = Integer.toUnsignedLong(value);
+        digits = (digits << 16 | digits) & 0x0000ffff0000ffffL;
+        digits = (digits << 8 | digits) & 0x00ff00ff00ff00ffL;
+        digits = (digits << 4 | digits) & 0x0f * EACH_BYTE;
+        long letters = (digits + 6 * EACH_BYTE) >>> 4 & EACH_BYTE;
+        return bigEndian(digits + '0' * EACH_BYTE + letters * ('a' - '0' - 10));
     }
 
     /** Starts a field whose content, of the given size, the caller appends. */
     Proto header(int field, int length) {
-        varint(field << 3 | BYTES);
-        return varint(length);
+        return tag(field, BYTES).varint(length);
     }
 
     /** Starts a message of unknown size. Returns what {@link #end} needs. */
@@ -101,13 +124,25 @@ final class Proto {
         return this;
     }
 
+    private Proto tag(int field, int type) {
+        int tag = field << 3 | type;
+        if (tag >= 0x80) {
+            return varint(tag);
+        }
+        reserve(1);
+        data[size++] = (byte) tag;
+        return this;
+    }
+
     private Proto varint(long value) {
         reserve(LONGEST_VARINT);
+        int at = size;
         long rest = value;
         for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
-            data[size++] = (byte) (rest | 0x80);
+            data[at++] = (byte) (rest | 0x80);
         }
-        data[size++] = (byte) rest;
+        data[at] = (byte) rest;
+        size = at + 1;
         return this;
     }
 

@@ -1,6 +1,8 @@
 package io.github.stormproof.storm;
 
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.storm.tuple.Values;
@@ -14,11 +16,12 @@ import org.apache.storm.utils.Utils;
 final class Stamp {
     static final String FIELD = "__stormproof";
     private static final int SIZE = 5 * Long.BYTES;
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-    private final ByteBuffer bytes;
+    private final byte[] bytes;
 
     Stamp(List<Object> stamped) {
-        bytes = ByteBuffer.wrap((byte[]) stamped.get(stamped.size() - 1));
+        bytes = (byte[]) stamped.get(stamped.size() - 1);
     }
 
     /** Storm's own streams, such as ticks and metrics, have no stamp. */
@@ -35,21 +38,31 @@ final class Stamp {
 
     static List<Object> strip(List<Object> stamped) {
         Values values = new Values();
-        values.addAll(stamped.subList(0, stamped.size() - 1));
+        for (int i = 0; i < stamped.size() - 1; i++) {
+            values.add(stamped.get(i));
+        }
         return values;
     }
 
     void fill(Span emit, long process) {
-        bytes.putLong(emit.traceHigh()).putLong(emit.traceLow()).putLong(emit.id()).putLong(emit.end()).putLong(process);
+        LONGS.set(bytes, 0, emit.traceHigh());
+        LONGS.set(bytes, 8, emit.traceLow());
+        LONGS.set(bytes, 16, emit.id());
+        LONGS.set(bytes, 24, emit.end());
+        LONGS.set(bytes, 32, process);
     }
 
     /** Returns null if the stamp is blank. */
     Span emit() {
-        long id = bytes.getLong(16);
-        return id == 0 ? null : new Span(bytes.getLong(0), bytes.getLong(8), id, bytes.getLong(24));
+        long id = word(16);
+        return id == 0 ? null : new Span(word(0), word(8), id, word(24));
     }
 
     long process() {
-        return bytes.getLong(32);
+        return word(32);
+    }
+
+    private long word(int at) {
+        return (long) LONGS.get(bytes, at);
     }
 }

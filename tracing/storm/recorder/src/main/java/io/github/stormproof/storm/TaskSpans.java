@@ -1,5 +1,6 @@
 package io.github.stormproof.storm;
 
+import io.github.stormproof.storm.SpanFields.Key;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -7,6 +8,15 @@ import java.util.Map;
 
 /** The spans of one task. What the frequent ones have in common is encoded once. The caller holds the task's lock. */
 final class TaskSpans {
+    private static final Key DIGEST = new Key("tuple.digest");
+    private static final Key KEY = new Key("tuple.key");
+    private static final Key TARGETS = new Key("tuple.targets");
+    private static final Key MESSAGE_ID = new Key("tuple.message_id");
+    private static final Key VALUES = new Key("tuple.values");
+    private static final Key ANCHORS = new Key("tuple.anchors");
+    private static final Key PARTITION = new Key("tuple.partition");
+    private static final Key OFFSET = new Key("tuple.offset");
+
     private final Journal journal;
     private final String component;
     private final int task;
@@ -30,10 +40,10 @@ final class TaskSpans {
 
     /** The message id, the position and the values may be null. */
     Span emit(String stream, int[] targets, Digests.Digest digest, List<Span> anchors, String messageId, Position position, String values) {
-        fields.from(emits.computeIfAbsent(stream, this::emitTemplate)).numbers("tuple.targets", targets).hex("tuple.digest", digest.hash())
-                .text("tuple.message_id", messageId).text("tuple.values", values);
+        fields.from(emits.computeIfAbsent(stream, this::emitTemplate)).numbers(TARGETS, targets).hex(DIGEST, digest.hash())
+                .text(MESSAGE_ID, messageId).text(VALUES, values);
         if (position != null) {
-            fields.text("tuple.partition", position.partition()).number("tuple.offset", position.offset());
+            fields.text(PARTITION, position.partition()).number(OFFSET, position.offset());
         }
         if (digest.opaque() > 0) {
             fields.number("tuple.opaque", digest.opaque());
@@ -41,7 +51,7 @@ final class TaskSpans {
         if (anchors.isEmpty()) {
             return add(fields, null, false);
         }
-        fields.number("tuple.anchors", anchors.size());
+        fields.number(ANCHORS, anchors.size());
         for (int i = 1; i < anchors.size(); i++) {
             fields.link(anchors.get(i));
         }
@@ -55,7 +65,7 @@ final class TaskSpans {
     /** The key may be null. */
     Span transfer(Span emit, int source, boolean local, long digest, String key) {
         fields.from(transfers.computeIfAbsent(local ? source : -source, this::transferTemplate));
-        return add(fields.hex("tuple.digest", digest).text("tuple.key", key), emit, true);
+        return add(fields.hex(DIGEST, digest).text(KEY, key), emit, true);
     }
 
     private SpanFields transferTemplate(int source) {
