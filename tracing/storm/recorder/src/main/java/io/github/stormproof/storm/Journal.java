@@ -26,7 +26,8 @@ import org.slf4j.LoggerFactory;
  */
 final class Journal {
     static final String SUFFIX = ".otlp";
-    private static final int FRAME_SIZE = 256 << 10;
+    /** Small enough that two frames leave most of a core's cache to Storm. */
+    private static final int FRAME_SIZE = 64 << 10;
     private static final long INSTANT = 1000;
     private static final int HALT_STATUS = 1;
     private static final Proto SCOPE = new Proto(0).text(1, "stormproof");

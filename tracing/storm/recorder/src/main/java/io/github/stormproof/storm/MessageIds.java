@@ -62,6 +62,9 @@ final class MessageIds {
         if (id instanceof String text) {
             return text.isEmpty() ? "\"\"" : text;
         }
+        if (id instanceof Long || id instanceof Integer) {
+            return id.toString();
+        }
         try {
             parts = 0;
             return Texts.shortened(content(id), digests);

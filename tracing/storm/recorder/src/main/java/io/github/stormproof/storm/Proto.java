@@ -44,7 +44,7 @@ final class Proto {
     }
 
     private static int sizeOfVarint(long value) {
-        return (63 - Long.numberOfLeadingZeros(value | 1)) / 7 + 1;
+        return value >>> 7 == 0 ? 1 : (63 - Long.numberOfLeadingZeros(value)) / 7 + 1;
     }
 
     Proto number(int field, long value) {
@@ -125,16 +125,20 @@ final class Proto {
     }
 
     private Proto tag(int field, int type) {
-        int tag = field << 3 | type;
-        if (tag >= 0x80) {
-            return varint(tag);
+        return varint(field << 3 | type);
+    }
+
+    /** Is small enough to be inlined, which makes one store of each tag and constant length. */
+    private Proto varint(long value) {
+        if (value >>> 7 != 0) {
+            return longVarint(value);
         }
         reserve(1);
-        data[size++] = (byte) tag;
+        data[size++] = (byte) value;
         return this;
     }
 
-    private Proto varint(long value) {
+    private Proto longVarint(long value) {
         reserve(LONGEST_VARINT);
         int at = size;
         long rest = value;

@@ -23,7 +23,7 @@ final class RecordedSpout implements ISpout, ICredentialsListener {
     private transient ISpout spout;
     private transient SpoutTask task;
     private transient BooleanSupplier remindToTell;
-    /** The ids of messages that are acked, which the spout has yet to hear. Guarded by the task's lock. */
+    /** The ids of messages that are acked, which the spout has yet to hear. It changes under the task's lock, since close comes on another thread. */
     private transient List<Object> untold;
 
     RecordedSpout(ComponentObject original) {
@@ -81,11 +81,11 @@ final class RecordedSpout implements ISpout, ICredentialsListener {
     }
 
     private void tellAcks() {
+        if (untold.isEmpty()) {
+            return;
+        }
         List<Object> acked;
         synchronized (task) {
-            if (untold.isEmpty()) {
-                return;
-            }
             acked = untold;
             untold = new ArrayList<>();
         }
