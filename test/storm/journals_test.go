@@ -21,6 +21,18 @@ func TestAKilledWorkerIsReaped(t *testing.T) {
 	equal(t, "some roots timed out", judged.Totals.TimedOut > 0, true)
 }
 
+// A tuple, an ack or an outcome that left ahead of its span would have no cause in the dead worker's journal.
+func TestABusyWorkersJournalHoldsTheCauseOfAllThatLeftIt(t *testing.T) {
+	for _, component := range []string{"numbers", "relay"} {
+		t.Run(component, func(t *testing.T) {
+			dir := onStorm(t, []string{"--kill-worker", component}, "test/storm/testdata/busy.yaml")
+			judged := judge(t, dir, assertions.Options{}, assertions.Pass)
+			equal(t, "the crashed warning", warns(judged, "crashed"), true)
+			equal(t, "messages done", judged.Account.Done, 20000)
+		})
+	}
+}
+
 // The two workers never overlap, exchange no tuple and do not reap, so only the roster ties them together.
 func TestAKilledWorkerThatIsNotReapedNeedsVouchingFor(t *testing.T) {
 	dir := onStorm(t, []string{"--workers", "1", "--kill-worker", "relay", "--no-reap"}, topologies+"kill.yaml")
