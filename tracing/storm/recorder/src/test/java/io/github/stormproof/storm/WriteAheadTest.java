@@ -146,7 +146,7 @@ class WriteAheadTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"next, next", "deactivate, deactivate", "close, close", "fail, 'write error, fail b'"})
+    @CsvSource({"next, next", "deactivate, deactivate", "close, 'close, write settle'", "fail, 'write error, fail b'"})
     void anAckIsHeardOnceAndBeforeAnyOtherCall(String call, String then) {
         openAndEmit("a", "b");
         spout.ack(roots.get(0));
