@@ -68,7 +68,7 @@ func (b *bench) stormRecorder() error {
 	if err != nil {
 		return err
 	}
-	b.table.add(measureOf{name: "acked roots on Storm, recorded", unit: "a second"}, "subscription on 2 workers", recorded.Rate, "unrecorded", plain.Rate)
+	b.table.add(measureOf{name: "acked roots on Storm, recorded", unit: "a second", atLeast: 0.6}, "subscription on 2 workers", recorded.Rate, "unrecorded", plain.Rate)
 	// The last tuples stay in Storm's partial batches, so the kill finds a few roots pending.
 	_, err = b.prove(b.path("storm"), "--allow", "nothing-open")
 	return errors.Join(err, os.RemoveAll(b.path("storm")))

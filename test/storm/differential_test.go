@@ -106,7 +106,7 @@ func readHistory(t *testing.T, dir string) history {
 				t.Error(err)
 			}
 		case contract.OpEmit:
-			messages[span.ID] = text(span, contract.AttrComponent) + " " + text(span, contract.AttrMessageID)
+			messages[span.ID] = string(export.Find(span.Resource.Attributes, contract.AttrService).Text) + " " + text(span, contract.AttrMessageID)
 		case contract.OpTransfer:
 			transfers = append(transfers, with(contract.AttrKey))
 		case contract.OpSettle:

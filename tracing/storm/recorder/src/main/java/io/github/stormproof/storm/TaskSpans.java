@@ -107,7 +107,7 @@ final class TaskSpans {
     }
 
     private SpanFields own(SpanFields encoded) {
-        return encoded.number("tuple.task", task).text("tuple.component", component);
+        return encoded.number("tuple.task", task);
     }
 
     private Span add(SpanFields whole, Span parent, boolean sinceParent) {
