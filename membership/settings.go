@@ -30,7 +30,7 @@ func (g *Group) settings(config Config) (*memberlist.Config, error) {
 	// A member whose probes fail makes them up to so many times rarer and more patient.
 	// Each suspicion costs all members CPU, so on a starved machine they would feed on themselves.
 	s.AwarenessMaxMultiplier = 24
-	s.GossipInterval = 50 * time.Millisecond
+	s.GossipInterval = 100 * time.Millisecond // it ticks with nothing to say too, which is much of what an idle worker costs
 	s.PushPullInterval = 2 * time.Second
 	s.TCPTimeout = 5 * time.Second
 	s.EnableCompression = false // messages are small, and each would cost a dictionary
