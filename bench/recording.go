@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"os"
+	"slices"
 	"time"
 )
 
-const recordedRoots = 300_000
+// The journal adds so little that it takes many roots to show. The SDK would take minutes for them.
+const recordedRoots, rootsForSDK = 1_500_000, 150_000
 
 // spanCost is what a way of recording adds to a run, for each span.
 type spanCost struct{ nanoseconds, bytes float64 }
@@ -20,7 +22,11 @@ func (b *bench) recording() error {
 	}
 	var costs []spanCost
 	for _, flags := range [][]string{nil, {"--recorder", "sdk"}, {"--compress", "zstd"}} {
-		used, err := b.subscription(recordedRoots, out, flags...)
+		roots := recordedRoots
+		if slices.Contains(flags, "sdk") {
+			roots = rootsForSDK
+		}
+		used, err := b.subscription(roots, out, flags...)
 		if err != nil {
 			return err
 		}
@@ -29,7 +35,7 @@ func (b *bench) recording() error {
 		if err := errors.Join(err, sizeErr, os.RemoveAll(out)); err != nil {
 			return err
 		}
-		costs = append(costs, spanCost{float64(used.cpu-none.cpu) / spans, size / spans})
+		costs = append(costs, spanCost{(float64(used.cpu) - float64(none.cpu)*float64(roots)/recordedRoots) / spans, size / spans})
 	}
 	journal, sdk, zstd := costs[0], costs[1], costs[2]
 	b.table.add(measureOf{name: "CPU a span, net of none", unit: "ns", atMost: 1.0 / 20}, "the journal", journal.nanoseconds, "--recorder sdk", sdk.nanoseconds)
