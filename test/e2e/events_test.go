@@ -9,6 +9,7 @@ import (
 // event is a log line about the worker itself.
 type event struct {
 	Message, Run, Process, Gossip, Links, Error string
+	Members                                     []string
 	Workers                                     int
 	Suspended                                   bool
 }

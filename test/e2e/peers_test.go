@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -72,6 +73,12 @@ func TestAnyJournalThatIsLeftOutIsMissed(t *testing.T) {
 		early.signal(syscall.SIGTERM)
 		early.exits(0)
 		b, c := join("b"), join("c")
+		// For a moment the leaver may still count, and tuples then flow before both are met.
+		s.await("a to meet both", func() bool {
+			changes := s.events("a", "members changed")
+			members := " " + strings.Join(changes[len(changes)-1].Members, " ")
+			return strings.Contains(members, " b-") && strings.Contains(members, " c-")
+		})
 		s.awaitTuples("a")
 		for _, p := range []*process{b, c} {
 			p.signal(syscall.SIGTERM)
