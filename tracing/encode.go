@@ -77,7 +77,7 @@ func encodeTemplate(s *shape) {
 		b = appendAttr(b, &s.attrs[i])
 	}
 	if s.hex != noKey {
-		b = appendHexAttr(b, &keys[s.hex], 0)
+		b = appendAttr(b, &attr{key: s.hex})
 		s.hexAt = len(b) - hexDigits
 	}
 	b, _ = keys[keySeq].appendHead(b, seqSize)

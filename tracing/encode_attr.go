@@ -51,7 +51,9 @@ func (k *keyInfo) appendHead(b []byte, size int) (_, value []byte) {
 func appendAttr(b []byte, a *attr) []byte {
 	switch k := &keys[a.key]; k.typ {
 	case hexValue:
-		return appendHexAttr(b, k, uint64(a.number))
+		b, value := k.appendHead(b, hexDigits)
+		putHex(value, uint64(a.number))
+		return b
 	case numberValue:
 		return appendNumber(b, k, a.number)
 	case numbersValue:
@@ -72,12 +74,6 @@ func appendAttrHeader(b, key []byte, valueSize int) []byte {
 func appendNumber(b []byte, k *keyInfo, n int64) []byte {
 	b, value := k.appendHead(b, varintSize(n))
 	binary.PutUvarint(value, uint64(n))
-	return b
-}
-
-func appendHexAttr(b []byte, k *keyInfo, n uint64) []byte {
-	b, value := k.appendHead(b, hexDigits)
-	putHex(value, n)
 	return b
 }
 

@@ -71,7 +71,7 @@ func (t *Tuple) Values() []any {
 	content := t.decoded.Load()
 	if content == nil {
 		content = new(decoded)
-		content.values, t.payload = values.DecodeInto(content.few[:], t.payload), nil // it was encoded here, or checked on arrival
+		content.values, t.payload = values.DecodeChecked(content.few[:], t.payload), nil // it was encoded here, or checked on arrival
 		t.decoded.Store(content)
 	}
 	return content.values

@@ -11,22 +11,18 @@ func Decode(payload []byte) ([]any, error) {
 	if _, err := Check(payload); err != nil {
 		return nil, err
 	}
-	return DecodeChecked(payload), nil
+	return DecodeChecked(nil, payload), nil
 }
 
 // DecodeChecked is Decode for a payload that has passed [Check], or was made by [Append].
-func DecodeChecked(payload []byte) []any {
+// It uses room, which may be nil, for the values if they fit.
+func DecodeChecked(room []any, payload []byte) []any {
 	r := reader{payload: payload}
-	return r.list()
-}
-
-// DecodeInto is DecodeChecked that uses room for the values if they fit.
-func DecodeInto(room []any, payload []byte) []any {
-	r := reader{payload: payload}
-	if count := r.count(); count <= len(room) {
-		return r.fill(room[:count:count])
+	count := r.count()
+	if room == nil || count > len(room) {
+		room = make([]any, count)
 	}
-	return DecodeChecked(payload)
+	return r.fill(room[:count:count])
 }
 
 func (r *reader) list() []any { return r.fill(make([]any, r.count())) }
