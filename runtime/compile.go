@@ -32,7 +32,7 @@ func (t *Topology) Compile() (*Plan, error) {
 		specs = append(specs, layout.Spec{
 			Name: spout.Name, Parallelism: spout.Parallelism, Fields: spout.Fields, Streams: spout.Streams,
 			Spout: true, UniqueIDs: spout.UniqueIDs || spout.Durable, Durable: spout.Durable, OwnReplay: spout.OwnReplay,
-			ConcurrentAcks: spout.ConcurrentAcks, DeadLetter: spout.DeadLetter,
+			ConcurrentAcks: spout.ConcurrentAcks, DeadLetter: spout.DeadLetter, Reads: spout.Reads,
 		})
 	}
 	for _, bolt := range t.bolts {
@@ -42,6 +42,7 @@ func (t *Topology) Compile() (*Plan, error) {
 		makers[bolt.Name] = func() core.Code { return boltCode(bolt.New()) }
 		spec := layout.Spec{
 			Name: bolt.Name, Parallelism: bolt.Parallelism, Fields: bolt.Fields, Streams: bolt.Streams, Tick: bolt.Tick,
+			Stateful: bolt.Stateful,
 		}
 		for _, in := range bolt.Inputs {
 			spec.Inputs = append(spec.Inputs, layout.Input{

@@ -103,6 +103,9 @@ type BoltSpec struct {
 	Inputs  []Input
 	// Tick is the period at which each task is handed a tick tuple. 0 is never.
 	Tick time.Duration
+	// Stateful says that the bolt keeps state of its own in memory. The run then fails if a task
+	// moves or restarts with work done, or handles a message twice.
+	Stateful bool
 
 	_ struct{}
 }

@@ -43,6 +43,7 @@ const (
 	keyKey
 	keyLacks
 	keyLastSeq
+	keyLife
 	keyMessageID
 	keyOffset
 	keyOp
@@ -52,6 +53,7 @@ const (
 	keyProcess
 	keyReason
 	keyReceipt
+	keyRevision
 	keySeq
 	keyStream
 	keyTargets
@@ -102,6 +104,8 @@ var keys = [...]keyInfo{
 	keyCount:      newKey(contract.AttrCount, numberValue),
 	keyOffset:     newKey(contract.AttrOffset, numberValue),
 	keyPartition:  newKey(contract.AttrPartition, textValue),
+	keyLife:       newKey(contract.AttrLife, numberValue),
+	keyRevision:   newKey(contract.AttrRevision, numberValue),
 
 	// OpenTelemetry's messaging conventions, which are for people.
 	keySystem:               newKey("messaging.system", textValue),

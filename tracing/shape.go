@@ -33,6 +33,9 @@ const (
 	opFetch
 	opDone
 	opCommit
+	opRestore
+	opApply
+	opStore
 )
 
 // ops gives each op its name, and the attribute that its label fills.
@@ -63,6 +66,10 @@ var ops = [...]struct {
 	opFetch:  {contract.OpFetch, noKey},
 	opDone:   {contract.OpDone, keyOutcome},
 	opCommit: {contract.OpCommit, noKey},
+
+	opRestore: {contract.OpRestore, keyOutcome},
+	opApply:   {contract.OpApply, keyOutcome},
+	opStore:   {contract.OpStore, noKey},
 }
 
 // variant is the part of an event that recurs, and so selects a shape.
@@ -121,6 +128,8 @@ func (c *catalog) newShape(v variant) *shape {
 		if s.failed = label != string(Acked); !c.lacksReceipts && (!s.failed || label == string(TimedOut)) {
 			s.hex = keyReceipt
 		}
+	case opRestore, opStore:
+		s.hex = keyDigest
 	case opFail, opDrop, opGiveUp, opError, opStrayAnswer, opStrayAnchor:
 		s.failed = true
 	}

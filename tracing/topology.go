@@ -25,7 +25,11 @@ type Component struct {
 	OwnReplay bool `json:"own_replay,omitempty"`
 	// DeadLetter is the stream on which a spout sets messages aside.
 	DeadLetter string `json:"dead_letter,omitempty"`
-	Tasks      []int  `json:"tasks"`
+	// KeyedState marks a bolt whose state the engine stores, with [Recorder.Restore] and the like.
+	KeyedState bool `json:"keyed_state,omitempty"`
+	// Stateful marks a bolt that keeps state of its own, which its task loses when it moves or restarts.
+	Stateful bool  `json:"stateful,omitempty"`
+	Tasks    []int `json:"tasks"`
 	// Streams gives the field names of each stream that the component emits on.
 	Streams map[string][]string `json:"streams"`
 	Inputs  []Input             `json:"inputs,omitempty"`

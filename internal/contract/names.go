@@ -45,6 +45,8 @@ const (
 	AttrPartition  = "tuple.partition"
 	AttrOffset     = "tuple.offset"
 	AttrCount      = "tuple.count"
+	AttrLife       = "tuple.life"
+	AttrRevision   = "tuple.revision"
 )
 
 // Values of AttrOp.
@@ -73,6 +75,18 @@ const (
 	OpGone   = "gone"
 	OpDone   = "done"
 	OpCommit = "commit"
+
+	OpRestore = "restore"
+	OpApply   = "apply"
+	OpStore   = "store"
+)
+
+// Values of AttrOutcome on an apply. A restore has OutcomeInherited or none.
+const (
+	OutcomeApplied   = "applied"
+	OutcomeRepeated  = "repeated"
+	OutcomeStale     = "stale"
+	OutcomeInherited = "inherited"
 )
 
 // Values of AttrOutcome on an error. A fail has OutcomeRestarted or none.

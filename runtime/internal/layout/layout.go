@@ -39,6 +39,9 @@ type Spec struct {
 	Durable, OwnReplay bool
 	UniqueIDs          bool
 	ConcurrentAcks     bool
+	KeyedState         bool
+	Stateful           bool
+	Reads              string
 	DeadLetter         string
 	Parallelism        int
 	Tick               time.Duration
@@ -150,6 +153,7 @@ func (l *Layout) Describe() tracing.Topology {
 		described := tracing.Component{
 			ID: c.Name, Kind: "bolt", Tasks: slices.Clone(c.Tasks), Streams: map[string][]string{},
 			UniqueIDs: c.UniqueIDs, Durable: c.Durable, OwnReplay: c.OwnReplay, DeadLetter: c.DeadLetter,
+			KeyedState: c.KeyedState, Stateful: c.Stateful,
 		}
 		if c.Spout {
 			described.Kind = "spout"
