@@ -55,6 +55,10 @@ func (n *naive) fullyAcked(root *span) bool {
 	return fully
 }
 
+func (n *naive) done(root *span) bool {
+	return n.fullyAcked(root) && !slices.ContainsFunc(n.tree(root), func(c naiveCopy) bool { return n.effect(c) == "stale" })
+}
+
 func (n *naive) restarts(s, of *span) bool {
 	outcome := attr[string](s, "outcome")
 	return isOp(s, "error") && samePlace(s, of) && (outcome == "restarted" || outcome != "continued" && !n.lacks("routing"))
@@ -152,7 +156,7 @@ type standing struct {
 func (n *naive) standings() (list []standing) {
 	for _, m := range n.messages() {
 		list = append(list, standing{
-			last: m.last(), unique: m.unique, done: slices.ContainsFunc(m.roots, n.fullyAcked),
+			last: m.last(), unique: m.unique, done: slices.ContainsFunc(m.roots, n.done),
 			acked: slices.ContainsFunc(m.roots, n.acked), givenUp: slices.ContainsFunc(m.roots, n.givenUp),
 		})
 	}
@@ -293,11 +297,7 @@ func (n *naive) account() (figures []int) {
 	}
 	replayed := where(n.messages(), func(m *naiveMessage) bool { return len(m.roots) > 1 })
 	for _, bolt := range where(n.topology.Components, func(c naiveComponent) bool { return c.Kind == "bolt" }) {
-		handled := func(root *span) bool {
-			return slices.ContainsFunc(n.tree(root), func(c naiveCopy) bool {
-				return slices.Contains(bolt.Tasks, c.task) && n.groupingOf(c) != "" && len(n.steps(c, "transfer")) > 0
-			})
-		}
+		handled := func(root *span) bool { return slices.ContainsFunc(n.copiesFor(bolt, root), n.handled) }
 		figures = append(figures, len(where(replayed, func(m *naiveMessage) bool { return len(where(m.roots, handled)) > 1 })))
 	}
 	return figures

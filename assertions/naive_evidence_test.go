@@ -29,11 +29,14 @@ type naiveTopology struct {
 }
 
 type naiveComponent struct {
-	ID, Kind string
-	Durable  bool
-	Tasks    []int
-	Streams  map[string][]string
-	Inputs   []struct{ From, Stream, Grouping string }
+	ID, Kind   string
+	Durable    bool
+	KeyedState bool `json:"keyed_state"`
+	Stateful   bool
+	DeadLetter string `json:"dead_letter"`
+	Tasks      []int
+	Streams    map[string][]string
+	Inputs     []struct{ From, Stream, Grouping string }
 }
 
 func attr[T any](s *span, name string) (value T) {
@@ -99,6 +102,12 @@ func isWellFormed(s *span) bool {
 		return oneOf("transport", "local", "tcp") && isHex("digest")
 	case "drop":
 		return oneOf("reason", "moved", "link", "stopped")
+	case "apply":
+		return oneOf("outcome", "applied", "repeated", "stale", "inherited")
+	case "restore":
+		return oneOf("outcome", "inherited") && isHex("digest")
+	case "store":
+		return isHex("digest")
 	case "settle":
 		return oneOf("outcome", "failed", "abandoned") || oneOf("outcome", "acked", "timed_out") && isHex("receipt")
 	}

@@ -10,7 +10,7 @@ func (n *naive) judge() {
 	for _, s := range n.sound {
 		stop := first(n.by(s.Process, "stop"))
 		n.present("well-formed", stop != nil && before(stop, s))
-		n.dagger("placement", isOp(s, "emit", "transfer", "ack", "fail") && n.hostAt(s, taskOf(s)) != s.Process)
+		n.dagger("placement", isOp(s, "emit", "transfer", "ack", "fail", "restore", "apply", "store") && n.hostAt(s, taskOf(s)) != s.Process)
 		switch attr[string](s, "op") {
 		case "emit":
 			n.judgeEmit(s)
@@ -21,6 +21,8 @@ func (n *naive) judge() {
 		case "ack", "fail":
 			n.judgeCause(s, parentIDs(s), isOp(n.parent(s), "transfer"))
 			n.present("answer-once", s.Parent != 0 && len(n.answers(n.copyBehind(parentIDs(s)))) > 1)
+		case "apply":
+			n.judgeCause(s, parentIDs(s), isOp(n.parent(s), "transfer"))
 		case "settle":
 			n.judgeSettle(s)
 		case "stray_answer":
@@ -34,6 +36,7 @@ func (n *naive) judge() {
 		}
 	}
 	n.judgeAccount()
+	n.judgeState()
 }
 
 func (n *naive) judgeCause(s *span, named ids, fits bool) {

@@ -205,37 +205,43 @@ func verifyAsJournal(t *testing.T, spans []*span) *assertions.Result {
 	return result
 }
 
+// compareWithNaive adds to seen the verdict, and the rules and warnings that had findings.
+func compareWithNaive(t *testing.T, name string, spans []*span, seen map[string]bool) *assertions.Result {
+	t.Helper()
+	want, result := newNaive(spans), verifyAsJournal(t, spans)
+	want.judge()
+	marks, states := map[string]string{}, map[string]string{}
+	for _, rule := range result.Runs[0].Rules {
+		if mark := map[assertions.Verdict]string{assertions.Fail: "!", assertions.Unknown: "?"}[rule.Verdict]; len(rule.Findings) > 0 {
+			marks[rule.ID], seen[mark+rule.ID] = mark, true
+		}
+	}
+	for _, process := range result.Runs[0].Processes {
+		states[process.ID] = process.State
+	}
+	warnings, a := map[string]bool{}, result.Account
+	for _, warning := range result.Runs[0].Warnings {
+		warnings[warning.ID], seen["~"+warning.ID] = true, true
+	}
+	account := []int{a.Done, a.Lost, a.Open, a.Untracked.Done, a.Untracked.Lost, a.Untracked.Open}
+	for _, repeat := range a.Repeats {
+		account = append(account, repeat.Messages)
+	}
+	seen[string(result.Verdict)] = true
+	got := fmt.Sprintln(result.Verdict, marks, warnings, account, states, len(result.Runs[0].Missing) == 0)
+	if wanted := fmt.Sprintln(want.verdict(), want.marks, want.warnings(), want.account(), want.states, want.complete); got != wanted {
+		t.Errorf("%s:\n got %swant %s", name, got, wanted)
+	}
+	return result
+}
+
 func TestVerifierAgreesWithANaiveOne(t *testing.T) {
 	seen := map[string]bool{}
 	for seed := range uint64(500) {
-		spans := mutatedRun(rand.New(rand.NewPCG(seed, 1)))
-		want, result := newNaive(spans), verifyAsJournal(t, spans)
-		want.judge()
-		marks, states := map[string]string{}, map[string]string{}
-		for _, rule := range result.Runs[0].Rules {
-			if mark := map[assertions.Verdict]string{assertions.Fail: "!", assertions.Unknown: "?"}[rule.Verdict]; len(rule.Findings) > 0 {
-				marks[rule.ID], seen[mark+rule.ID] = mark, true
-			}
-		}
-		for _, process := range result.Runs[0].Processes {
-			states[process.ID] = process.State
-		}
-		warnings, a := map[string]bool{}, result.Account
-		for _, warning := range result.Runs[0].Warnings {
-			warnings[warning.ID], seen["~"+warning.ID] = true, true
-		}
-		account := []int{a.Done, a.Lost, a.Open, a.Untracked.Done, a.Untracked.Lost, a.Untracked.Open}
-		for _, repeat := range a.Repeats {
-			account = append(account, repeat.Messages)
-		}
-		seen[string(result.Verdict)] = true
-		got := fmt.Sprintln(result.Verdict, marks, warnings, account, states, len(result.Runs[0].Missing) == 0)
-		if wanted := fmt.Sprintln(want.verdict(), want.marks, want.warnings(), want.account(), want.states, want.complete); got != wanted {
-			t.Errorf("seed %d:\n got %swant %s", seed, got, wanted)
-		}
+		compareWithNaive(t, fmt.Sprint("seed ", seed), mutatedRun(rand.New(rand.NewPCG(seed, 1))), seen)
 	}
 	for _, id := range rules.IDs(rules.Rules, rules.Warnings) {
-		if !slices.Contains(ofPositions, id) && !seen["!"+id] && !seen["~"+id] && (id != "nothing-open" || !seen["?"+id]) {
+		if !slices.Contains(slices.Concat(ofPositions, ofState), id) && !seen["!"+id] && !seen["~"+id] && (id != "nothing-open" || !seen["?"+id]) {
 			t.Errorf("no history broke or raised %s", id)
 		}
 	}

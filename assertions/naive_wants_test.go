@@ -6,6 +6,7 @@ import "slices"
 func hasRequired(s *span) bool {
 	required := map[string][]string{
 		"emit": {"task", "stream", "targets", "digest"}, "transfer": {"task", "transport", "digest"}, "ack": {"task"}, "settle": {"task", "outcome"},
+		"restore": {"task", "life", "revision", "digest"}, "apply": {"task", "outcome"}, "store": {"task", "revision", "digest"},
 	}[attr[string](s, "op")]
 	if isOp(s, "fail", "drop", "give_up", "error", "stray_answer", "stray_anchor", "burst", "refusal") {
 		required = []string{"task", "reason"}

@@ -51,7 +51,10 @@ func (n *naive) warnings() map[string]bool {
 		warn("reused-ids", n.complete && n.promisesUnique(m.last) && !m.unique)
 		warn("open-messages", n.complete && !m.acked && !m.givenUp && !n.owesReplay(m))
 	}
-	stateful := where(n.each("transfer"), func(s *span) bool { return slices.Contains([]string{"fields", "global"}, n.groupingOf(n.copyOf(s))) })
+	stateful := where(n.each("transfer"), func(s *span) bool {
+		bolt := n.component(taskOf(s))
+		return !bolt.KeyedState && !bolt.Stateful && slices.Contains([]string{"fields", "global"}, n.groupingOf(n.copyOf(s)))
+	})
 	for _, a := range stateful {
 		warn("moved-state", slices.ContainsFunc(stateful, func(b *span) bool { return taskOf(a) == taskOf(b) && a.Process != b.Process }))
 	}

@@ -30,11 +30,17 @@ type Scene struct {
 // NewScene starts both workers and sees one message through, so that the scene
 // passes as it is. Edits are pairs of old and new text for the topology's JSON.
 func NewScene(edits ...string) *Scene {
+	s := NewBareScene(edits...)
+	root := s.W1.Emit(Spout, Sink).Set("stream", "warmup").Message("warmup")
+	s.W1.Settle(root, "acked", s.W2.Ack(s.W2.Transfer(root, Sink)))
+	return s
+}
+
+// NewBareScene is NewScene without the message.
+func NewBareScene(edits ...string) *Scene {
 	s := &Scene{History: History{Run: "run-1", Topology: strings.NewReplacer(edits...).Replace(topology)}}
 	s.W1, s.W2 = s.Start("w1"), s.Start("w2")
 	s.Place([]int{Spout, Near}, []int{Far, Sink}, s.W1, s.W2)
-	root := s.W1.Emit(Spout, Sink).Set("stream", "warmup").Message("warmup")
-	s.W1.Settle(root, "acked", s.W2.Ack(s.W2.Transfer(root, Sink)))
 	return s
 }
 

@@ -46,6 +46,8 @@ const (
 	attrPartition
 	attrOffset
 	attrRecords
+	attrLife
+	attrRevision
 	attrCount
 )
 
@@ -55,7 +57,7 @@ var attrNames = [attrCount]string{
 	contract.AttrStream, contract.AttrTargets, contract.AttrDigest, contract.AttrMessageID, contract.AttrAnchors,
 	contract.AttrTransport, contract.AttrKey, contract.AttrReason, contract.AttrOutcome, contract.AttrReceipt,
 	contract.AttrProcess, contract.AttrLastSeq, contract.AttrValues, contract.AttrPeers, contract.AttrOpaque, contract.AttrCause,
-	contract.AttrAttempt, contract.AttrPartition, contract.AttrOffset, contract.AttrCount,
+	contract.AttrAttempt, contract.AttrPartition, contract.AttrOffset, contract.AttrCount, contract.AttrLife, contract.AttrRevision,
 }
 
 const (
@@ -79,7 +81,7 @@ var attrsByLetter = func() (table [256][]attr) {
 type attributes struct {
 	values [attrCount]*export.Attribute
 	// present and kept have a bit for each attr. An attribute that is not kept goes into the hash.
-	present, kept uint32
+	present, kept uint64
 	others        uint64
 	timeAdjusted  bool
 	flaw          string
@@ -104,7 +106,7 @@ func attrOf(key []byte) attr {
 // varies must be false for all that a precedent does not read afresh.
 func varies(key []byte) bool {
 	switch attrOf(key) {
-	case attrSeq, attrDigest, attrReceipt, attrMessageID, attrKey, attrValues, attrOffset:
+	case attrSeq, attrDigest, attrReceipt, attrMessageID, attrKey, attrValues, attrOffset, attrRevision:
 		return true
 	case unknown: // this one has few values, which are then hashed once
 		return string(key) != contract.AttrComponent
@@ -257,7 +259,7 @@ func (a *attributes) array(name attr, of export.Kind, should string) []export.Va
 func (a *attributes) hashOfRest() uint64 {
 	sum := a.others
 	for rest := a.present &^ a.kept; rest != 0; rest &= rest - 1 {
-		sum += hashAttribute(a.values[bits.TrailingZeros32(rest)])
+		sum += hashAttribute(a.values[bits.TrailingZeros64(rest)])
 	}
 	return sum
 }

@@ -66,7 +66,7 @@ func (c *Collector) takePile(s *source, p *pile) {
 		if shape.position == None {
 			shape.position = run.adoptShape(process, shape)
 		}
-		if span.shape, span.trace = shape.position, c.traces[span.trace]; shape.Partition == "" {
+		if span.shape, span.trace = shape.position, c.traces[span.trace]; shape.links > 0 {
 			span.extra += firstLink
 		} else {
 			span.extra += firstOffset

@@ -34,13 +34,13 @@ type decoder struct {
 type draft struct {
 	op                                  Op
 	name, stream, partition             []byte
-	task, anchors                       int64
+	task, anchors, life                 int64
 	hasTask, hasReceipt                 bool
 	opaque, hasAttempt, uncountedParent bool
 	word                                Word
 	targets                             []export.Value
 	links                               int32
-	// These are where the span's value, text, tuple.values and offset came from, or nil.
+	// These are where the span's value, text, tuple.values and offset or revision came from, or nil.
 	hex, text, values, offset *export.Value
 }
 
@@ -74,7 +74,7 @@ func (d *decoder) decode(in *export.Span) {
 
 // optional has the attributes whose absence changes what a span of the op says.
 var optional = map[Op][]attr{
-	Start: {attrLacks, attrPeers}, Assign: {attrPeers}, Stop: {attrPeers}, Emit: {attrOpaque},
+	Start: {attrLacks, attrPeers}, Assign: {attrPeers}, Stop: {attrPeers}, Emit: {attrOpaque}, Restore: {attrOutcome},
 }
 
 // missDropped is for a span that has lost some attribute, and does not say which.
@@ -110,6 +110,8 @@ func (d *decoder) readOp() {
 		d.readRejection()
 	case Resume, Fetch, Gone, Done, Commit:
 		d.readReading()
+	case Restore, Apply, Store:
+		d.readState()
 	case Fail, Error:
 		d.readTask()
 		d.keepText(attrReason)

@@ -31,8 +31,12 @@ func (d *decoder) readPosition() {
 	if d.draft.partition = d.text(attrPartition); len(d.draft.partition) == 0 {
 		d.refuse(attrPartition, true, "")
 	}
-	d.span.extra, d.draft.offset = d.source.pile.addOffset(d.within(attrOffset, highestOffset)), d.value(attrOffset)
-	d.kept &^= 1 << attrOffset // twins are told apart by the hash of the rest
+	d.keepOffset(attrOffset)
+}
+
+func (d *decoder) keepOffset(name attr) {
+	d.span.extra, d.draft.offset = d.source.pile.addOffset(d.within(name, highestOffset)), d.value(name)
+	d.kept &^= 1 << name // twins are told apart by the hash of the rest
 }
 
 // readRejection takes any other outcome for an unknown attribute's, as in version 1.

@@ -19,7 +19,7 @@ type precedent struct {
 // setPrecedent follows decode.
 func (d *decoder) setPrecedent(in *export.Span, size int64) {
 	op := d.draft.op
-	if shape := d.source.shapes[d.span.shape]; op < Emit || op > GiveUp || shape.Flaw != "" || shape.want.Loss != 0 {
+	if shape := d.source.shapes[d.span.shape]; op < Emit || op > GiveUp && op != Apply && op != Store || shape.Flaw != "" || shape.want.Loss != 0 {
 		return
 	}
 	p, _ := in.Pattern.Memo.(*precedent)

@@ -58,6 +58,8 @@ func (d *decoder) appendKey(key []byte) []byte {
 		}
 	case Settle:
 		key = appendFlag(key, s.hasReceipt)
+	case Restore:
+		key = binary.AppendVarint(key, s.life)
 	case Start, Assign, Stop, Fault:
 		key = binary.BigEndian.AppendUint64(key, d.hashOfRest())
 	}
@@ -78,7 +80,7 @@ func appendText[T ~string | ~[]byte](key []byte, text T) []byte {
 func (d *decoder) newShape() *Shape {
 	s := &d.draft
 	shape := &Shape{
-		Op: s.op, Name: string(s.name), Place: None, Task: s.task, Word: s.word,
+		Op: s.op, Name: string(s.name), Place: None, Task: s.task, Word: s.word, Life: s.life,
 		Partition: string(s.partition), Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt, Opaque: s.opaque,
 		hasText: s.text != nil, hasAttempt: s.hasAttempt, uncountedParent: s.uncountedParent, hasPeers: d.has(attrPeers), key: string(d.key),
 	}

@@ -45,6 +45,9 @@ const (
 	Gone
 	Done
 	Commit
+	Restore
+	Apply
+	Store
 )
 
 var opNames = []string{
@@ -53,6 +56,7 @@ var opNames = []string{
 	Error: contract.OpError, Reap: contract.OpReap, Stop: contract.OpStop, Fault: contract.OpFault,
 	StrayAnswer: contract.OpStrayAnswer, StrayAnchor: contract.OpStrayAnchor, Burst: contract.OpBurst, Refusal: contract.OpRefusal,
 	Resume: contract.OpResume, Fetch: contract.OpFetch, Gone: contract.OpGone, Done: contract.OpDone, Commit: contract.OpCommit,
+	Restore: contract.OpRestore, Apply: contract.OpApply, Store: contract.OpStore,
 }
 
 func parseOp(name []byte) Op {
@@ -82,6 +86,11 @@ const (
 
 	Rejected Word = contract.OutcomeRejected
 
+	Applied   Word = contract.OutcomeApplied
+	Repeated  Word = contract.OutcomeRepeated
+	Stale     Word = contract.OutcomeStale
+	Inherited Word = contract.OutcomeInherited
+
 	Stored Word = contract.ResumeStored
 	Chosen Word = contract.ResumeChosen
 
@@ -102,7 +111,7 @@ type span struct {
 	end, seq            int64
 	text, shape, trace  int32
 	// extra is where an anchored emit's links begin in Run.links, or where the
-	// offset of a span with a partition is in Run.offsets.
+	// offset or the revision of a span is in Run.offsets.
 	extra int32
 	// rest is a hash of the links and the tuple.* attributes that are not kept.
 	rest uint32
@@ -127,6 +136,8 @@ type Shape struct {
 
 	// Partition is that of a root, a resume, a fetch, a done or a commit, or else empty.
 	Partition string
+	// Life is that of a restore.
+	Life int64
 
 	Stream string
 	// Targets are in rising order.

@@ -48,6 +48,9 @@ type Component struct {
 	OwnReplay bool `json:"own_replay"`
 	// DeadLetter is the stream on which a spout sets messages aside, if any.
 	DeadLetter string `json:"dead_letter"`
+	// KeyedState says that the engine keeps a bolt's state, and Stateful that the bolt keeps some of its own.
+	KeyedState bool `json:"keyed_state"`
+	Stateful   bool `json:"stateful"`
 	// Tasks are in rising order.
 	Tasks   []int64             `json:"tasks"`
 	Streams map[string][]string `json:"streams"`
@@ -64,6 +67,15 @@ func (c *Component) IsBolt() bool { return c != nil && c.Kind == "bolt" }
 
 // IsConsumer is false for a nil Component.
 func (c *Component) IsConsumer() bool { return c != nil && c.Kind == "consumer" }
+
+// HasKeyedState is false for a nil Component.
+func (c *Component) HasKeyedState() bool { return c.IsBolt() && c.KeyedState }
+
+// HasOwnState is false for a nil Component.
+func (c *Component) HasOwnState() bool { return c.IsBolt() && c.Stateful }
+
+// HasState reports whether a bolt has state of either kind.
+func (c *Component) HasState() bool { return c.HasKeyedState() || c.HasOwnState() }
 
 // SetsAside reports whether the stream is a spout's dead-letter stream.
 func (c *Component) SetsAside(stream string) bool {
@@ -109,6 +121,27 @@ func (t *Topology) Component(task int64) *Component {
 // Subscribers returns the subscriptions to one of a component's streams.
 func (t *Topology) Subscribers(from *Component, stream string) []*Subscription {
 	return t.subscribers[streamID{from.ID, stream}]
+}
+
+// WithState returns the bolts that have state, of which a nil Topology has none.
+func (t *Topology) WithState() []*Component {
+	if t == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.Components), func(c *Component) bool { return !c.HasState() })
+}
+
+// Upstream reports, by Number, from which components streams lead to a bolt.
+func (t *Topology) Upstream(bolt *Component) []bool {
+	leads := make([]bool, len(t.Components))
+	for queue := []*Component{bolt}; len(queue) > 0; queue = queue[1:] {
+		for _, from := range t.Components {
+			if !leads[from.Number] && slices.ContainsFunc(queue[0].Inputs, func(s *Subscription) bool { return s.From == from.ID }) {
+				leads[from.Number], queue = true, append(queue, from)
+			}
+		}
+	}
+	return leads
 }
 
 // Timeout returns the time that a tree may take, or 0 for no limit.

@@ -91,11 +91,34 @@ func (g *Graph) PerhapsReplayed() (pairs []Pair) {
 			}
 		}
 	}
+	pairs = append(pairs, g.alikePairs(paired)...)
+	slices.SortFunc(pairs, func(a, b Pair) int { return cmp.Compare(a.Earlier, b.Earlier) })
+	return pairs
+}
+
+// alikePairs is for the messages that were not seen through, and are not paired yet.
+func (g *Graph) alikePairs(paired map[int32]bool) (pairs []Pair) {
+	unheard := map[trait][]int32{}
 	for _, m := range g.Messages.All() {
-		if !m.Done && !paired[m.LastRoot] && g.LookAlike(m) != None {
+		switch {
+		case m.Done && m.Acked, paired[m.LastRoot]:
+		case g.LookAlike(m) != None:
 			pairs = append(pairs, Pair{m.LastRoot, g.LookAlike(m)})
+		case m.Done && g.isAmbiguous(m): // its spout never heard so, and may have sent it again under a fresh id
+			digest := g.traitsOf(m.LastRoot)[0]
+			unheard[digest] = append(unheard[digest], m.LastRoot)
 		}
 	}
-	slices.SortFunc(pairs, func(a, b Pair) int { return cmp.Compare(a.Earlier, b.Earlier) })
+	for _, m := range g.Messages.All() {
+		if len(unheard) == 0 {
+			break
+		}
+		if digest := g.traitsOf(m.LastRoot)[0]; m.Acked {
+			for _, root := range unheard[digest] {
+				pairs = append(pairs, Pair{root, m.LastRoot})
+			}
+			delete(unheard, digest)
+		}
+	}
 	return pairs
 }

@@ -26,8 +26,8 @@ func (g *Graph) numberAttempts() {
 		message := g.Messages.At(number)
 		for i := first; i < len(g.attempts) && g.attempts[i].message == number; i++ {
 			a := &g.attempts[i]
-			acked := g.EmitAt(a.root).FullyAcked()
-			message.accepted = message.accepted || acked && !g.EmitAt(a.root).Rejected
+			acked := g.EmitAt(a.root).Done()
+			message.accepted = message.accepted || g.EmitAt(a.root).Accepted()
 			a.number, a.first, a.duplicate = int32(i-first+1), int32(first), message.Done && acked
 			message.LastRoot, message.Done, g.replayed = a.root, message.Done || acked, append(g.replayed, a.root)
 		}
@@ -38,7 +38,7 @@ func (g *Graph) numberAttempts() {
 	slices.SortFunc(g.attempts, func(a, b attempt) int { return cmp.Compare(a.root, b.root) })
 	for _, message := range g.Messages.All() {
 		last := g.EmitAt(message.LastRoot)
-		message.Done, message.accepted = message.Done || last.FullyAcked(), message.accepted || last.FullyAcked() && !last.Rejected
+		message.Done, message.accepted = message.Done || last.Done(), message.accepted || last.Accepted()
 	}
 }
 

@@ -25,6 +25,8 @@ type Graph struct {
 	// Reuses has the spouts that broke a promise of unique ids.
 	Reuses     map[*evidence.Component]Reuse
 	Partitions []*Partition
+	// Lives has those of each task with keyed state, in the order of their numbers.
+	Lives map[int64][]Life
 
 	// The real emits and copies come first, in the order of their spans.
 	// After them come stand-ins for absent ones that present spans refer to,
@@ -35,10 +37,13 @@ type Graph struct {
 	absentCopies          map[absentCopy]int32
 	absentRoots           map[evidence.Ref]int32
 
-	// node gives the emit of an emit, settle or give_up span, and the copy of
-	// a transfer, drop or answer.
+	// node gives the emit of an emit, settle or give_up span, the copy of a transfer,
+	// drop or answer, and the revision of a restore, store or apply.
 	node []int32
-	legs []*Leg
+	// applies has the first apply of each copy, or is nil in a run without any.
+	applies   []int32
+	revisions []Revision
+	legs      []*Leg
 	// counts gives the number of sound spans of each shape.
 	counts []int
 	places []placeHistory
@@ -72,10 +77,18 @@ type Emit struct {
 	GivenUp    bool
 	// Rejected is set for a dead letter, and when the tree has an ack that rejects its copy.
 	Rejected bool
+	// Stale is set when the tree has a copy that a task with keyed state passed over as finished.
+	Stale bool
 }
 
 // FullyAcked reports whether every copy of the tree was transferred and first answered by an ack.
 func (e *Emit) FullyAcked() bool { return e.Unacked == None }
+
+// Done reports whether the tree shows that its work was done or rejected. A stale copy is acked on another tree's word.
+func (e *Emit) Done() bool { return e.FullyAcked() && !e.Stale }
+
+// Accepted reports whether the tree is done, with no rejection.
+func (e *Emit) Accepted() bool { return e.Done() && !e.Rejected }
 
 // Copy is an emit and one of its targets.
 type Copy struct {
@@ -98,6 +111,7 @@ func Build(run *evidence.Run, crashed []string) *Graph {
 	g.addEmits()
 	g.addDeliveries()
 	parallel.Do(g.addAnswers, g.addEndings, g.tally, g.listErrors)
+	g.addState()
 	parallel.Do(g.sumTrees, g.groupMessages)
 	g.numberAttempts()
 	g.findLookAlikes()

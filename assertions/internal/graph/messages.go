@@ -13,9 +13,9 @@ import (
 type Message struct {
 	// LastRoot is an emit span.
 	LastRoot int32
-	// Done is set when one of its trees is fully acked, Acked when a root settled so.
+	// Done is set when one of its trees is done, Acked when a root settled so.
 	Done, Acked, GivenUp bool
-	// accepted is set when one of its fully acked trees has no rejection.
+	// accepted is set when one of those trees has no rejection.
 	replayed, accepted bool
 }
 

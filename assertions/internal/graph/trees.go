@@ -34,7 +34,8 @@ func (g *Graph) addCopyToTree(position int32) {
 	c := g.copies.At(position)
 	e := g.EmitOf(c)
 	e.HasFailure = e.HasFailure || c.Dropped
-	if c.Answer != None && g.Op(c.Answer) == evidence.Ack {
+	e.Stale = e.Stale || g.Effect(c) == evidence.Stale
+	if g.Acked(c) {
 		e.Receipt = contract.Add(e.Receipt, g.IDOf(c.Answer))
 		e.Rejected = e.Rejected || g.rejects && g.Shape(c.Answer).Word == evidence.Rejected
 		return
@@ -45,10 +46,14 @@ func (g *Graph) addCopyToTree(position int32) {
 	}
 }
 
+// Acked reports whether a copy's first answer is an ack.
+func (g *Graph) Acked(c *Copy) bool { return c.Answer != None && g.Op(c.Answer) == evidence.Ack }
+
 func (g *Graph) addSubtree(to, from int32) {
 	above, below := g.emits.At(to), g.emits.At(from)
 	above.Receipt = contract.Add(above.Receipt, below.Receipt)
 	above.HasFailure, above.Rejected = above.HasFailure || below.HasFailure, above.Rejected || below.Rejected
+	above.Stale = above.Stale || below.Stale
 	if above.Unacked == None {
 		above.Unacked = below.Unacked
 	}
@@ -88,7 +93,7 @@ func (g *Graph) Terms(root *Emit) (terms []Term) {
 		}
 	}
 	for c := range g.Copies() {
-		if weight, inTree := weights[c.emit]; inTree && c.Answer != None && g.Op(c.Answer) == evidence.Ack {
+		if weight, inTree := weights[c.emit]; inTree && g.Acked(c) {
 			terms = append(terms, Term{Ack: c.Answer, Value: contract.Mul(weight, g.IDOf(c.Answer))})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
@@ -21,8 +22,10 @@ type arrivals struct {
 	upstream map[string]bool
 	// atBolt finds a copy that the bolt acked, and onTheWay the last that was acked upstream.
 	atBolt, onTheWay graph.Ends
+	// inherited finds a copy upstream that an earlier run applied, below which a tree may be cut short.
+	inherited func() graph.Ends
 
-	arrived, lost, open, rejected, owed int
+	arrived, lost, open, rejected, owed, earlier int
 	// unsent counts the records that are done or lost, and were never emitted.
 	unsent int
 	// endedAt counts the done messages that did not arrive, by the component where their trees ended.
@@ -42,6 +45,9 @@ func (j *judge) reaches() Outcome {
 	}
 	a.atBolt = j.Ends(func(c *graph.Copy) bool { return j.ackedBy(c) == j.claim.Reaches })
 	a.onTheWay = j.Ends(func(c *graph.Copy) bool { return a.upstream[j.ackedBy(c)] })
+	a.inherited = sync.OnceValue(func() graph.Ends {
+		return j.Ends(func(c *graph.Copy) bool { return j.Effect(c) == evidence.Inherited && a.upstream[j.ackedBy(c)] })
+	})
 	for _, route := range j.Routes {
 		if route.Component.IsBolt() && route.Anchors == 0 {
 			a.unanchoring[route.Component.ID] = true
@@ -53,7 +59,7 @@ func (j *judge) reaches() Outcome {
 	if j.seesRecords() {
 		a.addRootless()
 	}
-	total := a.arrived + a.unsent + a.first.count + a.open + a.rejected + a.owed
+	total := a.arrived + a.unsent + a.first.count + a.open + a.rejected + a.owed + a.earlier
 	if total == 0 {
 		return Outcome{Found: "there is no such message"}
 	}
@@ -63,7 +69,7 @@ func (j *judge) reaches() Outcome {
 
 // ackedBy names the bolt whose first answer to a copy was an ack, or is empty.
 func (j *judge) ackedBy(c *graph.Copy) string {
-	if c.Answer == graph.None || j.Op(c.Answer) != evidence.Ack {
+	if !j.Acked(c) {
 		return ""
 	}
 	return j.componentOf(j.LegOf(c).Target)
@@ -99,13 +105,17 @@ func (a *arrivals) add(m *graph.Message) {
 func (a *arrivals) addDone(m *graph.Message) {
 	done := graph.None
 	for _, root := range a.AttemptsOf(m.LastRoot) {
-		if tree := a.EmitAt(root); !tree.FullyAcked() || tree.Rejected {
+		if !a.EmitAt(root).Accepted() {
 			continue
 		}
 		if done = root; a.atBolt.Of(root) != nil {
 			a.arrived++
 			return
 		}
+	}
+	if a.Lives != nil && a.inherited().Of(done) != nil {
+		a.earlier++
+		return
 	}
 	end, last := a.componentOf(a.Shape(done).Task), a.onTheWay.Of(done)
 	if last != nil {
@@ -166,7 +176,8 @@ func (a *arrivals) words(total int) string {
 	if len(causes) > 0 {
 		text += ": " + strings.Join(causes, ", ")
 	}
-	text += besides(a.unsent, "fetched and never emitted") + besides(a.open, "open") + besides(a.rejected, "rejected") + besides(a.owed, "owed")
+	text += besides(a.unsent, "fetched and never emitted") + besides(a.open, "open") + besides(a.rejected, "rejected") + besides(a.owed, "owed") +
+		besides(a.earlier, "left to an earlier run")
 	if len(a.elsewhere) > 0 {
 		text += "; left out, since no stream leads from there: " + plain.List(slices.Sorted(maps.Keys(a.elsewhere)))
 	}

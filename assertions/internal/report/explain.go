@@ -31,6 +31,16 @@ func (t narrator) setbacks() []Setback {
 	return list
 }
 
+var hintsByDoubt = []struct {
+	doubt string
+	hint  explain.Hint
+}{
+	{rules.DoubtClocks, explain.ClocksDiffer}, {rules.DoubtTime, explain.TimesAdjusted}, {rules.DoubtCrash, explain.DiedWithCrash},
+	{rules.DoubtFolder, explain.FolderNotShared}, {rules.DoubtStore, explain.StoreInDoubt}, {rules.DoubtUnmatched, explain.ReplayUnmatched},
+	{rules.DoubtAlike, explain.IDsNotUnique}, {rules.DoubtLoose, explain.LooseResent}, {rules.DoubtOwnState, explain.OwnStateUnseen},
+	{rules.DoubtInherited, explain.PartlyInherited},
+}
+
 // Hints guesses at the causes of what is missing, and of the doubts that the checks had.
 func Hints(g *graph.Graph, doubts []string) []Hint {
 	guesses := explain.Hints(g)
@@ -43,14 +53,10 @@ func Hints(g *graph.Graph, doubts []string) []Hint {
 	if slices.Contains(doubts, rules.DoubtUnread) && g.Complete() {
 		guesses = append(guesses, explain.OffsetsUnread)
 	}
-	if slices.Contains(doubts, rules.DoubtClocks) {
-		guesses = append(guesses, explain.ClocksDiffer)
-	}
-	if slices.Contains(doubts, rules.DoubtTime) {
-		guesses = append(guesses, explain.TimesAdjusted)
-	}
-	if slices.Contains(doubts, rules.DoubtCrash) {
-		guesses = append(guesses, explain.DiedWithCrash)
+	for _, known := range hintsByDoubt {
+		if slices.Contains(doubts, known.doubt) {
+			guesses = append(guesses, known.hint)
+		}
 	}
 	list := []Hint{}
 	for _, guess := range guesses {

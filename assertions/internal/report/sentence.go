@@ -41,6 +41,8 @@ func (t narrator) sentence(span int32) string {
 		return who + " was handed " + t.handed(span)
 	case evidence.Resume, evidence.Fetch, evidence.Gone, evidence.Done, evidence.Commit:
 		return t.reading(span)
+	case evidence.Restore, evidence.Apply, evidence.Store:
+		return t.state(span)
 	case evidence.Ack:
 		if shape.Word == evidence.Rejected {
 			return who + also(t.CopyAt(span).Answer != span) + " rejected its copy" + t.of(span) + ": " + rules.Whole(t.TextOf(span))

@@ -46,6 +46,14 @@ const (
 	DoubtClocks   = "the workers' clocks may differ by enough to explain it"
 	DoubtUnread   = "a log may have no records at some offsets, and nobody is on record as reading these"
 	DoubtOpen     = "the spans show neither that the work was done nor that it is lost"
+
+	DoubtFolder    = "the workers may not share the folder that holds the state"
+	DoubtStore     = "nothing shows whether a task's last store went through"
+	DoubtUnmatched = "a replay cannot be matched with its first attempt"
+	DoubtAlike     = "without unique ids, a replay cannot be told from a new message"
+	DoubtLoose     = "a tuple outside every tree cannot be told from a repeat of it"
+	DoubtOwnState  = "the spans do not show what a bolt did with state of its own"
+	DoubtInherited = "the spans of the earlier run are not part of this one"
 )
 
 // doubt says why a finding on this basis is unknown, or "" if it is a violation.

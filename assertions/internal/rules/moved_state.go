@@ -9,12 +9,15 @@ import (
 var movedState = Rule{
 	ID: "moved-state", Unit: "task",
 	Text:    "got keyed or global tuples in two processes, so state kept in memory is split",
-	Meaning: "A task under a fields or global grouping got tuples in two processes.",
+	Meaning: "A task under a fields or global grouping got tuples in two processes, and its bolt declares no state.",
 	Matters: "Whatever it kept in memory is split between them.",
 	Causes:  "A crash, a restart or a rebalance that moved the task.",
-	Fault:   "Nobody's, but the bolt should keep its state outside the worker.",
+	Fault:   "Nobody's, but a bolt that has state should use keyed state, or say stateful: true to have its own judged (docs/state.md).",
 	check: func(p *pass) {
 		seen := make([]bool, p.Places.Len())
+		for place := range p.Places.Len() { // declared state is left to state-kept
+			seen[place] = p.Topology.Component(p.Places.At(place).Task).HasState()
+		}
 		// firsts has the first such transfer of each task in each process.
 		firsts := map[int64][]int32{}
 		var moved []int64

@@ -88,6 +88,9 @@ func (t Teller) Ending(root *graph.Emit) (text string, shownBy []int32) {
 	} else if process := t.Shape(root.Span).Process; process.State == evidence.Lost {
 		text = "was pending when " + process.Name() + " crashed"
 	}
+	if root.FullyAcked() && root.Stale {
+		return text + ", but a task with keyed state passed over its copy as stale", shownBy
+	}
 	if root.FullyAcked() {
 		if root.Settle == none || t.Shape(root.Settle).Word != evidence.Acked {
 			text += ", although every copy was acked"

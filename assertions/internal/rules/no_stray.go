@@ -15,7 +15,7 @@ var noStray = Rule{
 	Causes:  "A copy handed to a task that it was not for; an ack for another task's tuple; a recorder that gives a span the wrong parent.",
 	Fault:   "The engine's, or its recorder's.",
 	check: func(p *pass) {
-		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Drop, evidence.Ack, evidence.Fail, evidence.Settle, evidence.GiveUp) {
+		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Drop, evidence.Ack, evidence.Fail, evidence.Settle, evidence.GiveUp, evidence.Apply) {
 			parent := p.Parent(i)
 			if parent != none && p.followsFrom(i, shape, parent) {
 				p.Checked++
@@ -29,7 +29,7 @@ var noStray = Rule{
 				}
 			case evidence.Transfer, evidence.Drop:
 				p.checkCause(i, "parent", ref, parent, "emit", p.is(parent, evidence.Emit))
-			case evidence.Ack, evidence.Fail:
+			case evidence.Ack, evidence.Fail, evidence.Apply:
 				p.checkCause(i, "parent", ref, parent, "transfer", p.is(parent, evidence.Transfer))
 			default:
 				p.checkCause(i, "parent", ref, parent, "spout's emit with a message id", p.EmitAt(i).IsRoot)
@@ -43,7 +43,7 @@ func (p *pass) followsFrom(i int32, shape *evidence.Shape, parent int32) bool {
 	switch shape.Op {
 	case evidence.Transfer:
 		return p.EmitOf(p.CopyAt(i)) != nil
-	case evidence.Ack:
+	case evidence.Ack, evidence.Apply:
 		return p.Op(parent) == evidence.Transfer && parent < i && p.Shape(parent).Place == shape.Place
 	case evidence.Settle:
 		return p.EmitAt(i).IsRoot && parent < i && p.Shape(parent).Place == shape.Place

@@ -18,7 +18,7 @@ var placement = Rule{
 		}
 		// rightUnder spares a look-up for each span of a shape that was found in its place.
 		rightUnder := make([]*evidence.Assignment, len(p.Shapes))
-		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail) {
+		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail, evidence.Restore, evidence.Apply, evidence.Store) {
 			p.Checked++
 			assignment, known := p.AssignmentAt(i), &rightUnder[p.ShapeNumber(i)]
 			if assignment != nil && assignment == *known || assignment.Host(shape.Task) == shape.Process {

@@ -31,13 +31,16 @@ type Rule struct {
 	NeedsTopology bool
 	// OfConsumers marks one that also applies to plain consumers, which have no tuples.
 	OfConsumers bool
-	check       func(*pass)
+	// OfState marks one that applies only where a bolt declares state.
+	OfState bool
+	check   func(*pass)
 }
 
 // Rules are the contract's rules, in its order.
 var Rules = []Rule{
 	wellFormed, fanOut, grouping, placement, noLoss, noDuplicate, noStray, integrity, order, soundDrop,
-	answerOnce, anchorOrder, soundAck, soundFail, settleOnce, maxPending, atLeastOnce, soundCommit, noSkip, nothingLost, nothingOpen,
+	answerOnce, anchorOrder, soundAck, soundFail, settleOnce, maxPending, atLeastOnce, soundCommit, noSkip,
+	stateKept, appliedOnce, nothingLost, nothingOpen,
 }
 
 // Warnings are the contract's warnings, in its order.
@@ -48,7 +51,9 @@ var Warnings = []Rule{
 
 // For returns those of some rules or warnings that apply to a run.
 func For(g *graph.Graph, all []Rule) []Rule {
-	return slices.DeleteFunc(slices.Clone(all), func(r Rule) bool { return g.IsConsumer() && !r.OfConsumers })
+	return slices.DeleteFunc(slices.Clone(all), func(r Rule) bool {
+		return g.IsConsumer() && !r.OfConsumers || r.OfState && len(g.Topology.WithState()) == 0
+	})
 }
 
 // Find returns the rule or warning with an id, or the zero Rule.

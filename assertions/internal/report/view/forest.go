@@ -68,7 +68,7 @@ func (f *forest) byTime(a, b int32) int {
 // isOfTuple tells the spans that can be in a tree from those about a process.
 func (f *forest) isOfTuple(span int32) bool {
 	switch f.Shape(span).Op {
-	case evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail, evidence.Drop, evidence.Settle, evidence.GiveUp:
+	case evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail, evidence.Drop, evidence.Settle, evidence.GiveUp, evidence.Apply:
 		return true
 	}
 	return false

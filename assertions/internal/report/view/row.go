@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/graph"
 	"github.com/stormproof/stormproof/internal/printable"
 )
 
@@ -80,6 +81,8 @@ func (f *forest) row(top int32, b branch) row {
 		}
 	case evidence.GiveUp:
 		r.What, r.Result, r.Tone = "gives the message up", f.reason(b.span), bad
+	case evidence.Apply:
+		f.describeApply(&r, b.span)
 	default:
 		r.What, r.Tone = "records a malformed "+shape.Name, unclear
 		r.Result = printable.Clip(cmp.Or(shape.Flaw, "skipped"), valuesLimit)
@@ -124,6 +127,25 @@ func (f *forest) describeTransfer(r *row, top int32, b branch) {
 		}
 	}
 	r.Result, r.Tone, r.Held = "no answer recorded", unclear, true
+}
+
+func (f *forest) describeApply(r *row, apply int32) {
+	if effect := f.Shape(apply).Word; effect != evidence.Applied {
+		r.What, r.Result = "passes over it", string(effect)
+		return
+	}
+	r.What, r.Result, r.Tone = "applies it", "never stored", unclear
+	if revision := f.RevisionAt(apply); revision != nil {
+		r.Result = fmt.Sprintf("revision %d", f.Revision(revision.Span))
+		switch f.SurvivalOf(apply) {
+		case graph.Kept:
+			r.Tone = good
+		case graph.InDoubt:
+			r.Reason = "nothing shows that it was stored"
+		case graph.Undone:
+			r.Reason = "the task went on without it"
+		}
+	}
 }
 
 func (f *forest) describeAnswer(r *row, span int32) {
