@@ -5,6 +5,7 @@ go 1.26.0
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/cespare/xxhash/v2 v2.3.0
+	github.com/fxamacker/cbor/v2 v2.10.0
 	github.com/hashicorp/memberlist v0.7.0
 	github.com/klauspost/compress v1.21.0
 	github.com/magiconair/properties v1.19.0
@@ -32,6 +33,8 @@ require (
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12
 )
+
+require github.com/x448/float16 v0.8.4 // indirect
 
 require (
 	github.com/cenkalti/backoff/v7 v7.0.3 // indirect

@@ -53,7 +53,7 @@ func (c *Collector) EmitDirect(task int, stream string, anchor *Tuple, values ..
 	return (*core.Collector)(c).Emit(anchors[:], core.Output{Stream: stream, Values: values, Task: task}, nil)
 }
 
-// Send emits o and returns the tasks that it goes to.
+// Send emits o and returns the tasks that it goes to, or none under [BoltSpec.KeyedState], which chooses them later.
 func (c *Collector) Send(o Output) (tasks []int, err error) {
 	anchors := make([]*core.Tuple, len(o.Anchors))
 	for i, anchor := range o.Anchors {

@@ -42,7 +42,7 @@ func (t *Topology) Compile() (*Plan, error) {
 		makers[bolt.Name] = func() core.Code { return boltCode(bolt.New()) }
 		spec := layout.Spec{
 			Name: bolt.Name, Parallelism: bolt.Parallelism, Fields: bolt.Fields, Streams: bolt.Streams, Tick: bolt.Tick,
-			Stateful: bolt.Stateful,
+			KeyedState: bolt.KeyedState, Stateful: bolt.Stateful,
 		}
 		for _, in := range bolt.Inputs {
 			spec.Inputs = append(spec.Inputs, layout.Input{

@@ -103,6 +103,10 @@ type BoltSpec struct {
 	Inputs  []Input
 	// Tick is the period at which each task is handed a tick tuple. 0 is never.
 	Tick time.Duration
+	// KeyedState gives each task a [State] that outlives its worker, and takes each tuple once. What
+	// one call of Execute changes, emits and acks is stored as one, and only then sent on. It is all undone
+	// if the call fails a tuple or ends with an error. docs/state.md has the rules.
+	KeyedState bool
 	// Stateful says that the bolt keeps state of its own in memory. The run then fails if a task
 	// moves or restarts with work done, or handles a message twice.
 	Stateful bool

@@ -13,6 +13,9 @@ type Tuple core.Tuple
 // this copy alone.
 func (t *Tuple) Values() []any { return (*core.Tuple)(t).Values() }
 
+// Task returns the task that was handed the tuple.
+func (t *Tuple) Task() *Task { return (*Task)((*core.Tuple)(t).Task()) }
+
 // Fields returns the names of the values. The caller must not change them.
 func (t *Tuple) Fields() []string { return (*core.Tuple)(t).Fields() }
 

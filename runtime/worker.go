@@ -36,6 +36,8 @@ type Config struct {
 	// Out is the folder for journals, logs and checkpoints, which the workers of
 	// one run may share. The default is runs/<run id>.
 	Out string
+	// StateFrom is the folder of an earlier run, whose keyed state this one goes on from.
+	StateFrom string
 	// Key is a secret of at least 16 characters that all workers share. It encrypts
 	// and authenticates their gossip and their tuples. The default is the
 	// environment variable STORMPROOF_KEY.
@@ -79,7 +81,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (*Worker, error) {
 	}
 	w, err := engine.Start(ctx, (*core.Plan)(plan), engine.Config{OTLP: endpoint, Settings: engine.Settings{
 		Name: config.Name, Bind: config.Bind, Advertise: config.Advertise, LinkPort: config.TuplePort, Join: config.Join,
-		Run: config.Run, Out: rundir.Dir(config.Out), MinWorkers: config.MinWorkers,
+		Run: config.Run, Out: rundir.Dir(config.Out), StateFrom: rundir.Dir(config.StateFrom), MinWorkers: config.MinWorkers,
 		Key: key, Insecure: config.Insecure,
 		Storage: tracing.Storage{Compress: config.Compress, RotateBytes: config.RotateBytes},
 	}})

@@ -1,4 +1,4 @@
 # The lines of examples/wordcount.txt, over and over.
 bolts:
   split: {use: split, parallelism: 2, inputs: {from: source}}
-  count: {use: count, parallelism: 3, inputs: {from: split, grouping: fields, fields: [word]}}
+  count: {use: count, with: {state: memory}, parallelism: 3, inputs: {from: split, grouping: fields, fields: [word]}}

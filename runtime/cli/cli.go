@@ -1,6 +1,6 @@
 // Package cli is the worker command line: `up`, which starts and verifies a whole
-// run, `search`, which does so under many faults, `run`, which is one worker, and `check`, which only reads a topology. A
-// program gets all of it, for its own spouts and bolts, by calling [Main].
+// run, `search`, which does so under many faults, `run`, which is one worker, and `check` and
+// `state`, which only read. A program gets all of it, for its own spouts and bolts, by calling [Main].
 package cli
 
 import (
@@ -24,6 +24,7 @@ const usage = `Usage:
   worker search FILE [flags]  look for faults under which a run does not pass
   worker run FILE [flags]     be one worker of a run
   worker check FILE [flags]   validate the topology, and show its tasks or a diagram
+  worker state FOLDER         print the keyed state that a run has stored
 
 FILE is a topology file, or Storm's Flux YAML. "worker up --help" and the like list the flags.
 
@@ -34,7 +35,7 @@ Examples:
   worker --version
 `
 
-var commands = []string{"up", "search", "run", "check"}
+var commands = []string{"up", "search", "run", "check", "state"}
 
 // Main runs the command that os.Args names, and exits with its status. The workers
 // of `up`, and its verifying, are further processes of the same program with the command
@@ -69,6 +70,8 @@ func (p *program) dispatch(args []string) (status int, err error) {
 		return p.search(args[1:])
 	case "check":
 		return 0, p.check(args[1:])
+	case "state":
+		return 0, showState(args[1:])
 	case "help", "-h", "-help", "--help":
 		if len(args) > 1 && args[1] != "help" && !strings.HasPrefix(args[1], "-") {
 			return p.dispatch([]string{args[1], "--help"})

@@ -31,6 +31,7 @@ type command struct {
 	out, otlp, recorder string
 	compress, rotate    string
 	keyFile, bug        string
+	stateFrom           string
 	drainTime           time.Duration
 	flux                fluxFlags
 }
@@ -43,7 +44,8 @@ func (p *program) newCommand(name, about string) *command {
 }
 
 func (c *command) addCommonFlags() {
-	c.StringVar(&c.out, "out", "", "the `folder` for traces, logs and checkpoints (default runs/<run id>)")
+	c.StringVar(&c.out, "out", "", "the `folder` for traces, logs and state (default runs/<run id>)")
+	c.StringVar(&c.stateFrom, "state-from", "", "go on from the keyed state in an earlier run's `folder`")
 	c.StringVar(&c.otlp, "otlp", "", "also send the spans to this Collector or Jaeger `URL` (http, https, grpc or grpcs)")
 	c.StringVar(&c.recorder, "recorder", engine.RecordJournal, "`how` spans are recorded: journal, sdk or none")
 	c.addStorageFlags()
@@ -101,6 +103,7 @@ func (c *command) parse(args []string) (string, error) {
 // fill gives settings what the common flags say.
 func (c *command) fill(settings *engine.Settings) (err error) {
 	settings.Out, settings.Recorder, settings.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
+	settings.StateFrom = rundir.Dir(c.stateFrom)
 	settings.Storage, err = c.storage()
 	return err
 }

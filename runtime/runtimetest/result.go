@@ -34,6 +34,9 @@ type emit struct {
 	acked                        bool
 }
 
+// Folder returns the run's, as for [runtime.ReadState].
+func (r *Result) Folder() string { return string(r.dir) }
+
 // Emitted returns the values of every tuple that a component emitted on a stream,
 // in order of time and replays included. An empty stream is the default one. The
 // values are read back from the spans, where bytes are strings in base64.

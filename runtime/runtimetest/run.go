@@ -13,6 +13,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/core"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/search"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
 	"github.com/stormproof/stormproof/runtime/internal/supervisor"
@@ -101,7 +102,7 @@ func (r *run) configure(topology *runtime.Topology) (config supervisor.Config, e
 	}
 	config = supervisor.Config{Layout: r.layout, Workers: r.Workers, Duration: r.Duration, Rebalance: r.Rebalance, Quiet: true}
 	config.Out, config.RecordValues, config.Storage = r.Dir, true, tracing.Storage{Compress: r.Compress, RotateBytes: r.RotateBytes}
-	if r.Virtual {
+	if config.StateFrom = rundir.Dir(r.StateFrom); r.Virtual {
 		host.Config.Network, host.Config.Pace = &sockets.Memory{}, inBursts
 	} else {
 		host.Config.Network, config.Key = sockets.System{}, secret.Random()

@@ -40,7 +40,8 @@ type Options struct {
 	// Out, if set, is a new folder that keeps the run and its report.html. Without it
 	// they are kept only if the test fails.
 	Out string
-	// Compress and RotateBytes are as in [runtime.Config].
+	// StateFrom, Compress and RotateBytes are as in [runtime.Config].
+	StateFrom   string
 	Compress    string
 	RotateBytes int64
 

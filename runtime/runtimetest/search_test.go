@@ -117,7 +117,11 @@ func TestSearchFindsTheBugsThatNeedAFault(t *testing.T) {
 	for _, bug := range bugs.All() {
 		if bug.Dormant {
 			t.Run(bug.Name, func(t *testing.T) {
-				failure := mustFind(t, relayed(0, 1000), SearchOptions{Options: stateless, Runs: 500, parts: bug.Parts}, "of the rule "+bug.Rule)
+				build := relayed(0, 1000)
+				if bug.Rule == "state-kept" || bug.Rule == "applied-once" {
+					build = wordCount(t, "", 0)
+				}
+				failure := mustFind(t, build, SearchOptions{Options: stateless, Runs: 500, parts: bug.Parts}, "of the rule "+bug.Rule)
 				if len(failure.Faults) == 0 {
 					t.Errorf("it needs no fault:\n%v", failure)
 				}

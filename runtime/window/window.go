@@ -61,6 +61,9 @@ type Window struct {
 	out *runtime.Collector
 }
 
+// Task returns the window's task, as for [runtime.StateOf].
+func (w Window) Task() *runtime.Task { return w.Tuples[0].Task() }
+
 // Emit sends values on the default stream, anchored to all of the window.
 func (w Window) Emit(values ...any) error {
 	_, err := w.Send(runtime.Output{Values: values})
@@ -78,13 +81,14 @@ func (w Window) Send(o runtime.Output) (tasks []int, err error) {
 
 // Bolt completes a bolt's spec, setting New and Tick, so that each task calls
 // process with each window of its own input. If process returns an error or
-// panics, the window's tuples are failed.
+// panics, the window's tuples are failed. With [runtime.BoltSpec.KeyedState], windows must
+// tumble, and each tuple is in one window whose changes the state keeps.
 //
 // Windows that cannot complete within the topology's timeout or max_pending abort
 // the run as their task opens.
 func Bolt(bolt runtime.BoltSpec, spec Spec, process func(Window) error) runtime.BoltSpec {
 	spec.SlideCount, spec.Slide = cmp.Or(spec.SlideCount, spec.Count), cmp.Or(spec.Slide, spec.Length)
-	bolt.New = func() runtime.Bolt { return &windowed{Spec: spec, process: process} }
+	bolt.New = func() runtime.Bolt { return &windowed{Spec: spec, process: process, keyed: bolt.KeyedState} }
 	if bolt.Tick = longestTick; spec.Slide > 0 {
 		bolt.Tick = min(longestTick, max(spec.Slide/4, time.Millisecond))
 	}

@@ -20,6 +20,7 @@ var (
 type windowed struct {
 	Spec
 	process    func(Window) error
+	keyed      bool
 	size, step int64
 
 	held []placed
@@ -41,6 +42,9 @@ func (b *windowed) Open(task *runtime.Task) error {
 	b.size, b.step = cmp.Or(int64(b.Count), int64(b.Length)), cmp.Or(int64(b.SlideCount), int64(b.Slide))
 	b.Idle = cmp.Or(b.Idle, task.Timeout()/3, idleWithoutTimeout)
 	b.closed, b.flushed, b.newest = math.MinInt64, math.MinInt64, map[[2]string]int64{}
+	if b.keyed && b.step < b.size {
+		return errors.New("a bolt with keyed state needs tumbling windows, since a replay could not tell which of a tuple's sliding windows the state has")
+	}
 	return b.check(task.Timeout(), task.Topology().MaxPending)
 }
 

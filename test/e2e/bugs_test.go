@@ -30,7 +30,11 @@ func TestEveryBugFailsOnItsRule(t *testing.T) {
 			if bug != "early-timeout" { // with a long timeout, even a late tick is early
 				file = s.variant("brief.yaml", "timeout: 5s", "timeout: 500ms")
 			}
-			if bug == "resent-copy" || bug == "zombie-task" {
+			ofState := rule == "state-kept" || rule == "applied-once"
+			if ofState {
+				file, _ = s.wordCount(1)
+			}
+			if ofState || bug == "resent-copy" || bug == "zombie-task" {
 				s.worker("up", file, "--bug", bug).exits(0) // only a fault brings it out
 				search := s.worker("search", file, "--bug", bug, "--runs=200", "--seed=1")
 				<-search.done // however long a starved search takes

@@ -79,3 +79,17 @@ func TestSixteenWorkers(t *testing.T) {
 		t.Errorf("the workers are %q", states(run))
 	}
 }
+
+func TestWordCountUnderChaos(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*chaosRuns/2; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			s := newSandbox(t)
+			workers, settings := []int{2, 3, 2, 4}[seed%4], "workers: 2"
+			if seed%3 == 0 && workers > 2 {
+				settings += fmt.Sprint("\nquorum: ", workers/2+1)
+			}
+			file, totals := s.wordCount(4, "workers: 2", settings, "    use: log\n", "    use: log\n    with: {fail_every: 301}\n")
+			s.countsExactly(file, totals, "--chaos", fmt.Sprint("--seed=", seed), fmt.Sprint("--workers=", workers))
+		})
+	}
+}

@@ -39,9 +39,12 @@ func TestFind(t *testing.T) {
 	}
 }
 
-func TestEveryBugTakesTheSubscriptionExample(t *testing.T) {
-	file := example(t, "subscription", "5s")
+func TestEveryBugTakesAnExample(t *testing.T) {
 	for _, bug := range bugs.All() {
+		file := example(t, "subscription", "5s")
+		if bug.Rule == "state-kept" || bug.Rule == "applied-once" {
+			file = example(t, "wordcount", "5s")
+		}
 		for _, workers := range []int{0, file.Workers} {
 			if err := bug.Check((*core.Plan)(file.Plan).Layout(), workers); err != nil {
 				t.Error(err)

@@ -86,4 +86,14 @@ var catalog = []Bug{
 		What:  "a bolt's task goes on after it was moved",
 		needs: []need{aSubscriber}, plant: zombieTask,
 	},
+	{
+		Name: "buffered-state", Rule: "state-kept", Dormant: true,
+		What:  "a store keeps its last write in a buffer, and says that it is stored",
+		needs: []need{aKeyedState}, plant: bufferedState,
+	},
+	{
+		Name: "forgotten-tuple", Rule: "applied-once", Dormant: true,
+		What:  "an inbox loses the mark by which keyed state knows a replay",
+		needs: []need{aKeyedState}, plant: forgottenTuple,
+	},
 }

@@ -18,6 +18,8 @@ var (
 
 	aPendingLimit = need{"a topology with max_pending", func(l *layout.Layout, _ int) bool { return l.MaxPending > 0 }}
 
+	aKeyedState = need{"a bolt with keyed state", func(l *layout.Layout, _ int) bool { return l.HasKeyedState() }}
+
 	aReplayedSpout = need{"a spout that leaves replays to the engine", func(l *layout.Layout, _ int) bool {
 		return slices.ContainsFunc(l.Components, func(c *layout.Component) bool { return c.Spout && !c.OwnReplay })
 	}}

@@ -22,6 +22,7 @@ type Copy struct {
 	// Trees and Payload are shared among an emit's copies, and never changed.
 	Trees   []acker.Tree
 	Payload []byte
+	Lineage *Lineage // or nil
 }
 
 // Size is about how many bytes a copy takes that is in so many trees.

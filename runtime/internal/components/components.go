@@ -56,7 +56,7 @@ func BuiltIn() []Definition {
 		{Name: "relay", Bolt: faulty(configureRelay), PassesOn: true, Options: boltOptions("copies", StreamOption)},
 		{Name: "batch", Bolt: faulty(configureBatch), PassesOn: true, Options: boltOptions("size", "wait", StreamOption)},
 		{Name: "split", Bolt: faulty(configureSplit), Fields: []string{"word"}, Options: boltOptions("field", StreamOption)},
-		{Name: "count", Bolt: faulty(configureCount), Fields: []string{"word", "count"}, Options: boltOptions("field", StreamOption)},
+		{Name: "count", Bolt: configureCount, Fields: []string{"word", "count"}, Options: boltOptions("field", "state", StreamOption)},
 		{Name: "log", Bolt: faulty(configureLog), Options: boltOptions("multiply")},
 		{Name: "discard", Bolt: faulty(configureDiscard), Options: boltOptions()},
 		{Name: "kafka", Bolt: configureKafkaBolt, Options: kafkaOptions()},

@@ -3,6 +3,7 @@ package control
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 
@@ -19,6 +20,11 @@ type Version struct {
 // After reports whether v replaces other.
 func (v Version) After(other Version) bool {
 	return cmp.Or(cmp.Compare(v.Epoch, other.Epoch), cmp.Compare(v.Proposer, other.Proposer)) > 0
+}
+
+// Rank is higher for a later epoch, and nearly always tells two versions apart.
+func (v Version) Rank() uint64 {
+	return uint64(v.Epoch)<<32 | uint64(crc32.ChecksumIEEE([]byte(v.Proposer)))
 }
 
 // Assignment gives every task to one process. It never changes.

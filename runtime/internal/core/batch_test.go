@@ -55,7 +55,7 @@ func TestTheCoreOpensNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path := range strings.FieldsSeq(string(out)) {
-		barred := []string{"os", "net", "io", "syscall", "engine", "link", "membership", "sockets", "rundir", "checkpoint", "journal"}
+		barred := []string{"os", "net", "io", "syscall", "engine", "link", "membership", "sockets", "rundir", "checkpoint", "statefile", "journal"}
 		if slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return slices.Contains(barred, name) }) {
 			t.Errorf("it imports %s", path)
 		}

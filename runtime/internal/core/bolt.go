@@ -29,6 +29,12 @@ func (w *Core) startBolt(s *slot) {
 
 // run hands tuples to a new bolt until the task stops or restarts.
 func (c *Collector) run() {
+	execute := c.execute
+	if c.keeping != nil {
+		if execute = c.executeOnce; !c.restore() {
+			return
+		}
+	}
 	code, opened := c.task.open()
 	if !opened {
 		return
@@ -41,7 +47,7 @@ func (c *Collector) run() {
 		ticks = ticker.C
 	}
 	for in := c.next(ticks); in != nil && c.task.core.mayCall(); in = c.next(ticks) {
-		err := c.execute(code, in)
+		err := execute(code, in)
 		if in.IsTick() {
 			tickIsDue(ticks) // one that fell due meanwhile would starve the tuples
 		}
@@ -52,6 +58,9 @@ func (c *Collector) run() {
 		case c.task.core.layout.OnError == layout.StopRun:
 			c.task.abort(err)
 		case c.task.core.layout.OnError == layout.RestartTask:
+			if c.keeping != nil { // or the steps before it would lose an attempt
+				c.awaitStorer(c.allReleased)
+			}
 			c.restart(in, err, acker.Fail)
 		default:
 			c.task.Report(err)
@@ -126,7 +135,10 @@ func (c *Collector) transfer() *Tuple {
 	in := c.newTuple(a)
 	in.owner, in.stream, in.source, in.payload, in.transfer = c, stream, int32(a.Source), a.Payload, s.spans.Transfer(event)
 	in.anchor.Edges, in.anchor.Trees = a.Edge, a.Trees
-	c.latest = in
+	if c.latest = in; a.Lineage != nil || c.keeping != nil {
+		in.trail = &c.trails.Take(1, 16)[0]
+		in.trail.lineage = a.Lineage
+	}
 	s.progress.Transferred++
 	s.addCredit(a)
 	s.commitUnless(true, in.transfer.End)
@@ -152,8 +164,7 @@ func (c *Collector) failFor(in *Tuple, err error) {
 	}
 }
 
-// restart fails culprit, if the error is known to be about one tuple, and then
-// all that the bolt holds. It makes the collector for the next bolt.
+// restart fails culprit, if the error is known to be about one tuple, and replaces the bolt.
 func (c *Collector) restart(culprit *Tuple, err error, others acker.Kind) {
 	s := c.task.slot
 	s.mu.Lock()
@@ -163,11 +174,16 @@ func (c *Collector) restart(culprit *Tuple, err error, others acker.Kind) {
 		return
 	}
 	c.task.reportRestart(err)
-	c.holdLatest()
 	c.forfeit(culprit, s.spans.Fail, err.Error(), acker.Fail)
-	reason := "the task was restarted after " + err.Error()
+	c.replace("the task was restarted after "+err.Error(), others)
+}
+
+// replace fails all that the bolt holds, and makes the collector for the next. The caller holds the slot's lock.
+func (c *Collector) replace(reason string, kind acker.Kind) {
+	s := c.task.slot
+	c.holdLatest()
 	for held := c.held.oldestTracked(); held != nil; held = c.held.oldestTracked() {
-		c.forfeit(held, s.spans.FailForRestart, reason, others)
+		c.forfeit(held, s.spans.FailForRestart, reason, kind)
 	}
 	c.revoke()
 	c.successor = c.task.core.newCollector(s)

@@ -14,6 +14,8 @@ import (
 type Collector struct {
 	emitter
 	inbox *inbox
+	// keeping is nil unless the bolt has keyed state.
+	*keeping
 	// decoding is held while one of its tuples is decoded.
 	decoding sync.Mutex
 
@@ -25,19 +27,23 @@ type Collector struct {
 	held   holdings
 	emits  uint64
 	tuples arena.Arena[Tuple]
+	trails arena.Arena[trail]
 
 	strayAnswers, strayAnchors int
 	unfinished                 int // see BeginWork
 
 	// Scratch for the emit or transfer in progress.
-	live []*acker.Anchor
-	key  []byte
+	live      []*acker.Anchor
+	firstLive *Tuple
+	key       []byte
 }
 
 // newCollector is called under the slot's lock.
 func (w *Core) newCollector(s *slot) *Collector {
 	c := &Collector{emitter: w.newEmitter(s), inbox: s.inbox, executing: true} // Open counts as work
-	c.held.init(w.layout.Timeout)
+	if c.held.init(w.layout.Timeout); s.component.KeyedState {
+		c.keeping = &keeping{storing: storing{wakeStorer: make(chan struct{}, 1), progressed: make(chan struct{}, 1)}}
+	}
 	s.bolt, c.task.bolt = c, c
 	return c
 }
@@ -48,7 +54,8 @@ func (c *Collector) revoke() {
 }
 
 func (c *Collector) idle(now int64) bool {
-	return !c.executing && c.unfinished == 0 && c.holds(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty()
+	return !c.executing && c.unfinished == 0 && c.holds(now) == 0 && c.inbox.backlog() == 0 && c.inbox.empty() &&
+		(c.keeping == nil || c.allReleased())
 }
 
 // holdLatest spares a tuple that is answered within its Execute a place in held.
@@ -81,15 +88,30 @@ func (c *Collector) emit(anchors []*Tuple, o Output, chosen *[]int) error {
 	if err != nil {
 		return err
 	}
-	edges, err := c.route(&out, trees)
+	// A replay does not repeat a join, unless keyed state has remembered it.
+	if out.stream.FeedsState && (len(c.event.Anchors) == 1 || c.keeping != nil) && len(c.live) > 0 {
+		out.lineage = c.nextLineage(c.firstLive)
+	}
+	if c.keeping != nil {
+		return c.holdEmit(anchors, &out)
+	}
+	return c.send(&out, trees, chosen)
+}
+
+// send follows gather.
+func (c *Collector) send(out *outgoing, trees int, chosen *[]int) error {
+	edges, err := c.route(out, trees)
 	if err != nil {
 		return err
 	}
-	emit := c.record(&out)
-	c.dispatch(&out, emit, acker.Join(c.live, edges), chosen)
-	c.task.slot.commitUnless(c.executing, emit.End)
+	emit := c.record(out)
+	c.dispatch(out, emit, acker.Join(c.live, edges), chosen)
+	c.task.slot.commitUnless(c.moreToCome(), emit.End)
 	return nil
 }
+
+// moreToCome is called under the slot's lock.
+func (c *Collector) moreToCome() bool { return c.executing || c.keeping != nil && c.inHand }
 
 // gather finds an emit's distinct anchors, and which are live. It returns the
 // most trees that the tuple can be in.
@@ -107,6 +129,9 @@ func (c *Collector) gather(anchors []*Tuple) (trees int, err error) {
 		case in.lastEmit != c.emits:
 			in.lastEmit, c.event.Anchors = c.emits, append(c.event.Anchors, in.transfer)
 			if in.state == unanswered {
+				if len(c.live) == 0 {
+					c.firstLive = in
+				}
 				c.live, trees = append(c.live, &in.anchor), trees+len(in.anchor.Trees)
 			}
 		}
@@ -126,9 +151,17 @@ func (c *Collector) Reject(in *Tuple, reason string) { c.ack(in, orNoReason(reas
 func orNoReason(reason string) string { return cmp.Or(reason, "no reason was given") }
 
 func (c *Collector) ack(in *Tuple, rejection string) {
-	if !c.lockToAnswer(in) {
-		return
+	switch {
+	case !c.lockToAnswer(in):
+	case c.keeping != nil:
+		c.holdAnswer(anAck, in, rejection)
+	default:
+		c.recordAck(in, rejection)
+		c.task.slot.mu.Unlock()
 	}
+}
+
+func (c *Collector) recordAck(in *Tuple, rejection string) {
 	s := c.task.slot
 	var ack tracing.Span
 	if rejection == "" {
@@ -141,18 +174,24 @@ func (c *Collector) ack(in *Tuple, rejection string) {
 			s.addAnswer(in.anchor.Ack(i, ack.ID))
 		}
 	}
-	s.commitUnless(c.executing, ack.End)
-	s.mu.Unlock()
+	s.commitUnless(c.moreToCome(), ack.End)
 }
 
 // Fail fails a tuple.
 func (c *Collector) Fail(in *Tuple, reason string) {
-	if !c.lockToAnswer(in) {
-		return
+	switch {
+	case !c.lockToAnswer(in):
+	case c.keeping != nil:
+		c.holdAnswer(aFail, in, orNoReason(reason))
+	default:
+		c.recordFail(in, orNoReason(reason))
+		c.task.slot.commitAndUnlock()
 	}
+}
+
+func (c *Collector) recordFail(in *Tuple, reason string) {
 	s := c.task.slot
-	defer s.commitAndUnlock()
-	if s.spans.Fail(s.id, in.transfer, orNoReason(reason)); c.noteAnswer(in) {
+	if s.spans.Fail(s.id, in.transfer, reason); c.noteAnswer(in) {
 		s.tellTrees(in.anchor.Trees, acker.Fail)
 	}
 }
@@ -181,7 +220,7 @@ func (c *Collector) lockToAnswer(in *Tuple) bool {
 	}
 	c.task.core.pause.Pass()
 	c.task.slot.mu.Lock()
-	if c.revoked || in.state == forfeited {
+	if c.revoked || in.state == forfeited && c.keeping == nil { // a step must not be kept without its ack
 		c.task.slot.mu.Unlock()
 		return false
 	}

@@ -33,7 +33,8 @@ type positions struct {
 	numbered int64
 	newest   string
 	// held says that one of those will never finish, so that later ones need no place.
-	held bool
+	held  bool
+	loose loose
 
 	// committing is taken before the slot's lock. Waiting for a mutex would stop virtual time.
 	committing chan struct{}
@@ -44,6 +45,11 @@ type positions struct {
 }
 
 func (c *SpoutCollector) openMessage(m *message) {
+	if m.from.Partition == nil && m.place == 0 && c.task.slot.component.FeedsState {
+		c.loose.last++
+		m.place = c.loose.last
+		c.loose.open.Open(m.place, struct{}{})
+	}
 	if m.from.Partition != nil {
 		m.from.Partition.setInFlight(m.from.Offset, true)
 	} else if m.number == 0 && !c.held && c.task.slot.component.Durable {
@@ -61,9 +67,15 @@ func (c *SpoutCollector) leaveUnfinished(m *message) {
 }
 
 // holdFor takes a message that will never be sent again, or nil.
-func (c *SpoutCollector) holdFor(m *message) { c.held = c.held || m != nil && m.number != 0 }
+func (c *SpoutCollector) holdFor(m *message) {
+	if m != nil {
+		c.held = c.held || m.number != 0
+		c.noteGivenUp(m)
+	}
+}
 
 func (c *SpoutCollector) finishMessage(m *message) {
+	c.loose.open.Close(m.place)
 	if c.unplaced.Close(m.number); m.from.Partition != nil {
 		m.from.Partition.setInFlight(m.from.Offset, false)
 		m.from.Partition.unfinished.Close(m.from.Offset)
@@ -118,7 +130,7 @@ func (t *Task) Commit(ctx context.Context) error {
 	if !t.core.mayCall() {
 		return ErrStopped
 	}
-	doneThrough, moved := c.recordCommits()
+	doneThrough, moved, moveHorizons := c.recordCommits()
 	if t.core.killed.Load() { // its journal has ended
 		return ErrStopped
 	}
@@ -128,26 +140,54 @@ func (t *Task) Commit(ctx context.Context) error {
 		}
 		c.saved = doneThrough
 	}
-	if len(moved) == 0 {
-		return nil
-	}
-	t.core.recorder.Flush()
-	if err := guard(func() error { return c.commit(ctx, moved) }); err != nil {
-		if _, panicked := errors.AsType[*panicError](err); panicked {
-			t.abort(err)
+	if len(moved) > 0 {
+		if err := c.commitTo(ctx, moved); err != nil {
+			return err
 		}
-		return err
 	}
 	t.slot.mu.Lock()
 	defer t.slot.mu.Unlock()
 	for _, position := range moved {
 		position.Partition.committed = position.Offset
 	}
+	moveHorizons()
+	return nil
+}
+
+func (c *SpoutCollector) commitTo(ctx context.Context, moved []Position) error {
+	c.task.core.recorder.Flush()
+	if err := c.mark(moved, Marks.Reach); err != nil {
+		return err
+	}
+	if err := guard(func() error { return c.commit(ctx, moved) }); err != nil {
+		if _, panicked := errors.AsType[*panicError](err); panicked {
+			c.task.abort(err)
+		}
+		return err
+	}
+	return c.mark(moved, Marks.Pass)
+}
+
+// mark is for a source whose position outlives the run, if it feeds keyed state. An error ends the run.
+func (c *SpoutCollector) mark(positions []Position, note func(Marks, int64) error) error {
+	t := c.task
+	if component := t.slot.component; !component.FeedsState || component.Reads == "" {
+		return nil
+	}
+	for _, p := range positions {
+		if !t.core.mayCall() {
+			return ErrStopped
+		}
+		if err := note(t.core.host.Marks(t.ID(), p.Partition.log.String()), p.Offset); err != nil {
+			t.abort(fmt.Errorf("cannot read partition %s: %w", p.Partition.log, err))
+			return err
+		}
+	}
 	return nil
 }
 
 // recordCommits also returns the last message without a partition that is finished with all before it, or "".
-func (c *SpoutCollector) recordCommits() (doneThrough string, moved []Position) {
+func (c *SpoutCollector) recordCommits() (doneThrough string, moved []Position, moveHorizons func()) {
 	c.task.slot.mu.Lock()
 	defer c.task.slot.commitAndUnlock()
 	for _, p := range c.partitions {
@@ -159,7 +199,7 @@ func (c *SpoutCollector) recordCommits() (doneThrough string, moved []Position) 
 		}
 	}
 	if _, before, found := c.unplaced.Oldest(); found {
-		return before, moved
+		return before, moved, c.horizons()
 	}
-	return c.newest, moved
+	return c.newest, moved, c.horizons()
 }

@@ -31,6 +31,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 	"github.com/stormproof/stormproof/runtime/internal/fault"
+	"github.com/stormproof/stormproof/runtime/internal/keyed"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -48,10 +49,21 @@ type Host interface {
 
 	LoadCheckpoint(task int) (id string, err error)
 	SaveCheckpoint(task int, id string) error
+	Store(task int) keyed.Store
+	// Marks returns where to note how far keyed state has come in a partition of a task's spout.
+	Marks(task int, partition string) Marks
 	// Agree returns the first value that was proposed under a task and a name.
 	Agree(task int, name, proposal string) (string, error)
 	ChildLog(task int) (path string)
 	OwnSpans(component string) OwnSpans
+}
+
+// Marks keep keyed state from going on at an offset where it did not leave off.
+type Marks interface {
+	Resume(offset int64) error
+	// Reach comes before a commit, and Pass after it has succeeded.
+	Reach(offset int64) error
+	Pass(offset int64) error
 }
 
 // OwnSpans records the spans that a task's code starts itself.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stormproof/stormproof/internal/suggest"
 	"github.com/stormproof/stormproof/runtime/internal/acker"
+	"github.com/stormproof/stormproof/runtime/internal/arena"
 	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
 	"github.com/stormproof/stormproof/runtime/internal/grouping"
@@ -32,6 +33,7 @@ type outgoing struct {
 	stream  *layout.Stream
 	payload []byte
 	direct  int
+	lineage *cargo.Lineage // or nil
 }
 
 // emitter is the sending half of a spout or a bolt.
@@ -45,20 +47,27 @@ type emitter struct {
 	choosers [][]grouping.Chooser // by position in Outputs and in Subscriptions
 	isLocal  func(task int) bool
 	// spare is the unused rest of the memory that payloads are cut from.
-	spare []byte
+	spare    []byte
+	lineages arena.Arena[cargo.Lineage]
 	// Scratch for the emit in progress.
 	targets  []int
 	backward []bool
 	edges    []uint64
+	branches []uint64 // if it has a lineage
+	ticket   *uint64
 	event    tracing.Emit
 }
 
 func (w *Core) newEmitter(s *slot) emitter {
-	e := emitter{task: w.newTask(s), keySalt: xxhash.Sum64String(w.config.Run), isLocal: w.isLocal}
+	e := emitter{task: w.newTask(s), keySalt: xxhash.Sum64String(w.config.Run), isLocal: w.isLocal, ticket: new(uint64)}
 	for _, stream := range s.component.Outputs {
 		var choosers []grouping.Chooser
 		for _, sub := range stream.Subscriptions {
-			chooser := grouping.New(grouping.Subscription{Kind: sub.Grouping, Tasks: sub.To.Tasks, Fields: sub.Key, Choose: sub.Choose})
+			claim := grouping.Subscription{Kind: sub.Grouping, Tasks: sub.To.Tasks, Fields: sub.Key, Choose: sub.Choose}
+			if sub.To.KeyedState {
+				claim.Ticket = e.ticket
+			}
+			chooser := grouping.New(claim)
 			if wrap := w.config.Parts.Chooser; wrap != nil {
 				chooser = wrap(sub, chooser)
 			}
@@ -129,21 +138,31 @@ func (e *emitter) lockRunning() error {
 // route chooses the targets of a tuple in so many trees, and an edge for each
 // copy. It returns the XOR of the edges.
 func (e *emitter) route(out *outgoing, trees int) (edges uint64, err error) {
-	if size := cargo.Size(out.payload, trees); size > cargo.MaxSize {
-		return 0, fmt.Errorf("a tuple of %d bytes is over the limit of %d", size, cargo.MaxSize)
+	if err := checkSize(out, trees); err != nil {
+		return 0, err
 	}
-	e.targets, e.backward, e.edges = e.targets[:0], e.backward[:0], e.edges[:0]
+	e.targets, e.backward, e.edges, e.branches, *e.ticket = e.targets[:0], e.backward[:0], e.edges[:0], e.branches[:0], out.lineage.Ticket()
 	for i, chooser := range e.choosers[out.stream.Index-out.stream.From.Outputs[0].Index] {
 		if e.targets, err = chooser.Choose(e.targets, out.payload, out.direct, e.isLocal); err != nil {
 			return 0, err
 		}
 		for len(e.edges) < len(e.targets) {
-			edge := max(rand.Uint64(), 1)
-			e.backward, e.edges = append(e.backward, out.stream.Subscriptions[i].ClosesCycle), append(e.edges, edge)
+			edge, sub := max(rand.Uint64(), 1), &out.stream.Subscriptions[i]
+			if out.lineage != nil {
+				e.branches = append(e.branches, sub.BranchTo(e.targets[len(e.edges)]))
+			}
+			e.backward, e.edges = append(e.backward, sub.ClosesCycle), append(e.edges, edge)
 			edges ^= edge
 		}
 	}
 	return edges, nil
+}
+
+func checkSize(out *outgoing, trees int) error {
+	if size := cargo.Size(out.payload, trees); size > cargo.MaxSize {
+		return fmt.Errorf("a tuple of %d bytes is over the limit of %d", size, cargo.MaxSize)
+	}
+	return nil
 }
 
 // record completes e.event with the emit that was just routed, and records it.
@@ -161,7 +180,10 @@ func (e *emitter) record(out *outgoing) tracing.Span {
 func (e *emitter) dispatch(out *outgoing, emit tracing.Span, trees []acker.Tree, chosen *[]int) {
 	c := cargo.Copy{Source: e.task.ID(), Stream: out.stream.Index, Emit: emit, Trees: trees, Payload: out.payload}
 	for i, target := range e.targets {
-		c.Target, c.Edge = target, e.edges[i]
+		c.Target, c.Edge, c.Lineage = target, e.edges[i], nil
+		if out.lineage != nil && e.branches[i] != 0 {
+			c.Lineage = e.descend(out.lineage, e.branches[i])
+		}
 		e.task.slot.addCopy(&c, e.backward[i])
 	}
 	if chosen != nil {

@@ -24,7 +24,7 @@ func TestForgottenFailuresTakeNoRoomAndHoldTheCheckpoint(t *testing.T) {
 	for c.failed.all.Len() > 0 {
 		c.finishMessage(c.failed.take(c.failed.all.Front().Value.(*failure)))
 	}
-	if got, _ := c.recordCommits(); got != "done" {
+	if got, _, _ := c.recordCommits(); got != "done" {
 		t.Errorf("the checkpoint moved to %q, past a message that was never replayed", got)
 	}
 }

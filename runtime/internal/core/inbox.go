@@ -59,13 +59,20 @@ func (q *inbox) Push(a Arrival) {
 
 // take returns the oldest arrival, which is good until the next take, or nil.
 func (q *inbox) take() *Arrival {
+	a := q.peek()
+	if a != nil {
+		q.next++
+	}
+	return a
+}
+
+func (q *inbox) peek() *Arrival {
 	if q.backlog() == 0 {
 		if q.taken, q.next = q.swap(q.taken), 0; len(q.taken) == 0 {
 			return nil
 		}
 	}
-	q.next++
-	return &q.taken[q.next-1]
+	return &q.taken[q.next]
 }
 
 // backlog counts the arrivals that the taking side has in hand.

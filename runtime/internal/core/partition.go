@@ -15,6 +15,7 @@ type Partition struct {
 	log   tracing.Partition
 
 	// Guarded by the slot's lock.
+	origin
 	reader *tracing.Reader
 	// unfinished says of each such record whether it is in flight.
 	unfinished ledger.Ledger[bool]
@@ -33,13 +34,15 @@ func (t *Task) Resume(log tracing.Partition, offset int64, stored bool) *Partiti
 		panic(fmt.Sprintf("cannot resume partition %q at offset %d: that needs a spout's task, a name, and an offset of 0 or more", log, offset))
 	}
 	p := &Partition{spout: c, log: log, reader: t.slot.spans.Reader(t.ID(), log), next: offset, recorded: offset, committed: offset}
+	p.origin = c.partitionOrigin(p)
+	refused := c.mark([]Position{{p, offset}}, Marks.Resume) != nil
 	defer recorder.Flush()
 	t.slot.mu.Lock()
 	defer t.slot.commitAndUnlock()
 	if i := slices.IndexFunc(c.partitions, func(other *Partition) bool { return other.log == log }); i >= 0 {
 		c.partitions[i].release()
 	}
-	if p.released = c.revoked; p.released {
+	if p.released = c.revoked || refused; p.released {
 		return p
 	}
 	// Of a spout that commits behind the engine's back, nothing may count as owed.

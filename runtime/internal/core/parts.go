@@ -3,6 +3,7 @@ package core
 import (
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/grouping"
+	"github.com/stormproof/stormproof/runtime/internal/keyed"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/tracing"
 )
@@ -19,6 +20,8 @@ type Parts struct {
 	Acker func(Acker) Acker
 	// Policy is how one spout task treats its messages.
 	Policy func(Policy) Policy
+	// Store keeps one task's keyed state, for one life of the task.
+	Store func(keyed.Store) keyed.Store
 	// Local says whether this process runs a task that is assigned to another, given whether it does now.
 	Local func(task int, running bool) bool
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/acker"
 	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/runtime/internal/credit"
+	"github.com/stormproof/stormproof/runtime/internal/keyed"
 	"github.com/stormproof/stormproof/runtime/internal/layout"
 	"github.com/stormproof/stormproof/runtime/internal/values"
 	"github.com/stormproof/stormproof/tracing"
@@ -202,6 +203,8 @@ func (loneHost) SaveCheckpoint(int, string) error           { return nil }
 func (loneHost) Agree(_ int, _, value string) (string, error) {
 	return value, nil
 }
+func (loneHost) Store(int) keyed.Store      { return nil }
+func (loneHost) Marks(int, string) Marks    { return nil }
 func (loneHost) ChildLog(int) string        { return os.DevNull }
 func (h loneHost) OwnSpans(string) OwnSpans { return h }
 func (loneHost) Context() context.Context   { return context.Background() }

@@ -25,6 +25,7 @@ type message struct {
 	timedOutAt int64 // while it is not known whether an outage was to blame
 
 	number int64 // in positions.unplaced, or 0
+	place  int64 // in loose.open, or 0
 }
 
 // Source says where a message came from. Any part may be missing.
@@ -143,13 +144,18 @@ func (c *SpoutCollector) emitMessage(id string, out *outgoing, from Source, chos
 			return err
 		}
 	}
+	var m *message
+	replayed := c.failed.replayedBy(id, out)
+	if replayed != nil {
+		m = replayed.message
+	}
+	out.lineage = c.lineageOf(id, from, m)
 	edges, err := c.route(out, 1)
 	if err != nil {
 		return err
 	}
-	var m *message
-	if replayed := c.failed.replayedBy(id, out); replayed != nil {
-		m = c.failed.take(replayed)
+	if replayed != nil {
+		c.failed.take(replayed)
 	} else {
 		m = c.newMessage(id)
 	}

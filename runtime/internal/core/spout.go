@@ -88,7 +88,7 @@ func (w *Core) startSpout(s *slot, predecessor *SpoutCollector) {
 	earlier := s.kept
 	c.committing, c.kept = make(chan struct{}, 1), make(chan struct{})
 	s.kept = c.kept
-	c.failed.uniqueIDs = s.component.UniqueIDs
+	c.failed.uniqueIDs, c.loose.source = s.component.UniqueIDs, rand.Uint64()
 	c.active, c.deactivate = context.WithCancel(c.task.ctx)
 	if w.draining {
 		c.deactivate()

@@ -25,6 +25,7 @@ type Tuple struct {
 
 	// Guarded by the slot's lock, but for source.
 	anchor   acker.Anchor
+	trail    *trail   // nil unless it has a lineage, or its bolt has keyed state
 	holding  *holding // nil unless it is in its owner's holdings
 	lastEmit uint64   // to count an anchor once that an emit names twice
 	source   int32
@@ -77,6 +78,7 @@ func (t *Tuple) Values() []any {
 	return content.values
 }
 
+func (t *Tuple) Task() *Task      { return t.owner.task }
 func (t *Tuple) Fields() []string { return t.stream.Fields }
 func (t *Tuple) Source() string   { return t.stream.From.Name }
 func (t *Tuple) SourceTask() int  { return int(t.source) }

@@ -5,7 +5,9 @@ import (
 
 	"github.com/stormproof/stormproof/runtime/internal/checkpoint"
 	"github.com/stormproof/stormproof/runtime/internal/core"
+	"github.com/stormproof/stormproof/runtime/internal/keyed"
 	"github.com/stormproof/stormproof/runtime/internal/link"
+	"github.com/stormproof/stormproof/runtime/internal/statefile"
 )
 
 // host is the worker as its core sees it.
@@ -30,4 +32,13 @@ func (w host) SaveCheckpoint(task int, id string) error { return w.checkpoint(ta
 
 func (w host) checkpoint(task int) checkpoint.File {
 	return checkpoint.File{Path: w.dir.Checkpoint(task), Run: w.run, Component: w.layout.ComponentOf(task).Name, Task: task}
+}
+
+func (w host) Store(task int) keyed.Store {
+	bolt := w.layout.ComponentOf(task)
+	return &statefile.Owner{Folder: statefile.FolderOf(w.dir, bolt.Name, task-bolt.Tasks[0]), Rank: w.rank.Load}
+}
+
+func (w host) Marks(task int, partition string) core.Marks {
+	return statefile.MarksOf(w.dir, w.layout.ComponentOf(task).Name, partition)
 }

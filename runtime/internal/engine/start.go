@@ -20,6 +20,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/secret"
+	"github.com/stormproof/stormproof/runtime/internal/statefile"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -45,7 +46,9 @@ type Settings struct {
 	JoinTime        time.Duration
 	Run             string
 	Out             rundir.Dir
-	MinWorkers      int
+	// StateFrom is the folder of an earlier run whose keyed state this one goes on from, or "".
+	StateFrom  rundir.Dir
+	MinWorkers int
 	// DrainTime bounds a drain. 0 is a minute, or twice the timeout if that is more.
 	DrainTime time.Duration
 	Recorder  string
@@ -95,6 +98,11 @@ func Start(ctx context.Context, plan *core.Plan, config Config) (_ *Worker, err 
 	}
 	if err := config.Storage.Check(); err != nil {
 		return nil, err
+	}
+	if !config.Launched { // else its supervisor has
+		if err := statefile.CheckEarlier(plan.Layout(), config.StateFrom); err != nil {
+			return nil, err
+		}
 	}
 	config.RecordValues = config.RecordValues || plan.Layout().RecordValues
 	if config.Network == nil {
@@ -184,6 +192,19 @@ func (w *Worker) openFiles(seed membership.Member) (err error) {
 	if !w.config.Launched && !slices.Contains(peers, seed.ID) && (w.dir.Ended(tracing.Finished) || w.dir.Ended(tracing.Drained)) {
 		return fmt.Errorf("%s already holds a run, %q, which has ended; choose another id with --run, and another folder with --out", w.dir, w.run)
 	}
+	if seed.ID != "" && seed.State != membership.Joining {
+		if err := w.checkFolderOf(seed.ID); err != nil {
+			return err
+		}
+	}
+	if err := statefile.Prepare(w.dir, w.layout, w.config.StateFrom); err != nil {
+		return err
+	}
+	if w.layout.HasKeyedState() {
+		if err := w.dir.AddMember(w.process); err != nil {
+			return err
+		}
+	}
 	if err := w.openLog(); err != nil {
 		return err
 	}
@@ -213,6 +234,15 @@ func (w *Worker) openFiles(seed membership.Member) (err error) {
 	w.reaper = &reaper.Reaper{Dir: w.dir, Recorder: w.recorder, OTLP: w.config.OTLP, Log: w.log}
 	w.reaper.Start(w.process, lock, !w.config.Launched && w.config.Recorder != RecordNothing)
 	return nil
+}
+
+// checkFolderOf refuses a member that has opened its files elsewhere, if tasks are to find their keyed state here.
+func (w *Worker) checkFolderOf(process string) error {
+	if !w.layout.HasKeyedState() || w.config.Launched || w.dir.HasMember(process) {
+		return nil
+	}
+	return fmt.Errorf("%s does not write into %s, and a task with keyed state would lose that when it moved; give all workers the same --out, on a file system that they share",
+		rundir.WorkerOf(process), w.dir)
 }
 
 func (w *Worker) openOwnSpans(process tracing.Process) {

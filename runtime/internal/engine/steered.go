@@ -109,10 +109,25 @@ func (w steered) Adopt(a *control.Assignment, announcement control.Message) {
 			w.mesh.NoteOutage()
 		}
 		w.assignment = a
+		w.rank.Store(a.Rank())
 		w.sendNews()
 		w.keepLinks()
 		w.Announce(announcement)
 	})
+}
+
+// checkFolders is for members that joined at the same moment, and so could not tell then.
+func (w *Worker) checkFolders() {
+	if w.assignment == w.checked {
+		return
+	}
+	w.checked = w.assignment
+	for _, host := range w.assignment.Hosts {
+		if err := w.checkFolderOf(host.Process); err != nil {
+			w.machine.Abort(err.Error())
+			return
+		}
+	}
 }
 
 func (w steered) Suspend(suspended bool) {

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -49,8 +50,10 @@ type Worker struct {
 	cutOff   []string // members that the machine is not to count on
 	// endRumoured is when gossip first said that the run has ended.
 	endRumoured         time.Time
-	assignment          *control.Assignment // nil before the first
+	assignment, checked *control.Assignment // nil before the first
 	suspended, draining bool
+	// rank is the assignment's, and is read without the lock.
+	rank atomic.Uint64
 
 	news     chan struct{}
 	assigned chan struct{}
@@ -193,6 +196,9 @@ func (w *Worker) live() {
 }
 
 func (w *Worker) tick(now time.Time) {
+	if w.checkFolders(); w.core.Stopped() {
+		return
+	}
 	if w.suspended {
 		w.mesh.NoteOutage()
 		// No quorum will come back, and no link bring the news.

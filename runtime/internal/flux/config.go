@@ -17,8 +17,9 @@ const (
 	tickKey      = "topology.tick.tuple.freq.secs"
 	tasksKey     = "topology.tasks"
 	mostTasksKey = "topology.max.task.parallelism"
-	// uniqueIDsKey is our own. Storm passes it to the component like any other.
+	// These are our own. Storm passes them to the component like any other.
 	uniqueIDsKey = "stormproof.unique_ids"
+	statefulKey  = "stormproof.stateful"
 )
 
 // The settings that it refuses when they would change what is delivered.
@@ -72,7 +73,7 @@ func (t *translator) setLimits(topology setting.Value, spoutConfigs []setting.Va
 // shell component needs more of them than the engine obeys.
 func (t *translator) overlay(own setting.Value, shell bool) setting.Value {
 	config := own.NewMap()
-	for _, key := range []string{pendingKey, tickKey, tasksKey, mostTasksKey, uniqueIDsKey} {
+	for _, key := range []string{pendingKey, tickKey, tasksKey, mostTasksKey, uniqueIDsKey, statefulKey} {
 		config.Set(key, t.config.At(key))
 	}
 	if shell && !own.Failed() {

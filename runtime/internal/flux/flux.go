@@ -111,6 +111,9 @@ func (t *translator) topology(root setting.Value) setting.Value {
 		bolt, config := t.component(at, shellBolt)
 		bolt.Set("inputs", at.NewList(inputs[at.Key()]...))
 		setSeconds(bolt, "tick", config.At(tickKey))
+		if stateful := config.At(statefulKey); !stateful.Empty() {
+			bolt.Set("stateful", stateful)
+		}
 		bolts.Set(at.Key(), bolt)
 	}
 	t.refuseWhatCannotBeKept()

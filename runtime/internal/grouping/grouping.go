@@ -19,6 +19,9 @@ type Subscription struct {
 	Fields []int
 	// Choose is the user's function, for custom.
 	Choose func(values []any, tasks []int) []int
+	// Ticket is set if a replay must reach the same task. It points to a number for the tuple in
+	// hand, which unless it is 0 makes the choices that shuffle, none and partial_key leave free.
+	Ticket *uint64
 }
 
 // Chooser is one sender task's state for one subscription. It is not safe for
@@ -36,25 +39,45 @@ type Chooser interface {
 func New(s Subscription) Chooser {
 	switch s.Kind {
 	case "shuffle":
-		return newShuffle(s.Tasks)
+		return s.pinned(newShuffle(s.Tasks))
 	case "local_or_shuffle":
 		return localOrShuffle{newShuffle(s.Tasks)}
 	case "fields":
 		return &byFields{tasks: s.Tasks, fields: s.Fields}
 	case "partial_key":
-		return &partialKey{tasks: s.Tasks, fields: s.Fields, sent: make([]uint64, len(s.Tasks))}
+		return &partialKey{tasks: s.Tasks, fields: s.Fields, sent: make([]uint64, len(s.Tasks)), ticket: s.Ticket}
 	case "all":
 		return fixed(s.Tasks)
 	case "global":
 		return fixed(s.Tasks[:1])
 	case "none":
-		return random(s.Tasks)
+		return s.pinned(random(s.Tasks))
 	case "direct":
 		return named(s.Tasks)
 	case "custom":
 		return &custom{tasks: s.Tasks, choose: s.Choose, shown: slices.Clone(s.Tasks)}
 	}
 	panic(fmt.Sprintf("unknown grouping %q", s.Kind))
+}
+
+func (s Subscription) pinned(free Chooser) Chooser {
+	if s.Ticket == nil {
+		return free
+	}
+	return byTicket{free, s.Tasks, s.Ticket}
+}
+
+type byTicket struct {
+	free   Chooser
+	tasks  []int
+	ticket *uint64
+}
+
+func (g byTicket) Choose(dst []int, payload []byte, direct int, local func(int) bool) ([]int, error) {
+	if *g.ticket == 0 {
+		return g.free.Choose(dst, payload, direct, local)
+	}
+	return append(dst, g.tasks[*g.ticket%uint64(len(g.tasks))]), nil
 }
 
 // fixed chooses the same tasks for every tuple.

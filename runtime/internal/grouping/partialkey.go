@@ -7,6 +7,7 @@ import "github.com/stormproof/stormproof/runtime/internal/values"
 type partialKey struct {
 	tasks, fields []int
 	sent          []uint64 // by position in tasks
+	ticket        *uint64
 }
 
 func (g *partialKey) Choose(dst []int, payload []byte, _ int, _ func(int) bool) ([]int, error) {
@@ -16,7 +17,7 @@ func (g *partialKey) Choose(dst []int, payload []byte, _ int, _ func(int) bool) 
 		second = (first + 1) % len(g.tasks)
 	}
 	chosen := first
-	if g.sent[second] < g.sent[first] {
+	if pinned := g.ticket != nil && *g.ticket != 0; pinned && *g.ticket%2 == 0 || !pinned && g.sent[second] < g.sent[first] {
 		chosen = second
 	}
 	g.sent[chosen]++

@@ -52,6 +52,7 @@ func Build(settings Settings, specs []Spec) (*Layout, error) {
 		}
 	}
 	l.markCycles()
+	l.markWaysToState()
 	return l, nil
 }
 

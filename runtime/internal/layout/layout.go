@@ -73,6 +73,8 @@ type Component struct {
 	Outputs []*Stream
 	// DeadLetters is the stream that DeadLetter names, or nil.
 	DeadLetters *Stream
+	// FeedsState says that some of its tuples can reach a bolt with keyed state.
+	FeedsState bool
 }
 
 // Stream is one component's named output.
@@ -83,6 +85,7 @@ type Stream struct {
 	Fields        []string
 	Subscriptions []Subscription
 	DirectTasks   []int
+	FeedsState    bool
 }
 
 // Subscription is one bolt's claim on a whole stream.
@@ -93,6 +96,7 @@ type Subscription struct {
 	Key []int
 	// ClosesCycle marks an edge that leads back upstream. Every cycle has one.
 	ClosesCycle bool
+	branch      uint64
 }
 
 // TaskCount is also the highest task id.

@@ -3,6 +3,7 @@ package ledger
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -81,4 +82,15 @@ func (l *Ledger[T]) Oldest() (number int64, value T, found bool) {
 		return 0, value, false
 	}
 	return l.entries[0].number, l.entries[0].value, true
+}
+
+// Numbers visits the open ones, rising.
+func (l *Ledger[T]) Numbers() iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		for _, e := range l.entries {
+			if !e.closed && !yield(e.number) {
+				return
+			}
+		}
+	}
 }

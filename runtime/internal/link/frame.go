@@ -16,11 +16,13 @@ import (
 // A frame is a little-endian uint32 length, then that many bytes: a kind and its
 // fields. Ids and times take 8 bytes, and other numbers are varints.
 //
-//	copy     source target stream trace[16] span end edge n×(spout root weight) payload…
+//	copy     source target stream trace[16] span end edge n×(spout root weight) lineage payload…
 //	answers  number-of-the-first, then to the end: kind spout root edges share
 //	credit   target count       the oldest count copies for target are accounted for
 //	heard    count              so many answers have arrived; also the heartbeat
 //	control  message…
+//
+// A lineage is 0 for none, or else 1 + its holes, and then: source offset id path floor n×hole.
 const (
 	frameCopy = iota + 1
 	frameAnswers
@@ -30,7 +32,7 @@ const (
 )
 
 const (
-	maxFrameSize    = cargo.MaxSize + 1024
+	maxFrameSize    = cargo.MaxSize + 1024 + binary.MaxVarintLen64*cargo.MostHoles
 	answersPerFrame = 2048
 )
 
@@ -54,7 +56,19 @@ func appendCopy(b []byte, c *cargo.Copy) []byte {
 	for _, tree := range c.Trees {
 		b = binary.AppendUvarint(le.AppendUint64(appendInt(b, tree.Spout), tree.Root), tree.Weight)
 	}
-	return endFrame(append(b, c.Payload...), start)
+	return endFrame(append(appendLineage(b, c.Lineage), c.Payload...), start)
+}
+
+func appendLineage(b []byte, l *cargo.Lineage) []byte {
+	if l == nil {
+		return append(b, 0)
+	}
+	b = binary.AppendUvarint(le.AppendUint64(appendInt(b, 1+len(l.Holes)), l.Source), uint64(l.Offset))
+	b = binary.AppendUvarint(le.AppendUint64(binary.AppendUvarint(b, l.ID), l.Path), uint64(l.Floor))
+	for _, hole := range l.Holes {
+		b = binary.AppendUvarint(b, uint64(hole))
+	}
+	return b
 }
 
 func appendAnswers(b []byte, first uint64, answers []acker.Answer) []byte {
@@ -96,6 +110,7 @@ type frame struct {
 type storage struct {
 	trees    arena.Arena[acker.Tree]
 	payloads arena.Arena[byte]
+	lineages arena.Arena[cargo.Lineage]
 }
 
 var errMalformed = errors.New("malformed frame")
@@ -184,8 +199,25 @@ func (f *frame) decodeCopy(in *fields, store *storage) {
 			c.Trees[i] = acker.Tree{Spout: in.int(), Root: in.fixed(), Weight: in.varint()}
 		}
 	}
+	c.Lineage = in.lineage(store)
 	c.Payload = store.payloads.Take(len(in.rest), 512)
 	copy(c.Payload, in.take(len(in.rest)))
+}
+
+func (in *fields) lineage(store *storage) *cargo.Lineage {
+	holes := in.int() - 1
+	if holes < 0 {
+		return nil
+	} else if holes > cargo.MostHoles {
+		in.fail()
+		return nil
+	}
+	l := &store.lineages.Take(1, 16)[0]
+	l.Source, l.Offset, l.ID, l.Path, l.Floor = in.fixed(), int64(in.varint()), in.varint(), in.fixed(), int64(in.varint())
+	for range holes {
+		l.Holes = append(l.Holes, int64(in.varint()))
+	}
+	return l
 }
 
 func (in *fields) answer() acker.Answer {

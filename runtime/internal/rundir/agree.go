@@ -14,7 +14,7 @@ func (d Dir) Agree(task int, name, proposal string) (string, error) {
 	if err := CheckName("a value's name", name); err != nil {
 		return "", err
 	}
-	path := filepath.Join(string(d), "state", fmt.Sprintf("task-%d.%s.agreed", task, name))
+	path := filepath.Join(d.State(), fmt.Sprintf("task-%d.%s.agreed", task, name))
 	if proposal != "" {
 		if err := createWhole(path, proposal); err != nil && !errors.Is(err, fs.ErrExist) {
 			return "", fmt.Errorf("cannot save %s: %w", path, err)
@@ -39,4 +39,15 @@ func createWhole(path, text string) error {
 		return err
 	}
 	return os.Link(temporary.Name(), path)
+}
+
+// AddMember notes that a process writes into this folder.
+func (d Dir) AddMember(process string) error {
+	return os.WriteFile(filepath.Join(d.State(), process+".member"), nil, 0o600)
+}
+
+// HasMember reports whether it did.
+func (d Dir) HasMember(process string) bool {
+	_, err := os.Stat(filepath.Join(d.State(), process+".member"))
+	return err == nil
 }

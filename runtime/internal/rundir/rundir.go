@@ -3,6 +3,7 @@ package rundir
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -63,9 +64,12 @@ func (d Dir) Log(worker string) string { return filepath.Join(string(d), "logs",
 // ChildLog is where a task's child processes log, on whichever worker.
 func (d Dir) ChildLog(task int) string { return d.Log("task-" + strconv.Itoa(task) + ".child") }
 
+// State is the folder of checkpoints and keyed state.
+func (d Dir) State() string { return filepath.Join(string(d), "state") }
+
 // Checkpoint is where a durable spout's task notes its progress.
 func (d Dir) Checkpoint(task int) string {
-	return filepath.Join(string(d), "state", "task-"+strconv.Itoa(task)+".checkpoint")
+	return filepath.Join(d.State(), "task-"+strconv.Itoa(task)+".checkpoint")
 }
 
 // Report is the page that a launcher writes with its verdict.
@@ -86,6 +90,12 @@ func (d Dir) SaveReport(write func(io.Writer) error) error {
 
 func (d Dir) marker() string { return filepath.Join(string(d), "run-id") }
 
+// Run returns the id of the folder's run, or else its path.
+func (d Dir) Run() string {
+	id, _ := os.ReadFile(d.marker())
+	return cmp.Or(strings.TrimSpace(string(id)), string(d))
+}
+
 func (d Dir) endMarker(how tracing.StopReason) string { return filepath.Join(string(d), string(how)) }
 
 // MarkEnded tells workers that are out of touch, or come later, how the run ended.
@@ -100,7 +110,7 @@ func (d Dir) Ended(how tracing.StopReason) bool {
 }
 
 func (d Dir) subfolders() []string {
-	return []string{d.Traces(), filepath.Join(string(d), "logs"), filepath.Join(string(d), "state")}
+	return []string{d.Traces(), filepath.Join(string(d), "logs"), d.State()}
 }
 
 // ClaimNew is Claim for a folder that must hold nothing of any run.
@@ -179,11 +189,12 @@ func CheckName(what, name string) error {
 
 // NewRun returns an id for a new run of a topology.
 func NewRun(topology string) string {
-	name := strings.Trim(unsafe.ReplaceAllString(topology, "-"), "-")
-	if name == "" {
-		name = "run"
-	}
-	return fmt.Sprintf("%.40s-%s-%s", name, time.Now().Format("20060102-150405"), randomHex(2))
+	return fmt.Sprintf("%s-%s-%s", cmp.Or(Slug(topology), "run"), time.Now().Format("20060102-150405"), randomHex(2))
+}
+
+// Slug returns what of a name is fit for a file's, which may be nothing.
+func Slug(name string) string {
+	return fmt.Sprintf("%.40s", strings.Trim(unsafe.ReplaceAllString(name, "-"), "-"))
 }
 
 // NewProcess returns an id for a new process of a worker.

@@ -22,6 +22,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
 	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/runtime/internal/stall"
+	"github.com/stormproof/stormproof/runtime/internal/statefile"
 	"github.com/stormproof/stormproof/tracing"
 )
 
@@ -109,6 +110,9 @@ func Run(config Config) (_ Result, err error) {
 		if f.Kind == fault.Rebalance && config.Rebalance == nil {
 			return Result{}, fmt.Errorf("the fault %s needs a Go test with a kafkatest broker, and in runtimetest.Run also Options.Rebalance", f)
 		}
+	}
+	if err := statefile.CheckEarlier(config.Layout, config.StateFrom); err != nil {
+		return Result{}, err
 	}
 	s := &supervisor{Config: config, events: make(chan event)}
 	if s.Run == "" {

@@ -15,7 +15,7 @@ import (
 
 var (
 	spoutKeys  = slices.Concat(commonKeys, commandKeys, []string{"unique_ids", "dead_letter"})
-	boltKeys   = slices.Concat(commonKeys, []string{"inputs", "tick"})
+	boltKeys   = slices.Concat(commonKeys, []string{"inputs", "tick", "stateful"})
 	commonKeys = []string{"use", "command", "with", "parallelism", "fields", "streams"}
 )
 
@@ -141,5 +141,6 @@ func (p *part) addTo(topology *runtime.Topology, byName directory, folder string
 	if spec.Inputs, spec.Tick = p.inputs, p.tick; !p.definition.DeclaresStreams {
 		p.definition.Bolt(config, &spec)
 	}
+	spec.Stateful = p.at.At("stateful").Bool(spec.Stateful)
 	topology.AddBolt(spec)
 }

@@ -20,7 +20,8 @@ const DefaultWorkers = 2
 
 // File is a topology file that has passed every check.
 type File struct {
-	Plan *runtime.Plan
+	Topology *runtime.Topology
+	Plan     *runtime.Plan
 	// Workers is how many workers the file asks for.
 	Workers int
 	// Source is what another process needs to build the same topology.
@@ -111,5 +112,5 @@ func (r reader) read(root setting.Value) (*File, error) {
 	for _, p := range parts {
 		variant[p.at.Key()] = [2]string{p.definition.Name, p.at.At("with").Canonical()}
 	}
-	return &File{Plan: plan, Workers: workers, Expect: expectations, Allow: allow, Variant: fmt.Sprintf("%q", variant)}, nil
+	return &File{Topology: topology, Plan: plan, Workers: workers, Expect: expectations, Allow: allow, Variant: fmt.Sprintf("%q", variant)}, nil
 }
