@@ -41,6 +41,7 @@ var parts = []part{
 	{"python", (*bench).python},
 	{"storm-recorder", (*bench).stormRecorder},
 	{"recording", (*bench).recording},
+	{"state", (*bench).state},
 	{"idle", (*bench).idle},
 	{"verify", (*bench).verifying},
 	{"scale", (*bench).scaling},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 func workloadFile(name string) string { return filepath.Join("bench", "workloads", name+".yaml") }
@@ -15,7 +16,7 @@ func (b *bench) topology(workload string, maxPending int, use string, with map[s
 	if err != nil {
 		return "", err
 	}
-	if workload == "wordcount" {
+	if strings.HasPrefix(workload, "wordcount") {
 		if with["path"], err = filepath.Abs(filepath.Join("examples", "wordcount.txt")); err != nil {
 			return "", err
 		}

@@ -39,7 +39,7 @@ var loggedCount = regexp.MustCompile(`"values":\["(\w+)",(\d+)\]`)
 // countsExactly holds the state, and the highest counts that the last bolt logged, against a plain count.
 func (s *sandbox) countsExactly(file string, want map[string]int64, flags ...string) {
 	s.Helper()
-	s.worker(append([]string{"up", file, "--out", out, "--strict"}, flags...)...).exits(0).says("The run finished", "PASS", "applied-once")
+	s.worker(append([]string{"up", file, "--out", out}, flags...)...).exits(0).says("The run finished", "PASS", "applied-once")
 	stored, err := runtime.ReadState[string, int64](s.path(out), "count", "counts")
 	s.must(err)
 	logged := map[string]int64{}

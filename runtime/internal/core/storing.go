@@ -63,6 +63,7 @@ func (c *Collector) restore() bool {
 		c.store.Close()
 		return false
 	}
+	t.log.Info().Int64("life", stored.Life).Int64("revision", stored.Revision).Msg("restored")
 	t.core.tasks.Go(func() { c.keepStoring(stored.Revision) })
 	return true
 }
@@ -97,7 +98,7 @@ func (c *Collector) turnAway() {
 		if a := c.inbox.peek(); a == nil || len(a.Trees) == 0 {
 			return
 		}
-		c.forfeit(c.transfer(), s.spans.Fail, keyed.ErrFenced.Error(), acker.Drop)
+		c.forfeit(c.transfer(), s.spans.FailForRestart, keyed.ErrFenced.Error(), acker.Drop)
 	}
 }
 
