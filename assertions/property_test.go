@@ -92,6 +92,8 @@ func eachSeed(t *testing.T, seeds uint64, property func(*testing.T, *rand.Rand, 
 			spans := randomRun(random)
 			if seed == 0 {
 				spans = everyOp().Spans
+			} else if seed%4 == 3 {
+				spans, _ = newModel(random, "").run()
 			}
 			if result := verify(t, spans, options{}); result.Verdict != assertions.Pass {
 				t.Fatal(asText(t, result))

@@ -3,9 +3,11 @@ package assertions_test
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/spantest"
@@ -29,7 +31,7 @@ type stage struct {
 
 func newStage(edits ...string) *stage {
 	s := &stage{spantest.NewBareScene(edits...), map[int]int{}}
-	s.W1.Start.Set("contract", 2).Set("lacks", []string{"timers"})
+	s.W1.Start.Set("contract", 2)
 	s.W2.Start.Set("contract", 2)
 	return s
 }
@@ -104,6 +106,7 @@ func (s *stage) settle(root *span) *span {
 	if receipt, fullyAcked, _ := (&naive{sound: s.Spans}).sumUp(root); fullyAcked {
 		return s.W1.Settle(root, "acked").Set("receipt", receipt)
 	}
+	s.Now += time.Second
 	return s.W1.Settle(root, "timed_out")
 }
 
@@ -146,11 +149,6 @@ func (s *stage) join(answer string, digest int, ids ...string) {
 func (s *stage) moveSink() { s.Place([]int{spout, near, sink}, []int{far}, s.W1, s.W2) }
 
 func (s *stage) restart(p *spantest.Process, task int) { p.Error(task).Set("outcome", "restarted") }
-
-func (s *stage) drain() {
-	s.Stop(s.W1, "drained")
-	s.Stop(s.W2, "drained")
-}
 
 // inherit makes a task's first life go on from an earlier run.
 func (s *stage) inherit(tasks ...int) {
@@ -506,5 +504,20 @@ func TestATreeThatIsCutShortStillReaches(t *testing.T) {
 	}
 	if got := verify(t, spans, options{Expect: expect}).Runs[0].Expectations[0]; got.Verdict != assertions.Pass || got.Found != "1 of 2 messages did; 1 left to an earlier run" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestJoinsTooWideToCompareAreUnknown(t *testing.T) {
+	s := newStage(slices.Concat(keyedMiddle, looped)...)
+	s.W1.Restore(near, 1, 0)
+	var inputs []*span
+	for i := range 3000 {
+		inputs = append(inputs, s.W2.Transfer(s.Root(fmt.Sprint(i/2), sink).Set("stream", "warmup").Digest(1), sink))
+	}
+	joined := s.W1.Transfer(s.W2.Emit(sink, near).Anchor(inputs...), near)
+	s.words([]*span{joined}, make([]int, 1000)...)
+	findings := rule(verify(t, s.End(), options{}).Runs[0], "applied-once").Findings
+	if len(findings) == 0 || findings[0].Doubt == "" || !strings.Contains(findings[0].Message, "too many tuples") {
+		t.Errorf("got %+v", findings)
 	}
 }
