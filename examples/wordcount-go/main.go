@@ -14,7 +14,10 @@ import (
 func main() {
 	cli.Main(
 		cli.BoltWith("words", words),
-		cli.Bolt(runtime.BoltSpec{Name: "tally", Fields: []string{"word", "count"}, New: newTally}),
+		cli.Bolt(runtime.BoltSpec{
+			Name: "tally", Fields: []string{"word", "count"}, KeyedState: true,
+			New: func() runtime.Bolt { return runtime.BasicFunc(tally) },
+		}),
 		cli.Grouping("by-length", byLength),
 	)
 }
@@ -43,17 +46,16 @@ func words(options wordsOptions) (runtime.BoltSpec, error) {
 	return runtime.BoltSpec{Fields: []string{"word"}, New: func() runtime.Bolt { return split }}, nil
 }
 
-// newTally is called for each task, so each has counts of its own.
-func newTally() runtime.Bolt {
-	counts := map[string]int{}
-	return runtime.BasicFunc(func(in *runtime.Tuple, out runtime.BasicCollector) error {
-		word, err := runtime.Field[string](in, "word")
-		if err != nil {
-			return err
-		}
-		counts[word]++
-		return out.Emit(word, counts[word])
-	})
+// tally counts in keyed state, which outlives a crash and takes each word once.
+func tally(in *runtime.Tuple, out runtime.BasicCollector) error {
+	word, err := runtime.Field[string](in, "word")
+	if err != nil {
+		return err
+	}
+	counts := runtime.StateOf[string, int](in.Task(), "counts")
+	n, _ := counts.Get(word)
+	counts.Put(word, n+1)
+	return out.Emit(word, n+1)
 }
 
 // byLength sends words of one length to one task.
