@@ -36,7 +36,7 @@ func (s *sandbox) untilClosed(conn net.Conn) string {
 	return string(data)
 }
 
-const linkMagic = "stormproof link 1\n"
+const linkMagic = "stormproof link 2\n"
 
 // hello returns what opens a link to a worker that has no key.
 func (s *sandbox) hello(worker event) string {

@@ -11,7 +11,7 @@ import (
 )
 
 // magic opens each side's hello, and names the protocol's version.
-const magic = "stormproof link 1\n"
+const magic = "stormproof link 2\n"
 
 const maxHelloSize = 4096
 
