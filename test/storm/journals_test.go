@@ -26,9 +26,12 @@ func TestABusyWorkersJournalHoldsTheCauseOfAllThatLeftIt(t *testing.T) {
 	for _, component := range []string{"numbers", "relay"} {
 		t.Run(component, func(t *testing.T) {
 			dir := onStorm(t, []string{"--kill-worker", component}, "test/storm/testdata/busy.yaml")
-			judged := judge(t, dir, assertions.Options{}, assertions.Pass)
+			judged := judge(t, dir, assertions.Options{Allow: []string{"state-kept", "applied-once"}}, assertions.Pass)
 			equal(t, "the crashed warning", warns(judged, "crashed"), true)
 			equal(t, "messages done", judged.Account.Done, 20000)
+			// The stateful relay is not in the spout's worker, so only its own kill takes its state.
+			want := map[string]assertions.Verdict{"numbers": assertions.Pass, "relay": assertions.Fail}[component]
+			equal(t, "state-kept", rule(t, judge(t, dir, assertions.Options{Allow: []string{"applied-once"}}, want), "state-kept").Verdict, want)
 		})
 	}
 }

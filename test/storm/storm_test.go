@@ -5,6 +5,7 @@ package storm_test
 import (
 	"math"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -35,7 +36,7 @@ func TestOnOneCluster(t *testing.T) {
 		}},
 		{"keys", withValues(t, "test/storm/testdata/keys.yaml"), sameAsOurs("test/storm/testdata/keys.yaml")},
 		{"outcomes", withValues(t, "test/storm/testdata/outcomes.yaml"), func(t *testing.T, dir string) {
-			breaks("nothing-lost")(t, dir)
+			breaks("nothing-lost", "applied-once")(t, dir)
 			judged := judge(t, dir, assertions.Options{}, assertions.Fail)
 			equal(t, "messages lost", judged.Account.Lost, 3)
 			if totals := judged.Totals; totals.Failed == 0 || totals.TimedOut == 0 {
@@ -46,6 +47,8 @@ func TestOnOneCluster(t *testing.T) {
 		{"features", topologies + "features.yaml", func(t *testing.T, dir string) {
 			judged := proved(t, dir)
 			equal(t, "acked roots", judged.Totals.Acked, 40)
+			equal(t, "state-kept", rule(t, judged, "state-kept").Verdict, assertions.Pass)
+			equal(t, "applied-once", rule(t, judged, "applied-once").Verdict, assertions.Pass)
 			hashed := map[bool]int{}
 			eachSpan(t, dir, func(span *export.Span) {
 				if key := text(span, contract.AttrKey); key != "" {
@@ -82,11 +85,11 @@ func TestOnOneCluster(t *testing.T) {
 	}
 }
 
-// breaks wants a run to fail this rule and no other.
-func breaks(id string) func(*testing.T, string) {
+// breaks wants a run to fail these rules and no other.
+func breaks(ids ...string) func(*testing.T, string) {
 	return func(t *testing.T, dir string) {
 		for _, rule := range judge(t, dir, assertions.Options{}, assertions.Fail).Rules {
-			equal(t, rule.ID+" fails", rule.Verdict == assertions.Fail, rule.ID == id)
+			equal(t, rule.ID+" fails", rule.Verdict == assertions.Fail, slices.Contains(ids, rule.ID))
 		}
 	}
 }

@@ -6,5 +6,5 @@ max_attempts: 0
 spouts:
   numbers: {use: sequence, with: {count: 20000, rate: 5000}}
 bolts:
-  relay: {use: relay, inputs: {from: numbers}}
+  relay: {use: relay, stateful: true, inputs: {from: numbers}}
   sink: {use: discard, parallelism: 2, inputs: {from: relay}}

@@ -6,5 +6,5 @@ spouts:
   numbers: {use: sequence, with: {count: 30}}
 bolts:
   twice: {use: relay, with: {copies: 2, fail_every: 4}, inputs: {from: numbers, grouping: global}}
-  picky: {use: discard, with: {fail_every: 13}, parallelism: 2, inputs: {from: twice, grouping: fields, fields: [modVal]}}
+  picky: {use: discard, stateful: true, with: {fail_every: 13}, parallelism: 2, inputs: {from: twice, grouping: fields, fields: [modVal]}}
   forgetful: {use: discard, with: {ignore_every: 21}, inputs: {from: numbers}}

@@ -22,6 +22,7 @@ bolts:
       - {from: named, stream: side, grouping: none}
   window:
     use: window
+    stateful: true
     with: {size: 10, last: 4}
     inputs: {from: basic, grouping: global}
   dealer:
@@ -38,6 +39,8 @@ bolts:
     inputs: {from: window, grouping: all}
   partial:
     use: count
+    with: {state: memory}
+    stateful: true
     parallelism: 3
     inputs: {from: named, stream: side, grouping: partial_key, fields: [key]}
   custom:

@@ -18,7 +18,7 @@ record Plan(Map<String, Component> components) implements Serializable {
     record Input(String from, String stream, String grouping, List<String> fields) implements Serializable {}
 
     /** Returns tuple.topology. It has no max_pending, because a spout can exceed Storm's. */
-    String describe(GeneralTopologyContext context, Map<String, String> promises) {
+    String describe(GeneralTopologyContext context, Settings settings) {
         List<Object> described = new ArrayList<>();
         components.forEach((id, component) -> {
             Map<String, Object> entry = new TreeMap<>(Map.of(
@@ -30,8 +30,11 @@ record Plan(Map<String, Component> components) implements Serializable {
             if ("spout".equals(component.kind)) {
                 entry.put("own_replay", true);
             }
-            if (promises.containsKey(id)) {
-                entry.put(promises.get(id), true);
+            if (settings.promises().containsKey(id)) {
+                entry.put(settings.promises().get(id), true);
+            }
+            if (settings.stateful().contains(id)) {
+                entry.put("stateful", true);
             }
             described.add(entry);
         });

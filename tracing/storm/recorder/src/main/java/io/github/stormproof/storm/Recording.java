@@ -2,6 +2,7 @@ package io.github.stormproof.storm;
 
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.task.TopologyContext;
 import org.slf4j.LoggerFactory;
@@ -14,6 +15,9 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  */
 public final class Recording {
+    /** A key of a bolt's own configuration. If it is true, that is as if {@link #withStateful} named the bolt. */
+    public static final String STATEFUL = "stormproof.stateful";
+
     private final Settings settings;
 
     private Recording(Settings settings) {
@@ -22,12 +26,12 @@ public final class Recording {
 
     /** Each worker writes a journal into {@code dir/traces/} on its own machine. */
     public static Recording to(Path dir) {
-        return new Recording(new Settings(dir.toAbsolutePath().resolve("traces").toString(), false, true, Map.of()));
+        return new Recording(new Settings(dir.toAbsolutePath().resolve("traces").toString(), false, true, Map.of(), Set.of()));
     }
 
     /** Puts each tuple's values in its emit span. */
     public Recording withValues() {
-        return new Recording(new Settings(settings.folder(), true, settings.reaping(), settings.promises()));
+        return new Recording(new Settings(settings.folder(), true, settings.reaping(), settings.promises(), settings.stateful()));
     }
 
     /**
@@ -35,7 +39,7 @@ public final class Recording {
      * worker that is only cut off can lose its lock.
      */
     public Recording withoutReaping() {
-        return new Recording(new Settings(settings.folder(), settings.values(), false, settings.promises()));
+        return new Recording(new Settings(settings.folder(), settings.values(), false, settings.promises(), settings.stateful()));
     }
 
     /**
@@ -53,6 +57,14 @@ public final class Recording {
      */
     public Recording withDurable(String... spouts) {
         return promising("durable", spouts);
+    }
+
+    /**
+     * Says that these bolts keep state in memory. The run then fails if one of their tasks restarts with work done, or
+     * handles a message twice. It is not for Storm's IStatefulBolt, whose state may outlive its worker.
+     */
+    public Recording withStateful(String... bolts) {
+        return new Recording(settings.withStateful(bolts));
     }
 
     private Recording promising(String flag, String... spouts) {
@@ -75,7 +87,7 @@ public final class Recording {
     /**
      * Returns the topology to submit, and leaves the given one as it is.
      *
-     * @throws IllegalArgumentException if a component cannot be recorded faithfully, or a spout is unknown
+     * @throws IllegalArgumentException if a component cannot be recorded faithfully, or a setting does not fit the component that it names
      */
     public StormTopology wrap(StormTopology topology) {
         return Rewriter.rewrite(topology, settings);

@@ -14,8 +14,11 @@ import org.apache.storm.generated.GlobalStreamId;
 import org.apache.storm.generated.Grouping;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.grouping.CustomStreamGrouping;
+import org.apache.storm.shade.net.minidev.json.JSONValue;
+import org.apache.storm.spout.CheckpointSpout;
 import org.apache.storm.spout.ISpout;
 import org.apache.storm.task.IBolt;
+import org.apache.storm.utils.ThriftTopologyUtils;
 import org.apache.storm.utils.Utils;
 
 /** Copies a topology, with a recorder around each component and a {@link Stamp} on each stream. */
@@ -45,8 +48,33 @@ final class Rewriter {
             components.put(id, rewrite(id, "bolt", bolt.get_common()));
             bolt.set_bolt_object(serialized(new RecordedBolt(bolt.get_bolt_object())));
         });
-        topology.add_to_worker_hooks(ByteBuffer.wrap(Utils.javaSerialize(new WorkerHook(withKafkaPromises(original, settings), new Plan(components)))));
+        Settings complete = withStatefulBolts(original, withKafkaPromises(original, settings));
+        topology.add_to_worker_hooks(ByteBuffer.wrap(Utils.javaSerialize(new WorkerHook(complete, new Plan(components)))));
         return topology;
+    }
+
+    private static Settings withStatefulBolts(StormTopology topology, Settings given) {
+        Settings settings = given.withStateful(ThriftTopologyUtils.getComponentIds(topology).stream()
+                .filter(id -> saysStateful(id, ThriftTopologyUtils.getComponentCommon(topology, id))).toArray(String[]::new));
+        for (String id : settings.stateful()) {
+            if (!topology.get_bolts().containsKey(id)) {
+                throw refusal(id, (given.stateful().contains(id) ? "withStateful names it" : "it sets " + Recording.STATEFUL)
+                        + ", but the bolts are " + new TreeMap<>(topology.get_bolts()).keySet(), null);
+            }
+            if (topology.get_spouts().containsKey(CheckpointSpout.CHECKPOINT_COMPONENT_ID)) {
+                throw refusal(id, "no bolt can be marked stateful in a topology with an IStatefulBolt, "
+                        + "since Storm may restore that one's state, and its checkpoints would count as every bolt's work", null);
+            }
+        }
+        return settings;
+    }
+
+    private static boolean saysStateful(String id, ComponentCommon common) {
+        Object value = Utils.parseJson(common.get_json_conf()).get(Recording.STATEFUL);
+        if (value != null && !(value instanceof Boolean)) {
+            throw refusal(id, Recording.STATEFUL + " must be the boolean true or false, not " + JSONValue.toJSONString(value), null);
+        }
+        return Boolean.TRUE.equals(value);
     }
 
     private static Settings withKafkaPromises(StormTopology topology, Settings given) {

@@ -58,7 +58,7 @@ final class Worker {
             throw new UncheckedIOException("stormproof cannot record spans in " + folder + ": " + e, e);
         }
         spans = new ProcessSpans(journal, Plan.name(context));
-        spans.start(name(context), plan.describe(context, settings.promises()));
+        spans.start(name(context), plan.describe(context, settings));
         journal.flush(); // whoever is enrolled has a journal
         // The other half of the time that Storm allows is for the rest of the worker's shutdown.
         patience = TimeUnit.SECONDS.toNanos(ObjectReader.getInt(context.getConf().get(Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS), 3)) / 2;

@@ -20,6 +20,10 @@ final class WorkerHook implements IWorkerHook {
 
     @Override
     public void start(Map<String, Object> conf, WorkerUserContext context) {
+        if (conf.get(Recording.STATEFUL) != null) { // wrap cannot see this, and to ignore it would leave rules unchecked
+            throw new IllegalArgumentException("stormproof cannot record: " + Recording.STATEFUL
+                    + " is in the topology's configuration; set it on each bolt that keeps state");
+        }
         // A worker with only ackers has nothing to record.
         if (context.getThisWorkerTasks().stream().anyMatch(task -> !Utils.isSystemId(context.getComponentId(task)))) {
             worker = new Worker(settings, plan, context);

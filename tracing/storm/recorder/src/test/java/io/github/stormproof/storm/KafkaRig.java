@@ -100,7 +100,7 @@ final class KafkaRig implements AutoCloseable {
         context = new TopologyContext(builder.createTopology(), cluster.conf, Map.of(TASK, "orders"), Map.of("orders", List.of(TASK)),
                 Map.of(), Map.of(), Cluster.RUN, null, null, TASK, 6700, List.of(TASK), Map.of(), resources, new HashMap<>(), Map.of(),
                 null, new StormMetricRegistry());
-        worker = new Worker(new Settings(folder.toString(), false, false, Map.of()), new Plan(Map.of()), context);
+        worker = new Worker(new Settings(folder.toString(), false, false, Map.of(), Set.of()), new Plan(Map.of()), context);
         worker.join();
         resources.put(Worker.RESOURCE, worker);
         task = new SpoutTask(context, fake(ISpoutOutputCollector.class, (proxy, method, args) -> {

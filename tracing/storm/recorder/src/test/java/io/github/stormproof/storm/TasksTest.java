@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.hooks.info.EmitInfo;
 import org.apache.storm.spout.ISpoutOutputCollector;
@@ -83,7 +84,7 @@ class TasksTest {
         Plan.Input input = new Plan.Input("words", "default", "fields", List.of("word"));
         Plan plan = new Plan(Map.of("count", new Plan.Component("bolt", Map.of(), List.of(input)),
                 "words", new Plan.Component("spout", Map.of(), List.of())));
-        return new Worker(new Settings(traces.toString(), false, true, Map.of("words", "unique_ids")), plan, context(SPOUT));
+        return new Worker(new Settings(traces.toString(), false, true, Map.of("words", "unique_ids"), Set.of()), plan, context(SPOUT));
     }
 
     private TopologyContext context(int task) {

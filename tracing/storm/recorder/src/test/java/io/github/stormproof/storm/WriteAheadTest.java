@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -90,7 +91,7 @@ class WriteAheadTest {
         Map<String, Object> resources = new HashMap<>();
         context = new TopologyContext(builder.createTopology(), cluster.conf, Map.of(TASK, "words"), Map.of("words", List.of(TASK)),
                 Map.of(), Map.of(), Cluster.RUN, null, null, TASK, 6700, List.of(TASK), Map.of(), resources, new HashMap<>(), Map.of(), null, null);
-        worker = new Worker(new Settings(folder.toString(), false, false, Map.of()), new Plan(Map.of()), context);
+        worker = new Worker(new Settings(folder.toString(), false, false, Map.of(), Set.of()), new Plan(Map.of()), context);
         resources.put(Worker.RESOURCE, worker);
         Privates.set(Worker.class, "journal", worker, new Journal(new Writes(), Cluster.RUN, worker.process, Assertions::fail));
         Privates.set(RecordedSpout.class, "spout", spout, new Narrator());

@@ -1,5 +1,6 @@
 package io.github.stormproof.storm.examples;
 
+import io.github.stormproof.storm.Recording;
 import io.github.stormproof.storm.examples.file.Component;
 import io.github.stormproof.storm.examples.file.Durations;
 import io.github.stormproof.storm.examples.file.Input;
@@ -45,6 +46,9 @@ final class TwinTopology {
             }
             BoltDeclarer bolt = addBolt(builder, file, component, wiring.apply(component));
             component.inputs().forEach(input -> subscribe(bolt, input, file.fields(input).size()));
+            if (component.isStateful()) {
+                bolt.addConfiguration(Recording.STATEFUL, true);
+            }
             Duration tick = component.setting().at("tick").duration(Duration.ZERO);
             if (!tick.isZero()) {
                 bolt.addConfiguration(Config.TOPOLOGY_TICK_TUPLE_FREQ_SECS, Durations.wholeSeconds(tick));

@@ -10,13 +10,17 @@ import java.util.Set;
 public record Component(Setting setting, boolean spout, Kind kind, int parallelism, List<Input> inputs) {
     static Component read(Setting component, boolean spout) {
         List<String> keys = new ArrayList<>(List.of("use", "command", "with", "parallelism", "fields", "streams"));
-        keys.addAll(spout ? List.of("durable", "unique_ids", "end_when_idle") : List.of("inputs", "tick"));
+        keys.addAll(spout ? List.of("durable", "unique_ids", "end_when_idle") : List.of("inputs", "tick", "stateful"));
         component.allow(keys);
         Kind kind = Kind.of(component, spout);
         if (kind != Kind.COMMAND) {
             component.at("with").allow(kind.options());
         } else if (component.at("command").texts().isEmpty()) {
             throw component.at("command").mistake("names no program");
+        }
+        Setting state = component.at("with").at("state");
+        if (kind == Kind.COUNT && !"memory".equals(state.word("memory"))) {
+            throw state.mistake("must be memory, since on Storm count is a plain counter");
         }
         List<Input> inputs = component.at("inputs").items().stream().map(Input::read).toList();
         if (!spout && inputs.isEmpty()) {
@@ -37,6 +41,10 @@ public record Component(Setting setting, boolean spout, Kind kind, int paralleli
     /** The recorder finds that out by itself of a KafkaSpout. */
     public boolean isDurable() {
         return spout && (kind != Kind.COMMAND && kind != Kind.KAFKA || setting.at("durable").flag(false));
+    }
+
+    public boolean isStateful() {
+        return setting.at("stateful").flag(false);
     }
 
     public Setting option(String name) {

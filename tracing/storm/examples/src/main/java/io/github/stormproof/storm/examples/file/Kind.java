@@ -13,7 +13,7 @@ public enum Kind {
     RELAY(false, null, "copies"),
     BATCH(false, null, "size", "wait"),
     SPLIT(false, List.of("word"), "field"),
-    COUNT(false, List.of("word", "count"), "field"),
+    COUNT(false, List.of("word", "count"), "field", "state"),
     LOG(false, List.of(), "multiply"),
     DISCARD(false, List.of()),
     ACK_TWICE(false, List.of()),

@@ -36,6 +36,7 @@ class TopologyFileTest {
             bolts: {b: {use: log, inputs: {from: s, grouping: fields}}} | bolts.b.inputs: the grouping fields needs "fields"
             bolts: {b: {use: relay, fields: [a], inputs: {from: s}}}   | bolts.b: emits 2 values, but declares 1
             bolts: {b: {use: basic-relay, with: {delay: 1s}}}          | bolts.b.with.delay: unknown key "delay"; choose from stream
+            bolts: {b: {use: count, with: {state: keyed}}}             | bolts.b.with.state: must be memory, since on Storm count is a plain counter
             """)
     void aMistakeNamesFileLinePlaceAndCause(String rest, String expected) {
         Mistake mistake = assertThrows(Mistake.class, () -> withOneSpoutAnd(rest).stormSettings());
@@ -56,6 +57,16 @@ class TopologyFileTest {
                   b: {use: relay, streams: {back: }, inputs: {from: a}}
                 """);
         assertEquals(Map.of("back", List.of("modVal", "val")), file.streams(file.components().get(2)));
+    }
+
+    @Test
+    void onlyABoltThatSaysSoIsStateful() throws IOException {
+        TopologyFile file = withOneSpoutAnd("""
+                bolts:
+                  a: {use: count, stateful: true, inputs: {from: s}}
+                  b: {use: count, with: {state: memory}, inputs: {from: s}}
+                """);
+        assertEquals(List.of(false, true, false), file.components().stream().map(Component::isStateful).toList());
     }
 
     @Test
