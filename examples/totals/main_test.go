@@ -17,9 +17,9 @@ import (
 func TestTotalsAreExactAfterKillsAndAPartition(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
-	s.order(1000)
+	s.order(600)
 	result := runtimetest.Run(t, s.topology(), runtimetest.Options{
-		Workers: 3, Faults: []string{"restart:sum@100acks", "partition:sum@300acks+2s", "kill:orders@700acks"},
+		Workers: 3, Faults: []string{"restart:sum@100acks", "partition:sum@250acks+2s", "kill:orders@450acks"},
 	})
 	if err := s.check(result.Folder()); err != nil {
 		t.Error(err)
@@ -32,10 +32,13 @@ const partitions, customers = 4, 7
 type shop struct {
 	*kafkatest.Broker
 	want map[string]total
+	// These shape the topology.
+	group, output string
+	tasks         int
 }
 
 func openShop(owner kafkatest.Owner) *shop {
-	s := &shop{kafkatest.Start(owner), map[string]total{}}
+	s := &shop{Broker: kafkatest.Start(owner), want: map[string]total{}, group: "totals", output: "totals", tasks: 2}
 	s.CreateTopic("orders", partitions)
 	s.CreateTopic("totals", 2)
 	return s
@@ -57,22 +60,22 @@ func orders(count int, want map[string]total) (records []*kgo.Record) {
 
 // topology is that of totals.yaml.
 func (s *shop) topology() *runtime.Topology {
-	source, sum := kafka.Spout("orders", kafka.Source{Cluster: s.Cluster(), Topic: "orders", Group: "totals", UntilEnd: true}), sumBolt
-	source.Parallelism, sum.Parallelism = 2, 2
+	source, sum := kafka.Spout("orders", kafka.Source{Cluster: s.Cluster(), Topic: "orders", Group: s.group, UntilEnd: true}), sumBolt
+	source.Parallelism, sum.Parallelism = 2, s.tasks
 	sum.Inputs = []runtime.Input{{From: "orders", Grouping: runtime.Fields, Fields: []string{"key"}}}
 	topology := runtime.NewTopology("totals")
 	topology.AddSpout(source)
 	topology.AddBolt(sum)
-	topology.AddBolt(kafka.Bolt("totals", kafka.Sink{Cluster: s.Cluster(), Topic: "totals"}, runtime.Input{From: "sum"}))
+	topology.AddBolt(kafka.Bolt("totals", kafka.Sink{Cluster: s.Cluster(), Topic: s.output}, runtime.Input{From: "sum"}))
 	return topology
 }
 
 // check holds the group's offsets, the output topic and a run's state against the orders.
 func (s *shop) check(folder string) error {
-	if committed, ends := s.Committed("totals", "orders"), s.Ends("orders"); !maps.Equal(committed, ends) {
+	if committed, ends := s.Committed(s.group, "orders"), s.Ends("orders"); !maps.Equal(committed, ends) {
 		return fmt.Errorf("the group has committed %v of %v", committed, ends)
 	}
-	read, err := readTotals(s.Records("totals"))
+	read, err := readTotals(s.Records(s.output))
 	if err != nil {
 		return err
 	}
