@@ -12,6 +12,8 @@ type scratch struct {
 	visit  func(*Span)
 	// visited counts the calls of visit.
 	visited int64
+	// latest is the greatest End since it was reset.
+	latest int64
 	// detailed asks for detail and scope to be read.
 	detailed bool
 	detail   Detail
@@ -23,6 +25,7 @@ type scratch struct {
 
 func (s *scratch) deliver(span *Span) {
 	s.visited++
+	s.latest = max(s.latest, span.End)
 	s.visit(span)
 }
 
