@@ -17,7 +17,7 @@ import (
 
 var (
 	errOutsideStep = errors.New("a bolt with keyed state may emit, answer and change that state only within Execute")
-	errUnacked     = errors.New("Execute changed the keyed state and acked nothing, so a replay would change it again; change it in the call that acks")
+	errUnacked     = errors.New("a call of Execute changed the keyed state and acked nothing, so a replay would change it again; change it in the call that acks")
 )
 
 // keeping is what a Collector has if its bolt has keyed state.

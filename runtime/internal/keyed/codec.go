@@ -1,6 +1,7 @@
 package keyed
 
 import (
+	"cmp"
 	"encoding"
 	"fmt"
 	"math"
@@ -24,42 +25,71 @@ func Encode(value any) ([]byte, error) {
 	if t := reflect.TypeOf(value); t != nil && t.Kind() > reflect.Complex128 && t.Kind() != reflect.String {
 		verdict, known := verdicts.Load(t)
 		if !known {
-			verdict = hiddenField(t, map[reflect.Type]bool{})
+			verdict = lostField(t, map[reflect.Type]bool{})
 			verdicts.Store(t, verdict)
 		}
 		if verdict != "" {
-			return nil, fmt.Errorf("the field %s is not exported, and would be lost; export it, or tag it `cbor:\"-\"`", verdict)
+			return nil, fmt.Errorf("the field %s; if it need not be stored, tag it `cbor:\"-\"`", verdict)
 		}
 	}
 	return encoder.Marshal(value)
 }
 
-// verdicts has each type's hiddenField.
+// verdicts has each type's lostField.
 var verdicts sync.Map
 
-func hiddenField(t reflect.Type, seen map[reflect.Type]bool) string {
-	self := reflect.PointerTo(t)
-	if seen[t] || self.Implements(reflect.TypeFor[cbor.Marshaler]()) || self.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) || t.PkgPath() == "math/big" && t.Name() == "Int" {
+// lostField names one that encoding would leave out, and says why.
+func lostField(t reflect.Type, seen map[reflect.Type]bool) string {
+	if seen[t] {
 		return ""
 	}
-	switch seen[t] = true; t.Kind() {
+	if seen[t] = true; encodesItself(t) {
+		return eclipsedField(t)
+	}
+	switch t.Kind() {
 	case reflect.Map:
-		if hidden := hiddenField(t.Key(), seen); hidden != "" {
-			return hidden
-		}
-		return hiddenField(t.Elem(), seen)
+		return cmp.Or(lostField(t.Key(), seen), lostField(t.Elem(), seen))
 	case reflect.Pointer, reflect.Slice, reflect.Array:
-		return hiddenField(t.Elem(), seen)
+		return lostField(t.Elem(), seen)
 	case reflect.Struct:
 		for field := range t.Fields() {
 			switch {
-			case field.Name == "_" || field.Tag.Get("cbor") == "-":
+			case leftOut(field):
 			case !field.IsExported() && (!field.Anonymous || field.Type.Kind() != reflect.Struct):
-				return t.String() + "." + field.Name
+				return fmt.Sprintf("%s.%s is not exported, and would be lost", t, field.Name)
+			case field.Tag.Get("cbor") == "" && field.Tag.Get("json") == "-":
+				return fmt.Sprintf("%s.%s would be lost, as its json tag counts unless it has a cbor tag", t, field.Name)
 			default:
-				if hidden := hiddenField(field.Type, seen); hidden != "" {
-					return hidden
+				if lost := lostField(field.Type, seen); lost != "" {
+					return lost
 				}
+			}
+		}
+	}
+	return ""
+}
+
+func leftOut(field reflect.StructField) bool {
+	return field.Name == "_" || field.Tag.Get("cbor") == "-"
+}
+
+func encodesItself(t reflect.Type) bool {
+	self := reflect.PointerTo(t)
+	return self.Implements(reflect.TypeFor[cbor.Marshaler]()) || self.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) || t.PkgPath() == "math/big" && t.Name() == "Int"
+}
+
+// eclipsedField is for a struct that may have its encoding from what it embeds, such as a time.Time.
+func eclipsedField(t reflect.Type) string {
+	if t.Kind() != reflect.Struct {
+		return ""
+	}
+	for embedded := range t.Fields() {
+		if !embedded.Anonymous || !encodesItself(embedded.Type) && (embedded.Type.Kind() != reflect.Pointer || !encodesItself(embedded.Type.Elem())) {
+			continue
+		}
+		for field := range t.Fields() {
+			if field.Name != embedded.Name && !leftOut(field) {
+				return fmt.Sprintf("%s.%s would be lost, unless the embedded %s is given a name", t, field.Name, embedded.Type)
 			}
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/tracing"
@@ -80,6 +82,26 @@ func TestRecall(t *testing.T) {
 	for offset, want := range map[int64]tracing.Effect{3: tracing.Inherited, 6: tracing.Applied, 8: tracing.Inherited, 9: tracing.Applied} {
 		if effect, _ := state.Recall(&cargo.Lineage{Offset: offset}); effect != want {
 			t.Errorf("offset %d is %s in the next run", offset, effect)
+		}
+	}
+}
+
+func TestEncodeRefusesWhatWouldNotComeBack(t *testing.T) {
+	type stamped struct {
+		time.Time
+		Count int
+	}
+	type public struct {
+		Count int `json:"-"`
+	}
+	type sound struct {
+		Kept    int `json:"-" cbor:"kept"`
+		Scratch int `cbor:"-"`
+		At      struct{ time.Time }
+	}
+	for says, value := range map[string]any{"stamped.Count": stamped{}, "public.Count": []public{}, "": sound{}} {
+		if _, err := Encode(value); (err == nil) != (says == "") || !strings.Contains(fmt.Sprint(err), says) {
+			t.Errorf("%T: got %v, want %q", value, err, says)
 		}
 	}
 }
