@@ -50,6 +50,16 @@ func TestOnlyEdgesThatCloseACycleAreMarked(t *testing.T) {
 	}
 }
 
+func TestKeyedStateRefusesAGroupingThatAReplayCannotRepeat(t *testing.T) {
+	for tasks, refused := range map[int]bool{1: false, 2: true} {
+		sum := bolt("sum", tasks, "source")
+		sum.KeyedState, sum.Inputs[0].Grouping = true, "local_or_shuffle"
+		if _, err := Build(Settings{Name: "test"}, []Spec{sum, {Name: "source", Spout: true, Fields: []string{"v"}}}); (err != nil) != refused {
+			t.Errorf("with %d tasks: %v", tasks, err)
+		}
+	}
+}
+
 func TestFingerprintCoversSettingsWiringAndVariant(t *testing.T) {
 	plain := build(t, Settings{}, bolt("a", 1, "source"))
 	if plain.Fingerprint("") != build(t, Settings{}, bolt("a", 0, "source")).Fingerprint("") {

@@ -34,6 +34,9 @@ func (l *Layout) subscribe(bolt *Component) error {
 		if err != nil {
 			return err
 		}
+		if bolt.KeyedState && in.Grouping == "local_or_shuffle" && len(bolt.Tasks) > 1 {
+			return at.in("grouping").errorf(`%q has keyed state, and under local_or_shuffle a replay could be applied by a second task; use "shuffle"`, bolt.Name)
+		}
 		stream.Subscriptions = append(stream.Subscriptions, Subscription{Input: *in, To: bolt, Key: key})
 		if in.Grouping == "direct" {
 			stream.DirectTasks = append(stream.DirectTasks, bolt.Tasks...)
