@@ -10,6 +10,9 @@
 //     an ack or a confirmation goes to a socket, and before a spout hears of a
 //     settle or a give-up.
 //
+// A Recorder that has had nothing to record for half a second records a mark, so
+// that a live verifier can tell a quiet process from one whose spans are late.
+//
 // [New] records through an engine's own TracerProvider, and [OpenJournal] into
 // a file that is proof even after a crash.
 //

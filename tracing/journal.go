@@ -22,6 +22,7 @@ type journalSink struct {
 	// mu makes numbering and appending spans one step. It is taken after writing, never before.
 	mu      sync.Mutex
 	filling frame
+	latest  int64 // of the spans' times
 	timer   *time.Timer
 	timing  bool
 	stopped bool
@@ -53,6 +54,7 @@ func (j *journalSink) add(p *page) {
 		return
 	}
 	j.filling.add(p, j.added.Load())
+	j.latest = max(j.latest, p.latest)
 	j.added.Add(int64(len(p.seqs)))
 	if j.stopped = p.shape.op == opStop; !j.timing {
 		j.timing = true

@@ -48,6 +48,7 @@ func (r *Recorder) Stop(reason StopReason) error { return r.StopFor(reason, "") 
 // StopFor is [Recorder.Stop] with a cause in words, such as who aborted the run and why.
 func (r *Recorder) StopFor(reason StopReason, cause string) error {
 	r.closing.Do(func() {
+		r.marks.end()
 		attrs := r.peers.name(nil)
 		if cause != "" {
 			attrs = append(attrs, attr{key: keyCause, text: readable(cause)})

@@ -53,6 +53,7 @@ func (r *Recorder) open(path string, storage Storage, p Process, fatal func(erro
 	if err := r.file.publish(fatal); err != nil {
 		return nil, errors.Join(err, r.close(), r.file.remove())
 	}
+	r.beginMarks()
 	return r, nil
 }
 

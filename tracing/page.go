@@ -16,6 +16,8 @@ type page struct {
 	// seqs are the places of the numbers in data, and last that of the last span.
 	seqs []int
 	last int
+	// latest is the time of the last span.
+	latest int64
 }
 
 // begin appends a span with its shape's attributes, and returns it.
@@ -25,6 +27,7 @@ func (p *page) begin(s *shape, trace *[16]byte, id, parent uint64, start, end in
 		template = template[:len(template)-parentSize]
 	}
 	p.data, p.seqs, p.last, p.shape = append(p.data, template...), append(p.seqs, at+s.seqAt), at, s
+	p.latest = end
 	b := p.data[at:]
 	head := (*[timesEnd]byte)(b)
 	*(*[16]byte)(head[traceAt:]) = *trace

@@ -1,12 +1,14 @@
 package tracing
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
@@ -21,8 +23,8 @@ import (
 // would cut is withheld, to the same effect; a provider other than the SDK's must
 // not cut them. [Recorder.Stop] returns an error if it knows of such a gap.
 //
-// The Recorder is not write-ahead, so Flush does nothing. The caller shuts the
-// provider down after Stop.
+// The Recorder is not write-ahead, so Flush does nothing. It calls the provider's
+// ForceFlush after each mark. The caller shuts the provider down after Stop.
 func New(provider trace.TracerProvider, p Process) (*Recorder, error) {
 	if p.Run == "" || p.ID == "" {
 		return nil, cannotRecord(errors.New("the process needs a Run and an ID"))
@@ -32,17 +34,19 @@ func New(provider trace.TracerProvider, p Process) (*Recorder, error) {
 		return nil, err
 	}
 	r := Discard(p)
-	r.provider = &providerSink{tracer: provider.Tracer(scopeName), resource: p.Attributes(), ids: &r.ids}
+	r.provider = &providerSink{provider: provider, tracer: provider.Tracer(scopeName), resource: p.Attributes(), ids: &r.ids}
 	r.draft, r.catalog.oneResource = &draft{}, true
 	r.recordStart(p, topology)
 	if cause := r.provider.firstCause; cause != nil {
 		return nil, fmt.Errorf("the provider does not record the start span: %w", cause)
 	}
+	r.beginMarks()
 	return r, nil
 }
 
 // providerSink records through a tracer that it cannot configure.
 type providerSink struct {
+	provider trace.TracerProvider
 	tracer   trace.Tracer
 	resource []attribute.KeyValue
 	ids      *idSource
@@ -90,6 +94,15 @@ func firstAbsent(wanted, present []attribute.KeyValue) attribute.Key {
 		}
 	}
 	return ""
+}
+
+// flush has no deadline, since the SDK drops the spans of an export that is cancelled.
+func (s *providerSink) flush() {
+	if provider, ok := s.provider.(interface{ ForceFlush(context.Context) error }); ok {
+		if err := provider.ForceFlush(context.Background()); err != nil {
+			otel.Handle(err)
+		}
+	}
 }
 
 func (s *providerSink) shortfall() error {

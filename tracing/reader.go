@@ -49,17 +49,13 @@ func (p Partition) describe(s *shape) {
 	}
 }
 
-// mostInTrace keeps the spans of a reader that runs for days in traces that can be looked at.
-const mostInTrace = 1000
-
 // Reader records how one task reads one partition. Its methods are for one
 // goroutine at a time.
 type Reader struct {
 	pen             *pen
 	task, partition int
 	system          string
-	head            Span
-	inTrace         int
+	series
 }
 
 // Reader returns the means to record a task's reading of a partition.
@@ -111,11 +107,5 @@ func (r *Reader) record(op op, label string, offset int64, more ...attr) {
 	if r.system == "kafka" {
 		attrs[n], n = attr{key: keyKafkaOffset, number: offset}, n+1
 	}
-	if r.inTrace++; r.inTrace > mostInTrace {
-		r.head = Span{}
-	}
-	span := r.pen.record(variant{op: op, task: r.task, label: label, partition: r.partition}, &r.head, 0, attrs[:n]...)
-	if r.head.ID == 0 {
-		r.head, r.inTrace = span, 1
-	}
+	r.add(r.pen, variant{op: op, task: r.task, label: label, partition: r.partition}, attrs[:n]...)
 }

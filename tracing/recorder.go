@@ -11,6 +11,7 @@ type Recorder struct {
 	file    *file
 	start   Span
 	peers   roster
+	marks   marker
 
 	// At most one of these is set.
 	journal  *journalSink
@@ -18,6 +19,7 @@ type Recorder struct {
 	provider *providerSink
 	// For the last two, under the pen's turn.
 	sent    int64
+	sentAt  int64
 	stopped bool
 
 	closing  sync.Once
@@ -39,6 +41,7 @@ func (r *Recorder) Flush() {
 
 // send numbers a draft, and passes it to the SDK or the provider.
 func (r *Recorder) send(d *draft) (span Span) {
+	r.sentAt = d.end
 	switch r.sent++; {
 	case r.stopped:
 		span = r.ids.child(d.parent, d.end)

@@ -16,6 +16,7 @@ const (
 	opAssign
 	opReap
 	opFault
+	opMark
 	opStop
 	opEmit
 	opTransfer
@@ -47,6 +48,7 @@ var ops = [...]struct {
 	opAssign:   {contract.OpAssign, noKey},
 	opReap:     {contract.OpReap, noKey},
 	opFault:    {contract.OpFault, noKey},
+	opMark:     {contract.OpMark, noKey},
 	opStop:     {contract.OpStop, keyReason},
 	opEmit:     {contract.OpEmit, keyStream},
 	opTransfer: {contract.OpTransfer, keyTransport},

@@ -64,6 +64,7 @@ const (
 	OpReap     = "reap"
 	OpStop     = "stop"
 	OpFault    = "fault"
+	OpMark     = "mark"
 
 	OpStrayAnswer = "stray_answer"
 	OpStrayAnchor = "stray_anchor"

@@ -123,6 +123,7 @@ func (in *Instance) end(how func() error) error {
 
 func (in *Instance) abandon() error {
 	defer in.lock.PassOn()
+	in.recorder.HoldMarks(true)
 	in.recorder.Flush()
 	tip, err := journal.Tip(in.journal)
 	if err = errors.Join(err, in.recorder.Stop(tracing.Left)); err != nil {

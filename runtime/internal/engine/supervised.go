@@ -21,13 +21,17 @@ func (w *Worker) SetAckMark(acks int64) { w.core.SetAckMark(acks) }
 
 // The rest stands in for signals, for workers that share a process. The caller sees to the network.
 
-// Pause is [core.Core.Pause].
-func (w *Worker) Pause(paused bool) { w.core.Pause(paused) }
+// Pause is [core.Core.Pause], and silences the recorder as a signal would.
+func (w *Worker) Pause(paused bool) {
+	w.recorder.HoldMarks(paused)
+	w.core.Pause(paused)
+}
 
 // Kill leaves behind what a crash would: components that get no further call, and a journal that
 // ends here, with no stop. cutOff is called as the worker dies. What Kill returns waits for the rest.
 func (w *Worker) Kill(cutOff func()) (wait func() error) {
-	defer w.Pause(false)
+	w.recorder.HoldMarks(true)
+	defer w.core.Pause(false)
 	w.steering.Lock()
 	defer w.steering.Unlock()
 	if w.core.Stopped() { // it has recorded its last work, so it may as well finish

@@ -49,6 +49,7 @@ final class Journal {
     private int resourceSpans;
     private int scopeSpans;
     private long number;
+    private long latest;
 
     Journal(OutputStream out, String run, String process, Consumer<IOException> fatal) {
         this.out = out;
@@ -77,6 +78,7 @@ final class Journal {
         boolean full;
         synchronized (filling) {
             long now = Clock.now(); // under the lock, so that times are in the order of the numbers
+            latest = now;
             span = parent == null
                     ? new Span(nextId(), nextId(), nextId(), now)
                     : new Span(parent.traceHigh(), parent.traceLow(), nextId(), now);
@@ -90,6 +92,13 @@ final class Journal {
             flush();
         }
         return span;
+    }
+
+    /** Returns the time of the last span. */
+    long latest() {
+        synchronized (filling) {
+            return latest;
+        }
     }
 
     void skipNumber() {

@@ -4,15 +4,21 @@ import java.util.List;
 import java.util.Map;
 import org.apache.storm.shade.net.minidev.json.JSONValue;
 
-/** The spans of a process's own life. They form one trace, under its start. */
+/** The spans of a process's own life. They form one trace, under its start, apart from the marks. */
 final class ProcessSpans {
     private static final int CONTRACT = 2;
     // A list that was cut short loses "receipts" first, which the verifier notices.
     private static final List<String> LACKS = List.of("drops", "routing", "timers", "receipts");
+    private static final long QUIET_NANOS = 500_000_000;
+    /** Keeps the marks of days in a few traces, none of them endless. */
+    private static final int MOST_IN_TRACE = 1000;
 
     private final Journal journal;
     private final String service;
     private Span start;
+    private Span firstMark;
+    private long marks;
+    private boolean stopped;
 
     ProcessSpans(Journal journal, String topologyName) {
         this.journal = journal;
@@ -34,8 +40,21 @@ final class ProcessSpans {
         journal.flush();
     }
 
+    /** Lets a live verifier tell a quiet process from one whose spans are late. */
+    synchronized void markIfQuiet(long now) {
+        if (stopped || now - journal.latest() < QUIET_NANOS) {
+            return;
+        }
+        boolean first = marks++ % MOST_IN_TRACE == 0;
+        Span mark = journal.add(service, new SpanFields().of("mark", "mark"), first ? null : firstMark, false);
+        if (first) {
+            firstMark = mark;
+        }
+    }
+
     /** The cause may be null. */
-    void stop(String reason, String cause, List<String> peers) {
+    synchronized void stop(String reason, String cause, List<String> peers) {
+        stopped = true;
         add(new SpanFields().of("stop", "stop " + reason).text("tuple.reason", reason).text("tuple.cause", cause)
                 .texts("tuple.peers", peers));
     }

@@ -81,10 +81,15 @@ final class Worker {
             stop();
             return;
         }
-        chores.scheduleWithFixedDelay(journal::flush, FLUSH_MILLIS, FLUSH_MILLIS, TimeUnit.MILLISECONDS);
+        chores.scheduleWithFixedDelay(this::keepUp, FLUSH_MILLIS, FLUSH_MILLIS, TimeUnit.MILLISECONDS);
         if (settings.reaping()) {
             chores.scheduleWithFixedDelay(() -> reaper.sweep(spans::reap), 0, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
         }
+    }
+
+    private void keepUp() {
+        spans.markIfQuiet(Clock.now());
+        journal.flush();
     }
 
     static Worker of(WorkerTopologyContext context) {
