@@ -30,6 +30,9 @@ func holdsContract(head []byte) bool {
 // bareProto reads one TracesData, a ResourceSpans at a time, so that it may be of any size.
 func (r *reader) bareProto(in *window) error {
 	for {
+		if err := r.pause(in); err != nil {
+			return err
+		}
 		prefix := in.peek(1 + binary.MaxVarintLen64)
 		if len(prefix) == 0 {
 			return nil

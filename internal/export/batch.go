@@ -1,12 +1,9 @@
 package export
 
-import (
-	"io"
-	"slices"
-)
+import "io"
 
 // Batch gathers some spans, apart from all others. Several batches may be filled
-// at once, but they are committed one at a time and in the order of the files.
+// at once, but they are committed one at a time.
 type Batch interface {
 	Add(*Span)
 	// Commit makes the spans count, and Discard forgets them. Either empties the Batch.
@@ -21,24 +18,22 @@ type Sink interface {
 	Varies(key []byte) bool
 }
 
-// looseSpans is the size of a batch of the spans that no job took.
-const looseSpans = 1024
-
 // ReadBatches is a Read on every core, for which a blank file is no error. Now and
 // then it gives progress, if that is not nil, the number of bytes read so far.
+//
+// The journals of a folder are read side by side, as are those that paths name. First
+// each commits one record. From then on, the one whose last batch ended earliest goes
+// next. Other files are read in sequence. The batches and their order depend only on the input.
 func ReadBatches(paths []string, stdin io.Reader, sink Sink, progress func(read int64)) (*Input, error) {
-	r := &reader{input: &Input{}, progress: progress, crew: newCrew(sink), loose: sink.NewBatch()}
-	r.layouts.varies = sink.Varies
-	count := 0
-	r.visit = func(span *Span) {
-		r.loose.Add(span)
-		if count++; count%looseSpans == 0 {
-			r.loose.Commit()
+	files, err := listFiles(paths, stdin)
+	if err != nil {
+		return &Input{}, err
+	}
+	crew := newCrew(sink, progress)
+	for _, lanes := range inLanes(files) {
+		if err := crew.run(lanes); err != nil {
+			return &Input{}, err
 		}
 	}
-	defer r.loose.Commit()
-	notes, err := r.paths(paths, stdin)
-	in := r.input
-	in.Notes, in.Blanks = notes, slices.DeleteFunc(in.Blanks, func(b Blank) bool { return !in.matters(b) })
-	return in, err
+	return inputOf(files), nil
 }

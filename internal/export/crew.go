@@ -1,147 +1,222 @@
 package export
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 const (
 	// maxWorkers is more than can be kept busy, since they read and commit in turn.
 	maxWorkers = 8
-	// jobsPerWorker bounds how far a worker runs ahead of one that has fallen behind.
+	// jobsPerWorker bounds how far decoding runs ahead of committing.
 	jobsPerWorker = 4
+	// Of more than fewLanes, each is closed after its first batch until its time comes.
+	fewLanes = 16
+	// maxLanes bounds the open files. A further lane waits until one has ended.
+	maxLanes = 512
 )
 
-// job is some whole records, and all that it takes to read them.
+// job is a batch, and the memory that it takes to fill it.
 type job struct {
 	scratch
-	lines lineScanner
-	batch Batch
-	// data lies in buffer.
-	data, buffer []byte
-	// frames unpacks records into frame, and unpacked counts their bytes.
-	frames   *zstd.Decoder
-	frame    []byte
-	unpacked int64
-	// open holds until the job is committed or discarded. The crew's mu guards all three.
-	open, done, ok bool
+	batch  Batch
+	buffer []byte
+	jobState
+	// The crew's mu guards these.
+	done, failed bool
 }
 
-// crew reads on several cores. Each worker fetches its own bytes into its own jobs,
-// so they stay in its cache. Whoever finishes the oldest job commits it, so nobody
-// waits for a turn.
-type crew struct {
-	sink Sink
-	// jobs has those of each worker.
-	jobs [][]*job
+type jobState struct {
+	// data is whole records within buffer, for scan to decode. Without them the lane has filled the batch.
+	data []byte
+	scan func(*reader, []byte) bool
+	// bytesRead counts what the lane read from its files, and unpacked what scan unpacked.
+	bytesRead, unpacked int64
+	// holds asks that the lane wait until this job is committed or discarded.
+	holds bool
+	// last says that the lane has ended, with err.
+	last bool
+	err  error
+}
 
-	// fetching is taken before mu.
-	fetching  sync.Mutex
-	exhausted bool
+// crew reads lanes on several cores. It guesses which jobs to decode ahead, but what
+// it commits next depends only on what it has committed. Whichever worker is free commits.
+type crew struct {
+	sink      Sink
+	progress  func(int64)
+	bytesRead int64
+	workers   int
 
 	mu      sync.Mutex
 	changed sync.Cond
-	// open has the jobs that are not committed, oldest first.
-	open       []*job
+	// lanes has those that are not wholly committed, in the order in which they begin.
+	lanes []*lane
+	// These are stacks, so that few are used, and a worker mostly gets what is in its cache.
+	idle       []*job
+	idleTools  []*tools
+	open       int
 	committing bool
-	// failed is set when the oldest job has failed. No later one is committed.
-	failed   bool
-	unpacked int64
+	err        error
 }
 
-func newCrew(sink Sink) *crew {
-	c := &crew{sink: sink, jobs: make([][]*job, min(runtime.GOMAXPROCS(0), maxWorkers))}
+func newCrew(sink Sink, progress func(int64)) *crew {
+	c := &crew{sink: sink, progress: progress, workers: min(runtime.GOMAXPROCS(0), maxWorkers)}
 	c.changed.L = &c.mu
 	return c
 }
 
-// run does jobs until fetch has no data for one, or scan fails. It returns the bytes of
-// the jobs that were not committed, and how many bytes the others unpacked.
-func (c *crew) run(fetch, scan func(*job) bool) (unread []byte, unpacked int64) {
-	c.exhausted, c.failed, c.unpacked = false, false, 0
-	// The first job tells whether helpers are worth starting.
-	if c.doJob(0, fetch, scan) {
-		work := func(worker int) {
-			for c.doJob(worker, fetch, scan) {
+// run reads lanes to their ends, or to the first error in the order of commits.
+func (c *crew) run(lanes []*lane) error {
+	defer func() {
+		for _, l := range lanes {
+			l.close()
+		}
+	}()
+	c.mu.Lock()
+	c.lanes = slices.Clone(lanes)
+	for _, l := range lanes {
+		if c.err == nil {
+			c.decode(l)
+			c.commit(l)
+		}
+		if len(lanes) > fewLanes {
+			l.close()
+		}
+	}
+	slices.SortStableFunc(c.lanes, func(a, b *lane) int { return cmp.Compare(a.clock, b.clock) })
+	c.mu.Unlock()
+	var helpers sync.WaitGroup
+	for range c.workers - 1 {
+		helpers.Go(c.work)
+	}
+	c.work()
+	helpers.Wait()
+	return c.err
+}
+
+// work holds mu, which decode and commit let go of while they take time.
+func (c *crew) work() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(c.lanes) > 0 && c.err == nil {
+		lanes := c.lanes[:min(len(c.lanes), maxLanes)]
+		due := slices.MinFunc(lanes, func(a, b *lane) int { return cmp.Compare(a.clock, b.clock) })
+		switch {
+		case len(due.open) == 0:
+			c.decode(due)
+		case due.open[0].done && !due.open[0].failed && !c.committing:
+			c.commit(due)
+		case due.open[0].failed && !slices.ContainsFunc(due.open, func(j *job) bool { return !j.done }):
+			c.discard(due)
+		default:
+			if next := likeliest(lanes); next != nil && !next.busy && !next.held && c.open < jobsPerWorker*c.workers {
+				c.decode(next)
+			} else {
+				c.changed.Wait()
 			}
 		}
-		var helpers sync.WaitGroup
-		for worker := 1; worker < len(c.jobs); worker++ {
-			helpers.Go(func() { work(worker) })
-		}
-		work(0)
-		helpers.Wait()
 	}
-	for _, j := range c.open {
+}
+
+// likeliest returns the lane that will first need another job, if any will.
+func likeliest(lanes []*lane) (first *lane) {
+	var earliest int64
+	for _, l := range lanes {
+		if n := len(l.open); n > 0 && !l.busy && l.open[n-1].last {
+			continue
+		}
+		if turn := l.turn(); first == nil || turn < earliest {
+			first, earliest = l, turn
+		}
+	}
+	return first
+}
+
+// decode adds a job to a lane, and does it.
+func (c *crew) decode(l *lane) {
+	j, t := pop(&c.idle), pop(&c.idleTools)
+	if j.batch == nil {
+		j.batch = c.sink.NewBatch()
+		j.visit, j.layouts.varies = j.batch.Add, c.sink.Varies
+	}
+	l.open, l.busy, c.open = append(l.open, j), true, c.open+1
+	reopens, clock := l.closed && l.resume == nil, l.clock
+	c.mu.Unlock()
+	if l.fill(j, t); reopens && !j.last && j.latest == clock { // that batch is committed
 		j.batch.Discard()
-		j.open, unread = false, append(unread, j.data...)
-	}
-	c.open = c.open[:0]
-	return unread, c.unpacked
-}
-
-// doJob reports whether there may be another.
-func (c *crew) doJob(worker int, fetch, scan func(*job) bool) bool {
-	j := c.idleJob(worker)
-	if j == nil || !c.begin(j, fetch) {
-		return false
-	}
-	j.overflowed, j.unpacked = false, 0
-	// The general reader counts the records without a span.
-	before := j.visited
-	ok := scan(j) && j.visited > before
-	c.end(j, ok)
-	return ok
-}
-
-// idleJob returns nil once a job has failed.
-func (c *crew) idleJob(worker int) *job {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for own := c.jobs[worker]; !c.failed; c.changed.Wait() {
-		if i := slices.IndexFunc(own, func(j *job) bool { return !j.open }); i >= 0 {
-			return own[i]
-		}
-		if len(own) < jobsPerWorker {
-			j := &job{batch: c.sink.NewBatch()}
-			j.visit, j.layouts.varies, c.jobs[worker] = j.batch.Add, c.sink.Varies, append(own, j)
-			return j
-		}
-	}
-	return nil
-}
-
-func (c *crew) begin(j *job, fetch func(*job) bool) bool {
-	c.fetching.Lock()
-	defer c.fetching.Unlock()
-	if c.exhausted = c.exhausted || !fetch(j); c.exhausted {
-		return false
+		j.empty()
+		l.fill(j, t)
 	}
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	j.open, j.done, c.open = true, false, append(c.open, j)
-	return true
-}
-
-func (c *crew) end(j *job, ok bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if j.done, j.ok = true, ok; c.committing {
-		return
-	}
-	c.committing = true
-	for len(c.open) > 0 && c.open[0].done && c.open[0].ok {
-		oldest := c.open[0]
+	l.busy, l.held = false, l.held || j.holds
+	c.changed.Broadcast()
+	if j.scan != nil {
 		c.mu.Unlock()
-		oldest.batch.Commit()
+		// The lane's reader counts the records without a span.
+		r := reader{scratch: &j.scratch, tools: t, file: fileState{hasTraces: true}}
+		ok := j.scan(&r, j.data) && j.visited > 0
+		j.unpacked = r.file.unpacked
 		c.mu.Lock()
-		c.unpacked += oldest.unpacked
-		oldest.open, c.open = false, slices.Delete(c.open, 0, 1)
+		j.failed, l.held = !ok, l.held || !ok
 		c.changed.Broadcast()
 	}
-	c.committing, c.failed = false, len(c.open) > 0 && c.open[0].done
+	j.done, c.idleTools = true, append(c.idleTools, t)
+}
+
+func (c *crew) commit(l *lane) {
+	j := l.open[0]
+	c.committing = true
+	c.mu.Unlock()
+	if j.visited > 0 {
+		j.batch.Commit()
+	}
+	if c.bytesRead += j.bytesRead; c.progress != nil {
+		c.progress(c.bytesRead)
+	}
+	c.mu.Lock()
+	if j.latest > 0 {
+		l.clock, l.pace = j.latest, max(0, j.latest-cmp.Or(l.clock, j.latest))
+	}
+	if c.committing, c.err, l.unpacked = false, j.err, l.unpacked+j.unpacked; j.last {
+		c.lanes = slices.DeleteFunc(c.lanes, func(other *lane) bool { return other == l })
+		l.close()
+	}
+	c.release(l, 1)
+}
+
+// discard gives the bytes of a job that failed, and of all after it, back to the lane's reader.
+func (c *crew) discard(l *lane) {
+	l.refused = len(l.open[0].data)
+	for _, j := range l.open {
+		j.batch.Discard()
+		l.unread, c.bytesRead = append(l.unread, j.data...), c.bytesRead+j.bytesRead
+	}
+	c.release(l, len(l.open))
+}
+
+// pop takes the top of a stack, or a new one if it is empty.
+func pop[T any](stack *[]*T) (top *T) {
+	last := len(*stack) - 1
+	if last < 0 {
+		return new(T)
+	}
+	top, *stack = (*stack)[last], (*stack)[:last]
+	return top
+}
+
+// release takes back a lane's oldest n jobs.
+func (c *crew) release(l *lane, n int) {
+	for _, j := range l.open[:n] {
+		if j.empty(); len(j.buffer) > wholeDocument {
+			j.buffer = nil // or in time every job would hold the largest record
+		}
+		j.done, j.failed, c.idle, c.open = false, false, append(c.idle, j), c.open-1
+	}
+	l.open = slices.Delete(l.open, 0, n)
+	l.held = l.held && len(l.open) > 0
 	c.changed.Broadcast()
 }
+
+func (j *job) empty() { j.jobState, j.visited, j.latest, j.overflowed = jobState{}, 0, 0, false }

@@ -9,14 +9,15 @@ import (
 // Decoder reads records that are held in memory. It is for one goroutine at a time.
 // Several may share a Sink whose batches can be made and committed at once.
 type Decoder struct {
-	reader reader
+	reader *reader
 	batch  Batch
 }
 
 // NewDecoder returns a Decoder with a batch of its own. It needs no closing.
 func NewDecoder(sink Sink) *Decoder {
-	d := &Decoder{batch: sink.NewBatch()}
-	d.reader.visit, d.reader.layouts.varies = d.batch.Add, sink.Varies
+	batch := sink.NewBatch()
+	d := &Decoder{newReader(batch.Add), batch}
+	d.reader.layouts.varies = sink.Varies
 	return d
 }
 
@@ -24,7 +25,7 @@ func NewDecoder(sink Sink) *Decoder {
 // record is protobuf or JSON, and may be compressed as a journal's frame is. Decode
 // returns the latest end of a span, or 0 if there is none, and does not keep the record.
 func (d *Decoder) Decode(record []byte) (latest int64, err error) {
-	r := &d.reader
+	r := d.reader
 	r.file, r.latest, r.overflowed = fileState{}, 0, false
 	if hasPrefix(record, zstdMagic) {
 		record, err = r.unpackFrame(record)

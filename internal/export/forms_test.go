@@ -127,7 +127,7 @@ func TestALongDocumentIsReadInPieces(t *testing.T) {
 		n := 2 * wholeDocument / len(c.element)
 		start := c.opening + strings.Repeat(c.element+",\n", n)
 		spans := 0
-		r := &reader{scratch: scratch{visit: func(*Span) { spans++ }}}
+		r := newReader(func(*Span) { spans++ })
 		if _, err := r.paths([]string{"-"}, strings.NewReader(start+c.element+c.closing+emitOTLP)); err != nil || spans != n+2 {
 			t.Errorf("%s: %d spans of %d, error %v", c.opening, spans, n+2, err)
 		}

@@ -15,54 +15,68 @@ type quickForm struct {
 	// cut returns the size of a job's worth of the next records, or 0 if the very next is none for a job.
 	cut func(*reader, *window) int
 	// scan reads such records, and reports whether it could.
-	scan func(*job) bool
+	scan func(*reader, []byte) bool
 }
 
 var (
-	quickJournal = quickForm{(*reader).cutFrames, (*job).scanFrames}
-	quickLines   = quickForm{(*reader).cutLines, (*job).scanLines}
+	quickJournal = quickForm{(*reader).cutFrames, (*reader).scanFrames}
+	quickLines   = quickForm{(*reader).cutLines, (*reader).scanLines}
 )
 
-// hurry has the crew read as far as it can. What a job cannot read goes back into
-// the window, so the general reader alone says what is torn or damaged.
-func (r *reader) hurry(in *window, form quickForm) {
-	// What the window has read ahead is copied for each job, so it must be little.
-	if r.crew == nil || in.offset < r.file.unhurriedUntil || len(in.ahead) > 8*jobSize {
-		return
+// hurry comes before a record, and hands over as many as it can for the crew to decode. What
+// a job cannot read goes back into the window, so this reader alone says what is torn or damaged.
+func (r *reader) hurry(in *window, form quickForm) error {
+	l := r.lane
+	// Until a file has shown traces, a record may be of another signal.
+	if err := r.pause(in); err != nil || l == nil || !l.begun || !r.file.hasTraces {
+		return err
 	}
-	r.loose.Commit()
-	start, own := in.offset, in.buffer
-	unread, unpacked := r.crew.run(func(j *job) bool {
-		in.moveTo(j.buffer)
+	start := in.offset
+	for l.unread == nil && in.offset >= r.file.unhurriedUntil {
 		size := form.cut(r, in)
-		j.data, j.buffer = in.ahead[:size], in.buffer
-		in.skip(size)
-		return size > 0
-	}, form.scan)
-	in.moveTo(own)
-	// Where many documents share one endless line, it is then not searched for each.
-	r.file.unhurriedUntil = in.offset + int64(len(in.ahead))/2
-	if r.file.unpacked += unpacked; len(unread) > 0 {
-		r.file.unhurriedUntil = in.offset
-		in.unread(unread)
+		if size == 0 {
+			break
+		}
+		// A job that may be discarded must not hold other spans.
+		if r.visited == 0 {
+			l.job.data, l.job.scan = in.ahead[:size], form.scan
+			in.skip(size)
+		}
+		if err := l.handOver(in); err != nil {
+			return err
+		}
+	}
+	if in.offset > start && l.unread == nil {
+		l.job.holds = true
+		if err := l.handOver(in); err != nil {
+			return err
+		}
+	}
+	if l.unread != nil {
+		in.unread(l.unread)
+		l.unread, r.file.unhurriedUntil = nil, in.offset+int64(l.refused)
 	}
 	if in.offset > start {
-		r.file.hasTraces, r.file.empties = true, 0
+		r.file.unpacked, r.file.empties, l.unpacked = r.file.unpacked+l.unpacked, 0, 0
 	}
+	return nil
 }
 
 // cutFrames takes a journal's records while they are protobuf, or may unpack to it.
 func (r *reader) cutFrames(in *window) (size int) {
 	// Within a layer, only the general reader can tell how far the file has expanded.
 	outermost := in == &r.windows[0]
-	for size < jobSize {
-		prefix := in.peekSparingly(size + lengthSize + 1)[size:]
+	for in.peek(jobSize); size < jobSize; {
+		prefix := in.peek(size + lengthSize + 1)[size:]
 		if len(prefix) <= lengthSize || prefix[lengthSize] != resourceSpansTag && (prefix[lengthSize] != zstdMagic[0] || !outermost) {
 			break
 		}
 		length := binary.BigEndian.Uint32(prefix)
 		end := size + lengthSize + int(length)
-		if length == 0 || length > wholeDocument || len(in.peekSparingly(end)) < end || !mayFollowFrame(in.peekSparingly(end + lengthSize + 1)[end:]) {
+		if length == 0 || length > wholeDocument {
+			break
+		}
+		if ahead := in.peek(end + lengthSize + 1); len(ahead) < end || !mayFollowFrame(ahead[end:]) {
 			break
 		}
 		size = end
@@ -70,45 +84,46 @@ func (r *reader) cutFrames(in *window) (size int) {
 	return size
 }
 
-func (j *job) scanFrames() bool {
-	for rest := j.data; len(rest) > 0; {
-		end := lengthSize + int(binary.BigEndian.Uint32(rest))
-		if !j.scanFrame(rest[lengthSize:end]) {
+func (r *reader) scanFrames(data []byte) bool {
+	for len(data) > 0 {
+		end := lengthSize + int(binary.BigEndian.Uint32(data))
+		if !r.scanFrame(data[lengthSize:end]) {
 			return false
 		}
-		rest = rest[end:]
+		data = data[end:]
 	}
 	return true
 }
 
 // scanFrame refuses a frame that could bring the file nearer to its limit of expansion.
-func (j *job) scanFrame(record []byte) bool {
+func (r *reader) scanFrame(record []byte) bool {
 	if !hasPrefix(record, zstdMagic) {
-		return j.protoTraces(record) == nil
+		return r.protoTraces(record) == nil
 	}
 	var err error
-	if j.frames == nil {
-		if j.frames, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(wholeDocument)); err != nil {
+	if r.smallFrames == nil {
+		if r.smallFrames, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(wholeDocument)); err != nil {
 			return false
 		}
 	}
-	j.frame, err = j.frames.DecodeAll(record, j.frame[:0])
-	before := j.visited
-	if err != nil || len(j.frame) > maxExpansion*len(record) || j.unpacked > 2*wholeDocument || j.protoTraces(j.frame) != nil {
+	r.frame, err = r.smallFrames.DecodeAll(record, r.frame[:0])
+	before := r.visited
+	if err != nil || len(r.frame) > maxExpansion*len(record) || r.file.unpacked > 2*wholeDocument || r.protoTraces(r.frame) != nil {
 		return false
 	}
-	j.unpacked += charge(len(j.frame), j.visited-before)
+	r.file.unpacked += charge(len(r.frame), r.visited-before)
 	return true
 }
 
 // cutLines guesses that a line of OTLP JSON is a document. If it is not, its job fails.
-func (*reader) cutLines(in *window) (size int) {
+func (r *reader) cutLines(in *window) (size int) {
 	const opening = `{"resourceSpans"`
-	if string(in.peekSparingly(len(opening))) != opening {
+	if string(in.peek(len(opening))) != opening {
 		return 0
 	}
-	for searched := 0; size < jobSize && searched < wholeDocument-headSize; {
-		fresh := in.peekSparingly(searched + headSize)[searched:]
+	searched := 0
+	for size < jobSize && searched < wholeDocument-headSize {
+		fresh := in.peek(searched + headSize)[searched:]
 		if len(fresh) == 0 {
 			break
 		}
@@ -117,7 +132,10 @@ func (*reader) cutLines(in *window) (size int) {
 		}
 		searched += len(fresh)
 	}
+	if size == 0 { // where many documents share one endless line, it is not searched for each
+		r.file.unhurriedUntil = in.offset + int64(searched)
+	}
 	return size
 }
 
-func (j *job) scanLines() bool { return j.lines.scan(&j.scratch, j.data) }
+func (r *reader) scanLines(data []byte) bool { return r.lines.scan(r.scratch, data) }

@@ -17,9 +17,8 @@ const lengthSize = 4
 // Collector's file exporter write them.
 func (r *reader) journal(in *window) error {
 	for {
-		// Until then a record may be of another signal.
-		if r.file.hasTraces {
-			r.hurry(in, quickJournal)
+		if err := r.hurry(in, quickJournal); err != nil {
+			return err
 		}
 		prefix := in.peek(lengthSize)
 		if len(prefix) == 0 {

@@ -18,8 +18,8 @@ var longList = regexp.MustCompile(`^\{\s*("(?:result|trace)"\s*:\s*\{\s*)?"(?:re
 // jsonStream reads JSON values that follow one another, whatever the line breaks within and between them.
 func (r *reader) jsonStream(in *window) error {
 	for skipBlank(in) {
-		if r.hurry(in, quickLines); !skipBlank(in) {
-			break
+		if err := r.hurry(in, quickLines); err != nil || !skipBlank(in) {
+			return err
 		}
 		if r.skipTornLine(in) {
 			continue
@@ -61,7 +61,7 @@ func (r *reader) jsonValue(in *window, depth int) error {
 			return damage{in.offset, err}
 		}
 		in.skip(1)
-		return elements(in, func() error { return r.jsonValue(in, depth+1) })
+		return r.elements(in, func() error { return r.jsonValue(in, depth+1) })
 	}
 	object, err := peekObject(in, 0, wholeDocument)
 	if errors.Is(err, errTooLong) {
@@ -101,7 +101,7 @@ func (r *reader) parse(document []byte) error {
 }
 
 // elements reads the rest of an array.
-func elements(in *window, read func() error) error {
+func (r *reader) elements(in *window, read func() error) error {
 	for first := true; skipBlank(in); first = false {
 		if in.ahead[0] == ']' {
 			in.skip(1)
@@ -114,6 +114,9 @@ func elements(in *window, read func() error) error {
 			if in.skip(1); !skipBlank(in) {
 				break
 			}
+		}
+		if err := r.pause(in); err != nil {
+			return err
 		}
 		if err := read(); err != nil {
 			return err
@@ -131,7 +134,7 @@ func (r *reader) longDocument(in *window, n int, wrapped bool) error {
 	}
 	in.skip(n)
 	var document []byte
-	err := elements(in, func() error {
+	err := r.elements(in, func() error {
 		element, err := peekObject(in, 0, maxRecord)
 		if err != nil {
 			return err

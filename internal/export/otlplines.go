@@ -276,7 +276,7 @@ func (l *lineScanner) valueOfKind(kind []byte, depth int) Value {
 // scalar leaves the kinds that the contract has no use for to jsonDecoder.
 func (l *lineScanner) scalar(kind Kind) Value {
 	if l.general == nil {
-		l.general = &reader{}
+		l.general = newReader(nil)
 	}
 	d := jsonDecoder{reader: l.general}
 	value := d.scalar(kind, l.parse(l.skip(0)))

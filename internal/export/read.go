@@ -3,11 +3,9 @@ package export
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/valyala/fastjson"
@@ -19,14 +17,14 @@ import (
 // search through, or "-" for stdin. The notes tell of what was skipped but may
 // have held spans.
 func Read(paths []string, stdin io.Reader, visit func(*Span)) (notes []string, err error) {
-	r := &reader{scratch: scratch{visit: visit}}
-	return r.paths(paths, stdin)
+	return newReader(visit).paths(paths, stdin)
 }
 
 // ReadDetailed is a slower Read that also fills in each span's Detail. It stops
 // at visit's first error, and returns that.
 func ReadDetailed(paths []string, stdin io.Reader, visit func(*Span) error) (notes []string, err error) {
-	r := &reader{scratch: scratch{detailed: true}}
+	r := newReader(nil)
+	r.detailed = true
 	r.visit = func(span *Span) {
 		if r.halt == nil {
 			r.halt = visit(span)
@@ -36,27 +34,30 @@ func ReadDetailed(paths []string, stdin io.Reader, visit func(*Span) error) (not
 }
 
 type reader struct {
-	scratch
+	*scratch
+	*tools
 	// windows has the file's bytes, and then what each layer unpacks them to.
 	windows [1 + maxLayers]window
+	halt    error
+	file    fileState
+	// lane, if set, takes spans and records in jobs, and blank files in place of an error.
+	lane      *lane
+	bytesRead int64
+}
+
+// tools are the large things that a record needs only while it is decoded.
+type tools struct {
 	parser  fastjson.Parser
 	decoder jsonDecoder
-	// frames unpacks the records that are compressed one by one, into frame.
-	frames *zstd.Decoder
-	frame  []byte
-	notes  []string
-	halt   error
-	file   fileState
-	// input, if set, lists the files, and takes the blank ones in place of an error.
-	input *Input
-	// searching is set within a folder, where a file need not be a trace.
-	searching bool
-	// progress, if set, hears of bytesRead.
-	progress  func(int64)
-	bytesRead int64
-	// crew, if set, reads the records that it can, and loose takes the spans of the others.
-	crew  *crew
-	loose Batch
+	lines   lineScanner
+	// frames unpacks the records that are compressed one by one, into frame. For
+	// jobs smallFrames does, so that several workers never hold a huge one each.
+	frames, smallFrames *zstd.Decoder
+	frame               []byte
+}
+
+func newReader(visit func(*Span)) *reader {
+	return &reader{scratch: &scratch{visit: visit}, tools: &tools{}}
 }
 
 // fileState is what the reader knows of the current file.
@@ -68,71 +69,62 @@ type fileState struct {
 	empties   int
 	visitedAt int64
 	// tears are the records that a writer left unfinished, and then went on after.
-	tears  []int64
-	layers [1 + maxLayers]zeros
-	// unhurriedUntil is the offset up to which the general reader goes on alone.
+	tears    []int64
+	tornRuns []string
+	layers   [1 + maxLayers]zeros
+	// unhurriedUntil is the offset up to which no record is cut for a job.
 	unhurriedUntil int64
 	// otherSignal and passedOver name documents among the file's JSON that hold no spans.
 	otherSignal, passedOver unreadForm
 }
 
 func (r *reader) paths(paths []string, stdin io.Reader) (notes []string, err error) {
-	for _, path := range paths {
-		if path == "-" {
-			err = named("standard input", r.stream("standard input", stdin, false))
-		} else if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
-			err = r.folder(path)
-		} else {
-			err = named(path, r.open(path))
-		}
-		if err = cmp.Or(r.halt, err); err != nil {
-			return nil, err
+	files, err := listFiles(paths, stdin)
+	if err == nil {
+		err = r.files(files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return inputOf(files).Notes, nil
+}
+
+func (r *reader) files(files []*file) error {
+	for _, f := range files {
+		f.Input = Input{}
+		switch err := r.open(f); {
+		case r.halt != nil:
+			return r.halt
+		case f.searched && is[unreadForm](err):
+			f.note("passed over: %v", err)
+		case f.searched && (errors.Is(err, errEmpty) || errors.Is(err, errNotTraces) || errors.Is(err, fs.ErrNotExist)):
+		case err != nil:
+			return named(f.path, err)
 		}
 	}
-	return r.notes, nil
+	return nil
 }
 
-func (r *reader) folder(root string) error {
-	r.searching = true
-	defer func() { r.searching = false }()
-	// The final separator makes WalkDir enter a root that is a symbolic link.
-	return filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return named(path, err)
-		}
-		// Opening a pipe would block, and a file may be renamed under a live run.
-		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-			return nil
-		}
-		err = r.open(path)
-		switch {
-		case errors.Is(err, errEmpty), errors.Is(err, errNotTraces), errors.Is(err, fs.ErrNotExist):
-			return nil
-		case is[unreadForm](err):
-			r.notes = append(r.notes, fmt.Sprintf("%s: passed over: %v", path, err))
-			return nil
-		}
-		return named(path, err)
-	})
-}
-
-func (r *reader) open(path string) error {
-	file, err := os.Open(path)
+func (r *reader) open(f *file) error {
+	if f.stdin != nil {
+		return r.stream(f, f.stdin, false)
+	}
+	source, err := os.Open(f.path)
 	if err != nil {
 		return err
 	}
-	info, err := file.Stat()
+	info, err := source.Stat()
 	if err == nil {
-		err = r.stream(path, file, info.Mode().IsRegular())
+		err = r.stream(f, source, info.Mode().IsRegular())
 	}
-	return errors.Join(err, file.Close())
+	return errors.Join(err, source.Close())
 }
 
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
-func (r *reader) stream(name string, source io.Reader, ends bool) error {
+func (r *reader) stream(f *file, source io.Reader, ends bool) error {
 	r.file = fileState{ends: ends}
 	err := r.unwrap(0, readerFunc(func(p []byte) (int, error) {
 		if r.halt != nil {
@@ -140,32 +132,32 @@ func (r *reader) stream(name string, source io.Reader, ends bool) error {
 		}
 		n, err := source.Read(p)
 		r.file.size += int64(n)
-		if r.bytesRead += int64(n); r.progress != nil {
-			r.progress(r.bytesRead)
-		}
+		r.bytesRead += int64(n)
 		return n, err
 	}))
-	problem := r.file.blankness(name, err)
+	problem := r.file.blankness(f.path, err)
+	f.TornRuns = r.file.tornRuns
 	if tears := r.file.tears; len(tears) > 0 {
-		r.notes = append(r.notes, fmt.Sprintf("%s: skipped %s that a writer went on after, at byte offset %s", name, plain.Count(len(tears), "torn record"), plain.List(tears)))
+		f.note("skipped %s that a writer went on after, at byte offset %s", plain.Count(len(tears), "torn record"), plain.List(tears))
 	}
 	if is[torn](err) {
-		r.notes, err = append(r.notes, named(name, err).Error()), nil
+		f.note("%v", err)
+		err = nil
 	}
 	if other := cmp.Or(r.file.passedOver, r.file.otherSignal); err == nil && other != "" && !r.file.hasTraces {
 		return other
 	}
 	if r.file.passedOver != "" {
-		r.notes = append(r.notes, fmt.Sprintf("%s: passed over a record: %v", name, r.file.passedOver))
+		f.note("passed over a record: %v", r.file.passedOver)
 	}
-	if r.input == nil {
+	if r.lane == nil {
 		return err
 	}
 	if r.file.hasTraces {
-		r.input.Files = append(r.input.Files, name)
+		f.Files = []string{f.path}
 	}
 	if problem != "" {
-		r.input.Blanks = append(r.input.Blanks, Blank{name, problem, !r.searching || r.file.hasTraces || is[damage](err)})
+		f.Blanks = []Blank{{f.path, problem, !f.searched || r.file.hasTraces || is[damage](err)}}
 		return nil
 	}
 	return err

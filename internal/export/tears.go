@@ -115,9 +115,7 @@ func (r *reader) skipTear(in *window, size int, isTorn bool) bool {
 
 // noteRunsIn keeps a run that lay wholly in a torn record from vanishing.
 func (r *reader) noteRunsIn(record []byte) {
-	if r.input != nil {
-		for _, found := range runInTear.FindAllSubmatch(record, -1) {
-			r.input.TornRuns = append(r.input.TornRuns, string(slices.Concat(found[1:]...)))
-		}
+	for _, found := range runInTear.FindAllSubmatch(record, -1) {
+		r.file.tornRuns = append(r.file.tornRuns, string(slices.Concat(found[1:]...)))
 	}
 }

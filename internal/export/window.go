@@ -3,7 +3,6 @@ package export
 import (
 	"bytes"
 	"io"
-	"math"
 )
 
 // window is a buffered reader whose buffer grows to hold a whole record. It grows
@@ -23,16 +22,10 @@ func (w *window) reset(source io.Reader) {
 	*w = window{source: source, buffer: w.buffer}
 }
 
-// peek returns the next n bytes, or fewer if the source ends. They stay valid until it reads again.
+// peek returns the next n bytes, or fewer if the source ends. They stay valid until it reads
+// again. It reads little more than it returns, so that unread has little to copy.
 func (w *window) peek(n int) []byte {
-	for len(w.ahead) < n && w.more() {
-	}
-	return w.ahead[:min(n, len(w.ahead))]
-}
-
-// peekSparingly is a peek that reads little more than it returns, so that moveTo has little to copy.
-func (w *window) peekSparingly(n int) []byte {
-	for len(w.ahead) < n && w.moreUpTo(max(n+lengthSize+1, jobSize)) {
+	for len(w.ahead) < n && w.moreUpTo(max(n, headSize)) {
 	}
 	return w.ahead[:min(n, len(w.ahead))]
 }
@@ -42,15 +35,8 @@ func (w *window) skip(n int) {
 	w.offset += int64(n)
 }
 
-// moveTo goes on in another buffer, and leaves what was skipped where it is.
-func (w *window) moveTo(buffer []byte) {
-	if len(buffer) < len(w.ahead) {
-		buffer = make([]byte, len(w.ahead)+headSize)
-	}
-	w.buffer, w.ahead = buffer, buffer[:copy(buffer, w.ahead)]
-}
-
-// unread puts back the last bytes that were skipped. A failure of the source is met again after them.
+// unread puts back the last bytes that were skipped, and all that is ahead, which frees
+// the buffer. A failure of the source is met again after them.
 func (w *window) unread(skipped []byte) {
 	rest, err := w.source, w.err
 	if err != nil {
@@ -61,7 +47,7 @@ func (w *window) unread(skipped []byte) {
 }
 
 // more lengthens ahead, and reports whether it could.
-func (w *window) more() bool { return w.moreUpTo(math.MaxInt) }
+func (w *window) more() bool { return w.moreUpTo(len(w.ahead) + headSize) }
 
 func (w *window) moreUpTo(limit int) bool {
 	have := len(w.ahead)
