@@ -38,6 +38,8 @@ type Config struct {
 	Out string
 	// StateFrom is the folder of an earlier run, whose keyed state this one goes on from.
 	StateFrom string
+	// StateAsIs accepts keyed state that lacks records which its source has passed, or that an earlier run left in doubt.
+	StateAsIs bool
 	// Key is a secret of at least 16 characters that all workers share. It encrypts
 	// and authenticates their gossip and their tuples. The default is the
 	// environment variable STORMPROOF_KEY.
@@ -82,7 +84,7 @@ func Start(ctx context.Context, plan *Plan, config Config) (*Worker, error) {
 	w, err := engine.Start(ctx, (*core.Plan)(plan), engine.Config{OTLP: endpoint, Settings: engine.Settings{
 		Name: config.Name, Bind: config.Bind, Advertise: config.Advertise, LinkPort: config.TuplePort, Join: config.Join,
 		Run: config.Run, Out: rundir.Dir(config.Out), StateFrom: rundir.Dir(config.StateFrom), MinWorkers: config.MinWorkers,
-		Key: key, Insecure: config.Insecure,
+		Key: key, Insecure: config.Insecure, StateAsIs: config.StateAsIs,
 		Storage: tracing.Storage{Compress: config.Compress, RotateBytes: config.RotateBytes},
 	}})
 	return (*Worker)(w), err

@@ -32,6 +32,7 @@ type command struct {
 	compress, rotate    string
 	keyFile, bug        string
 	stateFrom           string
+	stateAsIs           bool
 	drainTime           time.Duration
 	flux                fluxFlags
 }
@@ -46,6 +47,7 @@ func (p *program) newCommand(name, about string) *command {
 func (c *command) addCommonFlags() {
 	c.StringVar(&c.out, "out", "", "the `folder` for traces, logs and state (default runs/<run id>)")
 	c.StringVar(&c.stateFrom, "state-from", "", "go on from the keyed state in an earlier run's `folder`")
+	c.BoolVar(&c.stateAsIs, "state-as-is", false, "accept keyed state that lacks records, or that an earlier run left in doubt")
 	c.StringVar(&c.otlp, "otlp", "", "also send the spans to this Collector or Jaeger `URL` (http, https, grpc or grpcs)")
 	c.StringVar(&c.recorder, "recorder", engine.RecordJournal, "`how` spans are recorded: journal, sdk or none")
 	c.addStorageFlags()
@@ -103,7 +105,7 @@ func (c *command) parse(args []string) (string, error) {
 // fill gives settings what the common flags say.
 func (c *command) fill(settings *engine.Settings) (err error) {
 	settings.Out, settings.Recorder, settings.DrainTime = rundir.Dir(c.out), c.recorder, c.drainTime
-	settings.StateFrom = rundir.Dir(c.stateFrom)
+	settings.StateFrom, settings.StateAsIs = rundir.Dir(c.stateFrom), c.stateAsIs
 	settings.Storage, err = c.storage()
 	return err
 }

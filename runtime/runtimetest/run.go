@@ -102,7 +102,7 @@ func (r *run) configure(topology *runtime.Topology) (config supervisor.Config, e
 	}
 	config = supervisor.Config{Layout: r.layout, Workers: r.Workers, Duration: r.Duration, Rebalance: r.Rebalance, Quiet: true}
 	config.Out, config.RecordValues, config.Storage = r.Dir, true, tracing.Storage{Compress: r.Compress, RotateBytes: r.RotateBytes}
-	if config.StateFrom = rundir.Dir(r.StateFrom); r.Virtual {
+	if config.StateFrom, config.StateAsIs = rundir.Dir(r.StateFrom), r.StateAsIs; r.Virtual {
 		host.Config.Network, host.Config.Pace = &sockets.Memory{}, inBursts
 	} else {
 		host.Config.Network, config.Key = sockets.System{}, secret.Random()

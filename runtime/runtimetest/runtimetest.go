@@ -40,8 +40,9 @@ type Options struct {
 	// Out, if set, is a new folder that keeps the run and its report.html. Without it
 	// they are kept only if the test fails.
 	Out string
-	// StateFrom, Compress and RotateBytes are as in [runtime.Config].
+	// StateFrom, StateAsIs, Compress and RotateBytes are as in [runtime.Config].
 	StateFrom   string
+	StateAsIs   bool
 	Compress    string
 	RotateBytes int64
 

@@ -47,7 +47,9 @@ type Settings struct {
 	Run             string
 	Out             rundir.Dir
 	// StateFrom is the folder of an earlier run whose keyed state this one goes on from, or "".
-	StateFrom  rundir.Dir
+	StateFrom rundir.Dir
+	// StateAsIs accepts keyed state that lacks records, or that an earlier run left in doubt.
+	StateAsIs  bool
 	MinWorkers int
 	// DrainTime bounds a drain. 0 is a minute, or twice the timeout if that is more.
 	DrainTime time.Duration
