@@ -40,7 +40,12 @@ type tab struct {
 
 func open(t *testing.T, spans []*spantest.Span) *tab {
 	t.Helper()
-	address := writeReport(t, spans)
+	return visit(t, writeReport(t, spans))
+}
+
+// visit opens a page, which may request the others too.
+func visit(t *testing.T, address string, others ...string) *tab {
+	t.Helper()
 	b := &tab{t: t, ctx: startChromium(t)}
 	if err := chromedp.Listen(b.ctx, b.hear); err != nil {
 		t.Fatal(err)
@@ -48,6 +53,7 @@ func open(t *testing.T, spans []*spantest.Span) *tab {
 	t.Cleanup(func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
+		b.requests = slices.DeleteFunc(b.requests, func(url string) bool { return slices.Contains(others, url) })
 		// The page's own request shows that requests are heard.
 		if len(slices.Compact(b.requests)) != 1 || b.requests[0] != address {
 			t.Errorf("the page requested %q, want only itself", b.requests)

@@ -25,6 +25,7 @@ const (
 type pageData struct {
 	Result json.RawMessage `json:"result"`
 	Runs   []runData       `json:"runs"`
+	Live   any             `json:"live,omitempty"`
 }
 
 type runData struct {
@@ -36,11 +37,26 @@ type runData struct {
 // WritePage writes a page that needs no other file. It shows the JSON of result,
 // whose runs must be those given, in their order.
 func WritePage(w io.Writer, result any, runs []Run) error {
+	data, err := Data(result, runs, nil)
+	if err == nil {
+		_, err = writePage(w, data, "")
+	}
+	return err
+}
+
+// WriteLivePage writes a page that begins with some [Data], and fetches more from
+// page.json beside it. It returns the page's Content-Security-Policy.
+func WriteLivePage(w io.Writer, data []byte) (policy string, err error) {
+	return writePage(w, data, "; connect-src 'self'")
+}
+
+// Data returns what a page draws. live is nil for a page in a file.
+func Data(result any, runs []Run, live any) ([]byte, error) {
 	judged, err := json.Marshal(result)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	data := pageData{Result: judged, Runs: []runData{}}
+	data := pageData{Result: judged, Runs: []runData{}, Live: live}
 	room := max(treeRoom-len(judged), leastTreeRoom)
 	for _, run := range runs {
 		f := newForest(run.Graph)
@@ -49,16 +65,14 @@ func WritePage(w io.Writer, result any, runs []Run) error {
 		data.Runs = append(data.Runs, drawn)
 	}
 	// Marshal escapes <, >, & and the line separators, so no text can end the script element.
-	encoded, err := json.Marshal(data)
-	if err != nil {
-		return err
-	}
+	return json.Marshal(data)
+}
+
+func writePage(w io.Writer, data []byte, morePolicy string) (policy string, err error) {
 	style, script := bundle("*.css"), `"use strict";`+"\n"+bundle("*.js")+"start();\n"
-	_, err = strings.NewReplacer(
-		"{{policy}}", fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src %s", hashSource(style), hashSource(script)),
-		"{{style}}", style, "{{script}}", script, "{{data}}", string(encoded),
-	).WriteString(w, bundle("page.html"))
-	return err
+	policy = fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src %s%s", hashSource(style), hashSource(script), morePolicy)
+	_, err = strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data)).WriteString(w, bundle("page.html"))
+	return policy, err
 }
 
 // bundle joins the assets that match a pattern. A browser hashes text with its

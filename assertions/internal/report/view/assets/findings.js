@@ -1,23 +1,23 @@
 // What the verifier found, the gravest first.
 
 function findingsSection(run, trees) {
-  const group = (head, findings, total, open) => findingGroup(head, findings ?? [], total, open, trees);
+  const group = (key, head, findings, total, open) => fill(findingGroup(head, findings ?? [], total, open, trees), { "data-key": key }, []);
   const ruleGroup = (rule) => {
     const tally = [rule.violations && count(rule.violations, "violation"), rule.unknown && `${number(rule.unknown)} undecided`].filter(Boolean);
     const head = [badge(rule.verdict), el("b", {}, rule.id), el("span", {}, `${tally.join(", ")}. The rule: ${rule.claim}.`)];
     const isSequel = run.consumer && rule.id === "nothing-lost"; // of the commit or the resume above
-    return group(head, rule.findings, rule.violations + rule.unknown, rule.verdict === "fail" && !isSequel);
+    return group(`${rule.verdict} ${rule.id}`, head, rule.findings, rule.violations + rule.unknown, rule.verdict === "fail" && !isSequel);
   };
   const warningGroup = (w) => {
     const head = [w.denied ? badge("denied", "bad") : badge("warning", "unclear"), el("b", {}, w.id), el("span", {}, `${count(w.count, w.unit)}: ${w.meaning}.`)];
-    return group(head, w.findings, w.count, w.denied);
+    return group(w.id, head, w.findings, w.count, w.denied);
   };
   const typical = (l) => duration(l.p50_ns / 1e3) + (l.max_ns > 1.1 * l.p50_ns ? ` at the median, ${duration(l.max_ns / 1e3)} at most` : "");
   const setbackGroup = (s) => {
     const times = [["In queues", s.queued], ["In the bolt", s.in_bolt]].filter(([, l]) => l).map(([where, l]) => ` ${where}: ${typical(l)}.`);
-    return group([badge(s.outcome, "unclear"), el("b", {}, count(s.count, "tree")), el("span", {}, capital(s.meaning).replace(/\.?$/, "."), times)], s.findings, s.count, false);
+    return group(`${s.outcome} ${s.cause} ${s.component}`, [badge(s.outcome, "unclear"), el("b", {}, count(s.count, "tree")), el("span", {}, capital(s.meaning).replace(/\.?$/, "."), times)], s.findings, s.count, false);
   };
-  const expectationGroup = (e) => group([badge(e.verdict), el("b", {}, e.name), el("span", {}, `Not met by ${count(e.violations, "message")}.`)], e.findings, e.violations, true);
+  const expectationGroup = (e) => group(`expectation ${e.name}`, [badge(e.verdict), el("b", {}, e.name), el("span", {}, `Not met by ${count(e.violations, "message")}.`)], e.findings, e.violations, true);
   const parts = [
     run.rules.filter((rule) => rule.verdict === "fail").map(ruleGroup),
     run.warnings.filter((w) => w.denied).map(warningGroup),

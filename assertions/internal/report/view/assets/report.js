@@ -1,27 +1,51 @@
 // The frame of the page: the verdict, and the choice of a run.
 
 function start() {
-  const data = JSON.parse(document.getElementById("data").textContent);
-  const runs = data.result.runs.map((judged, index) => ({ ...judged, drawn: data.runs[index] }));
-  const worst = runs.find((run) => run.verdict === data.result.verdict) ?? runs[0];
-  nameUniquely(runs, (run) => run.run, (run) => run.processes[0]?.id);
+  const report = document.getElementById("report");
   const unknown = el("p.callout", { id: "unknown", role: "alert", hidden: "" });
-  let shown, trees;
+  const shelf = treeShelf();
+  let data, runs, shown;
+
+  function take(next) {
+    data = next;
+    runs = (data.result.runs ?? []).map((judged, index) => ({ ...judged, drawn: data.runs[index], live: data.live }));
+    nameUniquely(runs, (run) => run.run, (run) => run.processes[0]?.id);
+  }
+
+  // Unless the address names a run, one of the worst is shown.
+  const runAt = (place) => runs.find((run) => run.key === place.run) ??
+    [...runs.filter((run) => run.key === shown?.key), ...runs.filter((run) => run.so_far), ...runs].find((run) => run.verdict === data.result.verdict) ?? runs[0];
+
+  // draw mends the page in place if it shows that run already.
+  function draw(run, inPlace) {
+    const before = shown, trees = treeBrowser(run, (to) => go({ run: run.key, ...to }));
+    const page = [masthead(data.result.verdict, runs, run, go), runPage(run, trees)];
+    shown = run;
+    document.title = printable(`${verdictWords(run).toUpperCase()}: ${run.topology || run.run} · stormproof`);
+    aimLinks(page[0]);
+    if (inPlace) {
+      const changed = verdictWords(run) !== verdictWords(before);
+      [report.firstChild, report.lastChild].forEach((old, i) => mend(old, page[i], changed));
+      shelf.offer(trees, run, changed);
+      return;
+    }
+    refill(report, page[0], unknown, page[1]);
+    shelf.put(trees, run);
+    const drawing = document.querySelector("#topology > .scroll");
+    drawing?.scrollTo((drawing.scrollWidth - drawing.clientWidth) / 2, 0);
+  }
+
+  function aimLinks(header) {
+    for (const link of header.querySelectorAll("a")) link.href = addressOf({ ...currentPlace(), run: shown.key, section: link.dataset.section });
+  }
 
   function follow() {
-    const place = currentPlace();
-    const run = runs.find((run) => run.key === place.run) ?? worst;
-    if (run !== shown) {
-      shown = run;
-      trees = treeBrowser(run, (to) => go({ run: run.key, ...to }));
-      document.title = printable(`${run.verdict.toUpperCase()}: ${run.topology || run.run} · stormproof`);
-      refill(document.getElementById("report"), masthead(data.result.verdict, runs, run, go), unknown, runPage(run, trees));
-      const drawing = document.querySelector("#topology > .scroll");
-      drawing?.scrollTo((drawing.scrollWidth - drawing.clientWidth) / 2, 0);
-    }
-    const absent = place.run !== undefined && place.run !== run.key ? (trees.open({}), `This page has no run ${place.run}, so it shows ${run.key}.`) : trees.open(place);
+    const place = currentPlace(), run = runAt(place);
+    if (!run) return void refill(report, waitingPage());
+    if (run.key !== shown?.key) draw(run, false);
+    const absent = place.run !== undefined && place.run !== run.key ? (shelf.open({}), `This page has no run ${place.run}, so it shows ${run.key}.`) : shelf.open(place);
     refill(unknown, absent).hidden = !absent;
-    for (const link of document.querySelectorAll("header a")) link.href = addressOf({ ...place, run: run.key, section: link.dataset.section });
+    aimLinks(report.firstChild);
     const target = absent ? unknown : document.querySelector(`main section#${CSS.escape(place.section ?? "none")}`);
     target?.focus({ preventScroll: true });
     target?.scrollIntoView();
@@ -31,32 +55,47 @@ function start() {
     follow();
   }
   addEventListener("popstate", follow);
+  take(JSON.parse(document.getElementById("data").textContent));
   follow();
+  if (data.live && !data.live.final) {
+    keepUpdated((next) => {
+      take(next);
+      const run = runAt(currentPlace());
+      if (!run) shown = undefined;
+      if (run && run.key === shown?.key) draw(run, true);
+      else follow();
+    });
+  }
 }
+
+// A pass of a run that goes on is never shown without its proviso.
+const verdictWords = (run) => (run.so_far && run.verdict === "pass" ? "pass so far" : run.verdict);
 
 function masthead(verdict, runs, shown, go) {
   const choose = (event) => {
-    go({ run: runs[event.target.selectedIndex].key });
+    go({ run: runKeys.get(event.target.value) });
     document.getElementById("run").focus();
   };
-  const options = runs.map((run) => el("option", { selected: run === shown && "" }, `${run.verdict}: ${clip(run.key, 60)}`));
-  const links = (shown.consumer ? ["findings", "partitions", "timeline", "instances", "rules"] : ["findings", "topology", "timeline", "trees", "tasks", "rules"])
-    .map((id) => el("a", { "data-section": id }, capital(id)));
+  runs.forEach((run) => runKeys.set(printable(run.key), run.key));
+  const options = runs.map((run) => el("option", { value: run.key, "data-key": run.key, selected: run === shown && "" }, `${verdictWords(run)}: ${clip(run.key, 60)}`));
+  const links = [hasPace(shown) ? ["findings", "pace"] : ["findings"], shown.consumer ? ["partitions", "timeline", "instances"] : ["topology", "timeline", "trees", "tasks"], "rules"]
+    .flat().map((id) => el("a", { "data-section": id, "data-key": id }, capital(id)));
+  const together = verdictWords({ verdict, so_far: runs.some((run) => run.so_far) });
   return el("header", {},
     el("strong.brand", {}, "stormproof"),
     el("nav", { "aria-label": "Sections" }, links),
-    runs.length > 1 && el("label.runs", {}, `${count(runs.length, "run")}, together `, badge(verdict), el("select", { id: "run", onchange: choose }, options)));
+    runs.length > 1 && el("label.runs", {}, `${count(runs.length, "run")}, together `, badge(together, toneOf(verdict)), el("select", { id: "run", onchange: choose }, options)));
 }
 
+// runKeys undoes what printable does to an option's value.
+const runKeys = new Map();
+
 function runPage(run, trees) {
-  if (run.consumer) {
-    return el("main", {}, verdictBanner(run), findingsSection(run, trees), partitionsSection(run), timelineSection(run), instancesSection(run), rulesSection(run));
-  }
-  return el("main", {},
-    verdictBanner(run),
-    findingsSection(run, trees),
+  const top = [verdictBanner(run), findingsSection(run, trees), hasPace(run) && paceSection(run)];
+  if (run.consumer) return el("main", {}, top, partitionsSection(run), timelineSection(run), instancesSection(run), rulesSection(run));
+  return el("main", {}, top,
     el("div.pair", {}, topologySection(run.drawn.topology), timelineSection(run)),
-    trees.section,
+    el("section", { id: "trees", "data-apart": "" }), // the shelf fills it
     tasksSection(run),
     rulesSection(run));
 }
@@ -75,9 +114,10 @@ function verdictBanner(run) {
   ].filter(Boolean);
   return el(`section.verdict.${toneOf(run.verdict)}`, { id: "verdict" },
     el("div", {},
-      el("h1", {}, el("span.word", {}, run.verdict), " ", el("bdi", {}, clip(run.topology, 80))),
+      el("h1", {}, el("span.word", {}, verdictWords(run)), " ", el("bdi", {}, clip(run.topology, 80))),
       el("p.claim", {}, account.text),
       el("p", {}, verdictSentence(run)),
+      run.so_far && provedUntil(run),
       caveats.map((text) => note(text)),
       note(run.consumer ? "Consumer group " : "Run ", el("bdi", {}, clip(run.run || "without a name", 120)), `, from ${count(run.spans, "span")}${attempts(run.totals)}`)),
     el("dl.figures", {}, figures.map(([name, n]) => el("div", {}, el("dt", {}, name), el("dd", {}, number(n))))));
@@ -90,6 +130,7 @@ function attempts(t) {
 
 function verdictSentence(run) {
   const withVerdict = (list, verdict) => (list ?? []).filter((item) => item.verdict === verdict);
+  if (run.verdict === "pass" && run.so_far) return `No violation is found${run.warnings.length ? `, with ${count(run.warnings.length, "warning")}` : ""}.`;
   if (run.verdict === "pass") {
     const met = withVerdict(run.expectations, "pass").length;
     return `The spans prove ${count(withVerdict(run.rules, "pass").length, "rule")}${met ? ` and ${count(met, "expectation")}` : ""}` +

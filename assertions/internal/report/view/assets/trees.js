@@ -101,7 +101,7 @@ function treeBrowser(run, go) {
     return false;
   }
 
-  const buttonFor = (finding) => finding.marks && el("button.to-tree", { type: "button", onclick: () => go({ finding: finding.key }) }, "Show its tree");
+  const buttonFor = (finding) => finding.marks && el("button.to-tree", { type: "button", "data-key": finding.key, onclick: () => go({ finding: finding.key }) }, "Show its tree");
 
   function openFirstMatch(event) {
     event.preventDefault();
@@ -111,7 +111,8 @@ function treeBrowser(run, go) {
 
   relist();
   const body = el("div.browser", {}, el("div", {}, el("form", { role: "search", onsubmit: openFirstMatch }, search, filter), status, list, more), panel);
-  return { open, buttonFor, section: section("trees", "Tuple trees", coverage(run), all.length && body) };
+  const has = (place) => findings.some((one) => one.key === place.finding) || all.some((one) => one.key === place.tree);
+  return { open, has, buttonFor, empty: !all.length, section: section("trees", "Tuple trees", coverage(run), all.length && body) };
 }
 
 function coverage(run) {
