@@ -21,7 +21,7 @@ type Input struct {
 	TornRuns []string
 }
 
-// Blank is a file that is empty, or has zeros in place of some or all of its content.
+// Blank is a file that is empty, or has zeros or junk in place of some or all of its content.
 type Blank struct {
 	Path string
 	// Problem follows the path in a sentence, as in "is empty".
@@ -31,12 +31,13 @@ type Blank struct {
 }
 
 const (
-	isEmpty    = "is empty"
-	isStub     = "ends within its first record"
-	isZeroed   = "holds only zeros"
-	zeroedHead = "begins with zeros"
-	zeroedTail = "ends in zeros"
-	zeroedPart = "has zeros in place of a part"
+	isEmpty       = "is empty"
+	isStub        = "ends within its first record"
+	isZeroed      = "holds only zeros"
+	isOverwritten = "is named as a journal, but is none"
+	zeroedHead    = "begins with zeros"
+	zeroedTail    = "ends in zeros"
+	zeroedPart    = "has zeros in place of a part"
 
 	// A record may end in a few zeros of its own, and padding shorter than a sector hides no run.
 	fewZeros, sector = 16, 512
@@ -45,9 +46,9 @@ const (
 )
 
 // blankness says what the file that was just read lacks, given how the reading ended.
-func (f *fileState) blankness(name string, err error) (problem string) {
+func (f *fileState) blankness(of *file, err error) (problem string) {
 	z, least := f.zeros(), int64(fewZeros)
-	if err == nil && extension(name) != journalExtension {
+	if err == nil && extension(of.path) != journalExtension {
 		least = sector
 	}
 	switch {
@@ -55,6 +56,8 @@ func (f *fileState) blankness(name string, err error) (problem string) {
 		return isZeroed
 	case errors.Is(err, errEmpty):
 		return isEmpty
+	case of.searched && of.process != "" && errors.Is(err, errNotTraces) && z.head < least:
+		return isOverwritten
 	case is[unreadForm](err), errors.Is(err, errExpansion), errors.Is(err, errPadding), errors.Is(err, errNotTraces) && z.head < least:
 		return ""
 	case is[torn](err) && !f.hasTraces:
@@ -84,18 +87,24 @@ func (in *Input) matters(b Blank) bool {
 
 // isEvidence goes by the name, since a blank file has no content to go by.
 func (in *Input) isEvidence(b Blank) bool {
-	name, folder, kind := filepath.Base(b.Path), filepath.Base(filepath.Dir(b.Path)), extension(b.Path)
+	kind := extension(b.Path)
 	switch {
 	case kind == ".lock", strings.HasSuffix(ProcessOf(b.Path), ".own"): // a user's own spans prove nothing
 		return false
 	case b.known:
 		return true
-	case folder == "logs", folder == "state", strings.HasPrefix(name, "."):
+	case isAside(b.Path):
 		return false
 	case kind == ".json", kind == ".bin":
 		return len(in.Files) == 0 || slices.ContainsFunc(in.Files, func(file string) bool { return extension(file) == kind })
 	}
 	return slices.Contains([]string{journalExtension, ".jsonl", ".ndjson", ".pb", ".binpb"}, kind)
+}
+
+// isAside is true of hidden files, and of a run's logs and state.
+func isAside(path string) bool {
+	folder := filepath.Base(filepath.Dir(path))
+	return folder == "logs" || folder == "state" || strings.HasPrefix(filepath.Base(path), ".")
 }
 
 func unpacked(path string) string {

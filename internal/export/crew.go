@@ -10,8 +10,8 @@ import (
 const (
 	// maxWorkers is more than can be kept busy, since they read and commit in turn.
 	maxWorkers = 8
-	// jobsPerWorker bounds how far decoding runs ahead of committing.
-	jobsPerWorker = 4
+	// spareJobs bounds how far decoding runs ahead of committing.
+	spareJobs = 6
 	// Of more than fewLanes, each is closed after its first batch until its time comes.
 	fewLanes = 16
 	// maxLanes bounds the open files. A further lane waits until one has ended.
@@ -77,7 +77,7 @@ func (c *crew) run(lanes []*lane) error {
 	c.mu.Lock()
 	c.lanes = slices.Clone(lanes)
 	for _, l := range lanes {
-		if c.err == nil {
+		if l.opening = len(lanes) > 1; l.opening && c.err == nil {
 			c.decode(l)
 			c.commit(l)
 		}
@@ -111,7 +111,7 @@ func (c *crew) work() {
 		case due.open[0].failed && !slices.ContainsFunc(due.open, func(j *job) bool { return !j.done }):
 			c.discard(due)
 		default:
-			if next := likeliest(lanes); next != nil && !next.busy && !next.held && c.open < jobsPerWorker*c.workers {
+			if next := likeliest(lanes); next != nil && !next.busy && !next.held && c.open < c.workers+spareJobs {
 				c.decode(next)
 			} else {
 				c.changed.Wait()
@@ -155,7 +155,7 @@ func (c *crew) decode(l *lane) {
 	if j.scan != nil {
 		c.mu.Unlock()
 		// The lane's reader counts the records without a span.
-		r := reader{scratch: &j.scratch, tools: t, file: fileState{hasTraces: true}}
+		r := reader{scratch: &j.scratch, tools: t}
 		ok := j.scan(&r, j.data) && j.visited > 0
 		j.unpacked = r.file.unpacked
 		c.mu.Lock()

@@ -9,6 +9,8 @@ import (
 var (
 	errEmpty     = errors.New("it is empty")
 	errNotTraces = errors.New("not a trace file: expected a journal (.otlp), OTLP, or the JSON of Jaeger, Tempo, Zipkin or stdouttrace")
+	// errBinary may be spans in a packing that we do not know.
+	errBinary = fmt.Errorf("%w; if it is packed with other than gzip or zstd, unpack it first", errNotTraces)
 )
 
 // unreadForm says what a file is, when we know the form but take no spans from it.

@@ -28,6 +28,11 @@ func (f *file) note(format string, args ...any) {
 	f.Notes = append(f.Notes, f.path+": "+fmt.Sprintf(format, args...))
 }
 
+// mayHoldSpans reports whether err says that the file is in no form that we read, yet could be evidence.
+func (f *file) mayHoldSpans(err error) bool {
+	return is[unreadForm](err) || errors.Is(err, errNotTraces) && !isAside(f.path) && (f.process != "" || errors.Is(err, errBinary))
+}
+
 // listFiles puts the files in a folder in its place.
 func listFiles(paths []string, stdin io.Reader) (files []*file, err error) {
 	for _, root := range paths {

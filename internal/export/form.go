@@ -21,12 +21,17 @@ var (
 	contractJSON = regexp.MustCompile(`"[kK]ey"\s*:\s*"tuple\.seq"|"tuple\.seq"\s*:\s*"`)
 	// contractProto does so in protobuf, where the Collector writes a value before its key.
 	contractProto = regexp.MustCompile(`(?s)\x0a\x09tuple\.seq\x12|\x12[\x02-\x0b]\x18.{1,10}\x0a\x09tuple\.seq`)
+	// contractText does so in what a console or debug exporter has printed.
+	contractText = regexp.MustCompile(`tuple\.seq["']?: |key: "tuple\.seq"`)
 )
+
+// isBinary is true of the control characters that no text has. Escape begins a log's colours.
+func isBinary(c rune) bool { return c < '\a' || '\r' < c && c < '\x1b' }
 
 // readForm tells the form of what begins with head, and reads it.
 func (r *reader) readForm(in *window, head []byte) error {
-	if form := containerOf(head); form != "" {
-		return form
+	if isArchive(head) {
+		return archive
 	}
 	// Padding may hide the beginning. A length may begin with zeros, so some are kept.
 	for len(head) == headSize && len(bytes.TrimLeft(head[:headSize/2], blank)) == 0 {
@@ -56,6 +61,10 @@ func (r *reader) readForm(in *window, head []byte) error {
 		return damage{in.offset, errors.New("the file holds spans, but does not begin as a trace file does")}
 	case len(head) > lengthSize && hasPrefix(head[lengthSize:], zstdMagic):
 		return damage{in.offset, errors.New("a compressed record follows a length that cannot be right")}
+	case contractText.Match(text):
+		return printedSpans
+	case bytes.ContainsFunc(text, isBinary):
+		return errBinary
 	}
-	return unreadText(text)
+	return errNotTraces
 }

@@ -27,8 +27,7 @@ var (
 // a job cannot read goes back into the window, so this reader alone says what is torn or damaged.
 func (r *reader) hurry(in *window, form quickForm) error {
 	l := r.lane
-	// Until a file has shown traces, a record may be of another signal.
-	if err := r.pause(in); err != nil || l == nil || !l.begun || !r.file.hasTraces {
+	if err := r.pause(in); err != nil || l == nil || l.opening {
 		return err
 	}
 	start := in.offset
@@ -57,13 +56,17 @@ func (r *reader) hurry(in *window, form quickForm) error {
 		l.unread, r.file.unhurriedUntil = nil, in.offset+int64(l.refused)
 	}
 	if in.offset > start {
-		r.file.unpacked, r.file.empties, l.unpacked = r.file.unpacked+l.unpacked, 0, 0
+		r.file.unpacked, l.unpacked = r.file.unpacked+l.unpacked, 0
+		r.file.hasTraces, r.file.empties = true, 0
 	}
 	return nil
 }
 
 // cutFrames takes a journal's records while they are protobuf, or may unpack to it.
 func (r *reader) cutFrames(in *window) (size int) {
+	if !r.file.hasTraces { // until then a record may be of another signal
+		return 0
+	}
 	// Within a layer, only the general reader can tell how far the file has expanded.
 	outermost := in == &r.windows[0]
 	for in.peek(jobSize); size < jobSize; {

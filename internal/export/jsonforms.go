@@ -30,14 +30,11 @@ var jsonForms = []jsonForm{
 	{read: (*jsonDecoder).jaegerError, marks: []string{"data errors.msg !data.spans", "error.httpCode"}, spanless: true},
 	{read: (*jsonDecoder).jaegerAnswer, marks: []string{"data.spans", "data.processes", "data total offset !data.*"}},
 	{read: (*jsonDecoder).jaegerTrace, marks: []string{"spans.spanID spans.operationName", "traceID spans", "processes.p1"}},
-	{unread: "Zipkin v1" + notRead + "use Zipkin's /api/v2", marks: []string{"traceId binaryAnnotations", "traceId annotations.endpoint"}},
+	// Read as v2, its spans would lose their attributes.
+	{unread: zipkinV1, marks: []string{"traceId binaryAnnotations", "traceId annotations.endpoint"}},
 	{read: (*jsonDecoder).zipkinSpan, marks: []string{"traceId id !level !msg !message"}},
 	{read: otherSignal(otlpLogs), marks: []string{"resourceLogs", "resource_logs"}, spanless: true},
 	{read: otherSignal(otlpMetrics), marks: []string{"resourceMetrics", "resource_metrics"}, spanless: true},
-	{unread: "the output of Python's console exporter" + useOTLP, marks: []string{"context.span_id start_time"}},
-	{unread: "a Chrome trace" + useOTLP, marks: []string{"traceEvents", "ph pid"}},
-	{unread: "a list of Tempo's search results, without their spans; fetch each trace by its id", marks: []string{"traces.traceID"}},
-	{unread: "Jaeger's storage format" + notRead + "use verify --jaeger URL", marks: []string{"traceID spanID operationName"}},
 }
 
 func otherSignal(name unreadForm) func(*jsonDecoder, *fastjson.Value) {

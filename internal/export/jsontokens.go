@@ -1,10 +1,6 @@
 package export
 
-import (
-	"math/bits"
-
-	"github.com/valyala/fastjson"
-)
+import "github.com/valyala/fastjson"
 
 // maxSkipDepth is far within maxJSONDepth.
 const maxSkipDepth = 64
@@ -34,23 +30,17 @@ func (t *tokens) peek() byte {
 	return 0
 }
 
-// next skips c if that is the very next byte.
+// next skips c if that is the next token.
 func (t *tokens) next(c byte) bool {
-	if uint(t.at) < uint(len(t.data)) && t.data[t.at] == c {
-		t.at++
-		return true
+	if t.peek() != c {
+		return false
 	}
-	return false
+	t.at++
+	return true
 }
 
 func (t *tokens) expect(c byte) {
 	if !t.next(c) {
-		t.expectAfterBlanks(c)
-	}
-}
-
-func (t *tokens) expectAfterBlanks(c byte) {
-	if t.peek(); !t.next(c) {
 		t.fail()
 	}
 }
@@ -66,11 +56,8 @@ func (t *tokens) literal(text string) bool {
 
 // enter begins an object or an array, and reports whether it holds anything.
 func (t *tokens) enter(opening, closing byte) bool {
-	if t.expect(opening); t.peek() == closing {
-		t.at++
-		return false
-	}
-	return !t.failed
+	t.expect(opening)
+	return !t.next(closing) && !t.failed
 }
 
 func (t *tokens) object() bool { return t.enter('{', '}') }
@@ -83,9 +70,6 @@ func (t *tokens) more(closing byte) bool {
 	if t.next(',') {
 		return true
 	}
-	if t.peek(); t.next(',') {
-		return true
-	}
 	t.expect(closing)
 	return false
 }
@@ -93,29 +77,14 @@ func (t *tokens) more(closing byte) bool {
 // key reads up to a member's value. Escapes stay, so such a key equals none that is known.
 func (t *tokens) key() []byte {
 	key, _ := t.rawString()
-	if !t.next(':') {
-		t.expectAfterBlanks(':')
-	}
+	t.expect(':')
 	return key
 }
 
 func (t *tokens) rawString() (raw []byte, escaped bool) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	if !t.next('"') {
-		t.expectAfterBlanks('"')
-	}
+	t.expect('"')
 	data, from := t.data, t.at
 	for i := from; i < len(data); i++ {
-		if i+8 <= len(data) {
-			// The lowest bit set is that of the first quote, backslash or control character.
-			word := le.Uint64(data[i : i+8])
-			special := (((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | (word - ' '*ones)) &^ word & highs
-			if special == 0 {
-				i += 7
-				continue
-			}
-			i += bits.TrailingZeros64(special) / 8
-		}
 		if c := data[i]; c == '"' {
 			t.at = i + 1
 			return data[from:i], escaped

@@ -20,8 +20,10 @@ type lane struct {
 	stop   func()
 	yield  func(struct{}) bool
 	job    *job
-	// begun is set once the reader has handed over a job, and closed once an earlier reader has.
-	begun, closed bool
+	// opening asks that the job be full with one record, which tells when the lane begins.
+	opening bool
+	// closed is set once a reader has been stopped.
+	closed bool
 
 	// The crew's mu guards the rest. The reader looks at it only after it was held.
 
@@ -63,13 +65,13 @@ func (l *lane) close() {
 		l.stop()
 	}
 	l.reader, l.resume, l.stop, l.yield, l.job = reader{}, nil, nil, nil, nil
-	l.begun, l.closed = false, true
+	l.opening, l.closed = true, true
 }
 
 // handOver gives up the job, with the window's buffer, and goes on with the next one's.
 func (l *lane) handOver(in *window) error {
 	in.unread(nil)
-	l.job.buffer, in.buffer, l.begun = in.buffer, nil, true
+	l.job.buffer, in.buffer, l.opening = in.buffer, nil, false
 	if !l.yield(struct{}{}) {
 		l.reader.halt = errStopped
 		return errStopped
@@ -78,10 +80,9 @@ func (l *lane) handOver(in *window) error {
 	return nil
 }
 
-// pause comes before a record, and hands the job over if it is full. A lane's
-// first job is full with one record, which tells when the lane begins.
+// pause comes before a record, and hands the job over if it is full.
 func (r *reader) pause(in *window) error {
-	if r.lane == nil || r.visited == 0 || r.lane.begun && r.visited < looseSpans || len(in.peek(1)) == 0 {
+	if r.lane == nil || r.visited == 0 || !r.lane.opening && r.visited < looseSpans || len(in.peek(1)) == 0 {
 		return nil
 	}
 	if err := r.lane.handOver(in); err != nil {

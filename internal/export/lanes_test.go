@@ -154,7 +154,7 @@ func TestManyJournalsKeepFewFilesOpen(t *testing.T) {
 	// The padding ends each job, so that a small file has several.
 	padded := func(records [][]byte) string { return string(bytes.Join(records, make([]byte, lengthSize))) }
 	for name, c := range map[string]struct{ apart, mostOpen int }{
-		"one after another": {100, jobsPerWorker * maxWorkers},
+		"one after another": {100, 2 * (maxWorkers + spareJobs)},
 		"all at once":       {0, maxLanes},
 	} {
 		files, want := map[string]string{}, map[uint64][]int64{}

@@ -52,8 +52,6 @@ func layerOf(head []byte) *layer {
 		return &gzipLayer
 	case hasPrefix(head, zstdMagic), hasPrefix(head, pzstdMagic):
 		return &zstdLayer
-	case hasPrefix(head, utf32Mark):
-		return nil
 	case hasPrefix(head, "\xff\xfe"), unmarked && beginsJSON(head[0]) && head[1] == 0 && head[2] >= '\t' && head[3] == 0:
 		return utf16Layer(unicode.LittleEndian)
 	case hasPrefix(head, "\xfe\xff"), unmarked && head[0] == 0 && beginsJSON(head[1]) && head[2] == 0 && head[3] >= '\t':
@@ -101,7 +99,12 @@ func limitPadding(source io.Reader) io.Reader {
 }
 
 func (r *reader) unpack(depth int, wrapping *layer) error {
-	packed := &r.windows[depth]
+	packed, inner := &r.windows[depth], &r.windows[depth+1]
+	// The buffer may be a job's, which is large and belongs with the records.
+	packed.unread(nil)
+	swap := func() { packed.buffer, inner.buffer = inner.buffer, packed.buffer }
+	swap()
+	defer swap()
 	content, failure := wrapping.open(packed)
 	err := r.unwrap(depth+1, readerFunc(func(p []byte) (n int, err error) {
 		if failure == nil {
@@ -118,7 +121,6 @@ func (r *reader) unpack(depth int, wrapping *layer) error {
 		return n, fmt.Errorf("damaged before byte offset %d: %w", packed.offset, failure)
 	}))
 	if errors.Is(failure, io.ErrUnexpectedEOF) && (err == nil || errors.Is(err, errEmpty)) {
-		inner := &r.windows[depth+1]
 		err = torn{inner.offset}
 	}
 	if is[damage](err) || is[torn](err) {

@@ -3,7 +3,6 @@ package export
 import (
 	"encoding/base64"
 	"encoding/binary"
-	"encoding/hex"
 )
 
 // lineScanner reads OTLP JSON as exporters write it, without building a tree. It
@@ -15,7 +14,7 @@ type lineScanner struct {
 	// pending holds the items of arrays and maps whose length is not yet known.
 	pending []Value
 	// general lends a jsonDecoder its memory.
-	general *reader
+	general reader
 }
 
 // seen has a bit for each key of an object that was read.
@@ -163,11 +162,6 @@ func (l *lineScanner) link(link *Ref) {
 
 func (l *lineScanner) id(id []byte) {
 	text := l.text()
-	if len(text) == 2*len(id) {
-		if _, err := hex.Decode(id, text); err == nil {
-			return
-		}
-	}
 	// A span id of this length may be hex or base64, which only its trace id tells.
 	if len(text) == base64.RawStdEncoding.EncodedLen(len(id)) || !parseID(text, id) {
 		l.fail()
@@ -187,15 +181,6 @@ func (l *lineScanner) integer() int64 {
 	} else {
 		text = l.skip(0)
 	}
-	// Nineteen digits always fit in 64 bits.
-	var n uint64
-	plain := 0 < len(text) && len(text) <= 19
-	for _, c := range text {
-		n, plain = 10*n+uint64(c-'0'), plain && c-'0' <= 9
-	}
-	if plain {
-		return int64(n)
-	}
 	whole, ok := parseInteger(text)
 	if !ok {
 		l.fail()
@@ -212,17 +197,7 @@ func (l *lineScanner) attributes(list *[]Attribute) {
 
 func (l *lineScanner) keyValue(key *[]byte, value *Value, depth int) {
 	var keys seen
-	var more bool
-	if l.literal(`{"key":`) {
-		if *key, keys = l.text(), 1; l.literal(`,"value":`) {
-			keys |= 2
-			l.value(value, depth)
-		}
-		more = l.more('}')
-	} else {
-		more = l.object()
-	}
-	for ; more; more = l.more('}') {
+	for more := l.object(); more; more = l.more('}') {
 		switch string(l.key()) {
 		case "key":
 			l.once(&keys, 1)
@@ -237,19 +212,12 @@ func (l *lineScanner) keyValue(key *[]byte, value *Value, depth int) {
 }
 
 func (l *lineScanner) value(value *Value, depth int) {
-	switch {
-	case depth >= maxNesting:
+	if depth >= maxNesting {
 		l.fail()
-	case l.literal(`{"stringValue":`):
-		value.Kind, value.Text = String, l.text()
-	case l.literal(`{"intValue":`):
-		value.Kind, value.Number = Int, l.integer()
-	case l.object():
+	} else if l.object() {
 		*value = l.valueOfKind(l.key(), depth)
-	default:
-		return
+		l.expect('}')
 	}
-	l.expect('}')
 }
 
 func (l *lineScanner) valueOfKind(kind []byte, depth int) Value {
@@ -275,10 +243,8 @@ func (l *lineScanner) valueOfKind(kind []byte, depth int) Value {
 
 // scalar leaves the kinds that the contract has no use for to jsonDecoder.
 func (l *lineScanner) scalar(kind Kind) Value {
-	if l.general == nil {
-		l.general = newReader(nil)
-	}
-	d := jsonDecoder{reader: l.general}
+	l.general.scratch = l.out
+	d := jsonDecoder{reader: &l.general}
 	value := d.scalar(kind, l.parse(l.skip(0)))
 	if d.err != nil {
 		l.fail()

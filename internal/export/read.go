@@ -95,7 +95,7 @@ func (r *reader) files(files []*file) error {
 		switch err := r.open(f); {
 		case r.halt != nil:
 			return r.halt
-		case f.searched && is[unreadForm](err):
+		case f.searched && f.mayHoldSpans(err):
 			f.note("passed over: %v", err)
 		case f.searched && (errors.Is(err, errEmpty) || errors.Is(err, errNotTraces) || errors.Is(err, fs.ErrNotExist)):
 		case err != nil:
@@ -135,7 +135,7 @@ func (r *reader) stream(f *file, source io.Reader, ends bool) error {
 		r.bytesRead += int64(n)
 		return n, err
 	}))
-	problem := r.file.blankness(f.path, err)
+	problem := r.file.blankness(f, err)
 	f.TornRuns = r.file.tornRuns
 	if tears := r.file.tears; len(tears) > 0 {
 		f.note("skipped %s that a writer went on after, at byte offset %s", plain.Count(len(tears), "torn record"), plain.List(tears))

@@ -128,8 +128,33 @@ func TestAFolderIsSearchedByContent(t *testing.T) {
 	for _, path := range []string{folder, link} {
 		spans := 0
 		notes, err := Read([]string{path}, nil, func(*Span) { spans++ })
-		if err != nil || spans != len(s.lines[0])+1 || len(notes) != 1 || !strings.Contains(notes[0], "old.zip: passed over: it is a zip archive") {
+		if err != nil || spans != len(s.lines[0])+1 || len(notes) != 1 || !strings.Contains(notes[0], "old.zip: passed over: it is a zip or tar archive") {
 			t.Errorf("%s: got %d spans, notes %q, error %v", path, spans, notes, err)
+		}
+	}
+}
+
+func TestAFolderTellsOfWhatMayHaveHeldSpans(t *testing.T) {
+	const packed = "\xfd7zXZ\x00\x00"
+	journal := string(newSample(t, 3, 1).journal[0]) + "\x0a\x09tuple.seq\x12"
+	for name, c := range map[string]struct {
+		content       string
+		notes, blanks int
+	}{
+		"w1.otlp.xz":   {packed, 1, 0},
+		"state/counts": {packed, 0, 0},
+		".DS_Store":    {packed, 0, 0},
+		"debug.log":    {"Span #0\n     -> tuple.seq: Int(1)\n", 1, 0},
+		"out.log":      {"\x1b[1mready\x1b[0m\r\n", 0, 0},
+		"traces.tar":   {"w1.otlp" + strings.Repeat("\x00", 250) + "ustar\x00" + strings.Repeat("\x00", 600) + journal, 1, 0},
+		"w1.otlp":      {"version https://git-lfs.github.com/spec/v1\n", 0, 1},
+		"w2.otlp":      {packed, 0, 1},
+		"w1.own.otlp":  {"text", 0, 0},
+	} {
+		folder := write(t, t.TempDir(), map[string]string{"good.jsonl": oneSpan, name: c.content})
+		in, err := ReadBatches([]string{folder}, nil, &lineSink{}, nil)
+		if err != nil || len(in.Notes) != c.notes || len(in.Blanks) != c.blanks {
+			t.Errorf("%s: got %+v, %v", name, in, err)
 		}
 	}
 }
@@ -154,18 +179,15 @@ func TestANamedFileMustBeATrace(t *testing.T) {
 		"name: subscription\n":                   "not a trace file",
 		`{"level":"info"}`:                       "not a trace file",
 		`{"data":["shop"],"total":1,"offset":0}`: "not a trace file",
-		"\xfd7zXZ\x00\x00":                       "xz",
-		strings.Repeat("\x00", 257) + "ustar\x0000":                                     "a tar archive",
-		"\xff\xfe\x00\x00{\x00\x00\x00":                                                 "UTF-32",
-		`{"name":"a","context":{"trace_id":"0x1","span_id":"0x2"},"start_time":"2026"}`: "Python's console exporter",
+		"\xfd7zXZ\x00\x00":                       "unpack it first",
+		strings.Repeat("\x00", 257) + "ustar\x0000":                                     "tar archive",
+		"\xff\xfe\x00\x00{\x00\x00\x00":                                                 "not a trace file",
+		`{"name":"a","context":{"trace_id":"0x1","span_id":"0x2"},"start_time":"2026"}`: "not a trace file",
 		`[{"traceId":"1","id":"2","binaryAnnotations":[]}]`:                             "Zipkin v1",
-		`{"traceEvents":[{"ph":"X"}]}`:                                                  "Chrome",
-		`[{"name":"a","ph":"X","pid":1}]`:                                               "Chrome",
 		`{"resourceLogs":[]}`:                                                           "OTLP logs",
 		`{"resourceMetrics":[]}`:                                                        "OTLP metrics",
 		`{"error":{"httpCode":404,"message":"No traces found"}}`:                        `an error from Jaeger, "No traces found"`,
 		`{"data":null,"total":0,"errors":[{"code":404,"msg":"trace not found"}]}`:       `an error from Jaeger, "trace not found"`,
-		"Span #0\n    Trace ID       : 12\n":                                            "debug exporter",
 	} {
 		path := filepath.Join(write(t, t.TempDir(), map[string]string{"x.otlp": content}), "x.otlp")
 		if _, err := Read([]string{path}, nil, func(*Span) {}); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(err.Error(), want) {
