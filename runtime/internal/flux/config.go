@@ -47,6 +47,9 @@ func (t *translator) refuseWhatCannotBeKept() {
 	if limit := t.config.At(overflowKey); !limit.Empty() && limit.Count(0, math.MinInt) > 0 {
 		limit.Refuse("Storm drops tuples beyond this limit, and this engine never does; remove the setting")
 	}
+	if stateful := t.config.At(statefulKey); !stateful.Empty() {
+		stateful.Refuse("%s is not for the whole topology; set it in the config of each bolt that has state", statefulKey)
+	}
 	if serializer := t.config.At(serializerKey); !serializer.Empty() && serializer.Text("") != jsonSerializer {
 		serializer.Refuse("children speak only JSON here, as with %s", jsonSerializer)
 	}
@@ -73,7 +76,7 @@ func (t *translator) setLimits(topology setting.Value, spoutConfigs []setting.Va
 // shell component needs more of them than the engine obeys.
 func (t *translator) overlay(own setting.Value, shell bool) setting.Value {
 	config := own.NewMap()
-	for _, key := range []string{pendingKey, tickKey, tasksKey, mostTasksKey, uniqueIDsKey, statefulKey} {
+	for _, key := range []string{pendingKey, tickKey, tasksKey, mostTasksKey, uniqueIDsKey} {
 		config.Set(key, t.config.At(key))
 	}
 	if shell && !own.Failed() {

@@ -99,6 +99,9 @@ func (t *translator) topology(root setting.Value) setting.Value {
 		if unique := config.At(uniqueIDsKey); !unique.Empty() {
 			spout.Set("unique_ids", unique)
 		}
+		if stateful := config.At(statefulKey); !stateful.Empty() && stateful.Bool(false) {
+			stateful.Refuse("%s is only for a bolt", statefulKey)
+		}
 		spouts.Set(at.Key(), spout)
 		configs = append(configs, config)
 	}

@@ -174,6 +174,8 @@ func TestRefusalsNameWhatWasTyped(t *testing.T) {
 		{"id: b, ", "", `main.yaml:4: bolts.0: "id" is missing`},
 		{"bolts:", "  - {id: s}\nbolts:", `main.yaml:3: spouts.1.id: repeated id "s"`},
 		{"bolts:", "  - {id: t, className: my.Spout, config: {topology.max.spout.pending: 1}}\nbolts:", "same for all spouts"},
+		{"bolts:", "  - {id: t, className: my.Spout, config: {stormproof.stateful: true}}\nbolts:", "only for a bolt"},
+		{"bolts:", "config: {stormproof.stateful: true}\nbolts:", "not for the whole topology"},
 		{"to: b", "to: c", `main.yaml:6: streams.0.to: unknown bolt "c"`},
 		{"from: s", "from: t", "main.yaml:6: streams.0.from:"},
 		{"SHUFFLE", "SHUFLE", `main.yaml:6: streams.0.grouping.type: unknown grouping "SHUFLE"`},
