@@ -130,6 +130,12 @@ func (n *naive) judgeLoose(bolt naiveComponent) {
 }
 
 func (n *naive) judgeApplied(bolt naiveComponent) {
+	for _, task := range bolt.Tasks {
+		said := func(word string) bool {
+			return len(where(n.each("store"), func(s *span) bool { return taskOf(s) == task && outcomeOf(s) == word })) > 0
+		}
+		n.unknown("applied-once", said("unmatched") || said("awaiting") && !said("matched"))
+	}
 	for _, apply := range n.each("apply") {
 		n.dagger("applied-once", outcomeOf(apply) == "inherited" && isOp(n.parent(apply), "transfer") && !n.inherits(taskOf(apply)))
 	}

@@ -107,7 +107,7 @@ func isWellFormed(s *span) bool {
 	case "restore":
 		return oneOf("outcome", "inherited") && isHex("digest")
 	case "store":
-		return isHex("digest")
+		return oneOf("outcome", "awaiting", "matched", "unmatched") && isHex("digest")
 	case "settle":
 		return oneOf("outcome", "failed", "abandoned") || oneOf("outcome", "acked", "timed_out") && isHex("receipt")
 	}

@@ -357,6 +357,9 @@ func TestKeyedStateHasEachTupleOnce(t *testing.T) {
 			s.attempt("1", "inherited fail", 1, 1)
 			s.attempt("1", "inherited applied", 1, 1)
 		}},
+		{name: "what was inherited came again", want: "pass", play: func(s *stage) { s.inheritAndSay("awaiting", "matched") }},
+		{name: "what was inherited is awaited", want: "?applied-once", says: "have not come again", play: func(s *stage) { s.inheritAndSay("awaiting") }},
+		{name: "what was inherited is unmatched", want: "?applied-once", says: "may count twice", play: func(s *stage) { s.inheritAndSay("matched", "unmatched") }},
 		{name: "inherited, and applied too", want: "!applied-once", play: func(s *stage) { s.inherit(sink); s.attempt("1", "inherited!", 1); s.attempt("1", "applied", 1) }},
 		{name: "inherited by a new state", want: "!applied-once", says: "is not an earlier run's", play: func(s *stage) { s.attempt("1", "inherited", 1) }},
 		{name: "cut short by an earlier run", want: "pass", topology: keyedBoth, play: func(s *stage) { s.inherit(near, sink); s.through("1", "inherited", "") }},
@@ -454,6 +457,14 @@ func TestStateIsJudgedOnlyWhereItIsDeclared(t *testing.T) {
 	}
 }
 
+func (s *stage) inheritAndSay(outcomes ...string) {
+	s.inherit(sink)
+	for _, outcome := range outcomes {
+		s.store(s.W2, sink).Set("outcome", outcome)
+	}
+	s.attempt("1", "applied", 1)
+}
+
 func TestSpansOfStateNeedTheirAttributes(t *testing.T) {
 	story := stateStory{play: func(s *stage) { s.inherit(sink); s.attempt("1", "applied", 1) }}
 	for i, original := range story.spans() {
@@ -519,5 +530,22 @@ func TestJoinsTooWideToCompareAreUnknown(t *testing.T) {
 	findings := rule(verify(t, s.End(), options{}).Runs[0], "applied-once").Findings
 	if len(findings) == 0 || findings[0].Doubt == "" || !strings.Contains(findings[0].Message, "too many tuples") {
 		t.Errorf("got %+v", findings)
+	}
+}
+
+func TestKeyedStateIsAdvisedOnlyWhereThereIsAny(t *testing.T) {
+	for _, lacks := range []string{"receipts", "routing"} {
+		s := newStage(statefulSink...)
+		lacking(lacks, func(*scene) {
+			s.attempt("1", "ack fail", 1, 2)
+			s.moveSink()
+			s.attempt("1", "ack ack", 1, 2)
+		})(s.scene)
+		text := asJSON(t, verify(t, s.End(), options{}))
+		for _, advice := range []string{"would survive that", "would count them once"} {
+			if strings.Contains(text, advice) == (lacks == "routing") {
+				t.Errorf("%q, without %s:\n%s", advice, lacks, text)
+			}
+		}
 	}
 }

@@ -16,16 +16,22 @@ type Log = tracing.Partition
 // was given up holds the position back. Its methods may be called from any goroutine.
 type Partition core.Partition
 
-// Resume begins to read a log at the offset that its source has stored, or at its
-// start if there is none. It ends the task's earlier reading of that log, and has
+// Resume begins to read a log at the offset that its source has stored, or at 0
+// if there is none. It ends the task's earlier reading of that log, and has
 // Next called again. The spout should be [SpoutSpec.Durable].
 func (t *Task) Resume(log Log, offset int64) *Partition {
-	return (*Partition)((*core.Task)(t).Resume(log, offset, true))
+	return (*Partition)((*core.Task)(t).Resume(log, offset, core.AtCommit))
+}
+
+// Begin is [Task.Resume] at the start of a log for which nothing is stored. Keyed
+// state may then be empty, though that start is above 0.
+func (t *Task) Begin(log Log, start int64) *Partition {
+	return (*Partition)((*core.Task)(t).Resume(log, start, core.AtLogStart))
 }
 
 // Jump is [Task.Resume] at an offset of the spout's own choice, such as the log's end.
 func (t *Task) Jump(log Log, offset int64) *Partition {
-	return (*Partition)((*core.Task)(t).Resume(log, offset, false))
+	return (*Partition)((*core.Task)(t).Resume(log, offset, core.AtChoice))
 }
 
 // Log returns what is being read.

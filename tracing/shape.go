@@ -71,7 +71,7 @@ var ops = [...]struct {
 
 	opRestore: {contract.OpRestore, keyOutcome},
 	opApply:   {contract.OpApply, keyOutcome},
-	opStore:   {contract.OpStore, noKey},
+	opStore:   {contract.OpStore, keyOutcome},
 }
 
 // variant is the part of an event that recurs, and so selects a shape.

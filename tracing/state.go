@@ -21,6 +21,16 @@ const (
 	Inherited Effect = contract.OutcomeInherited // the state has it from an earlier run
 )
 
+// Match says how a state stands with the replays of what an earlier run left unfinished. It is empty if there was nothing.
+type Match string
+
+// The matches.
+const (
+	Awaiting  Match = contract.OutcomeAwaiting  // some tuples that it has from that run are yet to come again
+	Matched   Match = contract.OutcomeMatched   // all have, with the same values
+	Unmatched Match = contract.OutcomeUnmatched // it may have some twice, or in another form
+)
+
 // Restore records that a task goes on from a revision. life is higher than that of every owner
 // before it. inherited says that the revision is an earlier run's.
 func (p *pen) Restore(task int, life int64, from Revision, inherited bool) {
@@ -41,8 +51,8 @@ func (p *pen) Apply(task int, transfer Span, effect Effect) {
 }
 
 // Store records that a revision is about to be stored. Flush before it is.
-func (p *pen) Store(task int, revision Revision) {
-	p.begin(&variant{op: opStore, task: task}, noParent, 0, revision.Digest)
+func (p *pen) Store(task int, revision Revision, match Match) {
+	p.begin(&variant{op: opStore, task: task, label: string(match)}, noParent, 0, revision.Digest)
 	p.number(keyRevision, revision.Number)
 	p.end()
 }

@@ -89,9 +89,13 @@ func TestRunThatWouldMiscountIsRefused(t *testing.T) {
 	}{
 		"resumes at offset 10, and the keyed state has its records only up to 5":    {s, older},
 		"resumes at offset 0, and the earlier run's state has its records up to 10": {&setBack, newer},
-		"set its parallelism to 2": {&wider, newer},
-		"is damaged at byte":       {s, damaged(t, newer)},
-		"is not a run's folder":    {s, filepath.Join(newer, "missing")},
+		"has none of the records before that":                                       {s, ""},
+		".marks: no such file":                                                      {s, without(t, newer, "*.marks")},
+		"has no file named committed-":                                              {s, without(t, newer, "*.marks/committed-*")},
+		"resumes at offset 10, and the keyed state has none":                        {s, without(t, newer, "*.mark*")},
+		"set its parallelism to 2":                                                  {&wider, newer},
+		"is damaged at byte":                                                        {s, damaged(t, newer)},
+		"is not a run's folder":                                                     {s, filepath.Join(newer, "missing")},
 	} {
 		seen := func() string {
 			return fmt.Sprint(s.Committed(c.group, "orders"), s.Ends("totals"), files(older), files(newer))
@@ -119,6 +123,20 @@ func files(folder string) map[string]string {
 		return nil
 	})
 	return all
+}
+
+// without returns a copy of a run that lacks some of its state's files.
+func without(t *testing.T, folder, pattern string) string {
+	copied := t.TempDir()
+	err := os.CopyFS(copied, os.DirFS(folder))
+	paths, _ := filepath.Glob(filepath.Join(copied, "state", pattern))
+	for _, path := range paths {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return copied
 }
 
 // damaged returns a copy of a run in which one bit of the state is wrong.

@@ -62,4 +62,13 @@ func TestProgramGoesOnFromARunThatWasKilled(t *testing.T) {
 			t.Fatalf("the state lacks %s (%v):\n%s", line, err, out)
 		}
 	}
+
+	// The group's offsets are now beyond an empty state.
+	broker.Produce(orders(10, want)...)
+	if out, err := program("up", file, "--out", filepath.Join(dir, "forgot")).CombinedOutput(); err == nil || !strings.Contains(string(out), "--state-from") {
+		t.Errorf("without --state-from: %v\n%s", err, out)
+	}
+	if out, err := program("up", file, "--out", filepath.Join(dir, "afresh"), "--state-as-is", "--strict").CombinedOutput(); err != nil {
+		t.Errorf("with --state-as-is: %v\n%s", err, out)
+	}
 }

@@ -90,6 +90,13 @@ const (
 	OutcomeInherited = "inherited"
 )
 
+// Values of AttrOutcome on a store, which may have none.
+const (
+	OutcomeAwaiting  = "awaiting"
+	OutcomeMatched   = "matched"
+	OutcomeUnmatched = "unmatched"
+)
+
 // Values of AttrOutcome on an error. A fail has OutcomeRestarted or none.
 const (
 	OutcomeRestarted = "restarted"

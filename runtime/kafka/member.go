@@ -91,9 +91,7 @@ func (m *member) resume(ctx context.Context, stored map[string]map[int32]kgo.Off
 		end, hasEnd := ends[partition]
 		if at := offset.EpochOffset().Offset; !hasStart || !hasEnd {
 			return nil, kerr.UnknownTopicOrPartition // it is very new
-		} else if at < 0 {
-			offsets[partition] = kgo.NewOffset().At(start)
-		} else if at < start || at > end {
+		} else if at >= 0 && (at < start || at > end) {
 			err := fmt.Errorf("group %q is at offset %d of %s/%d, which now runs from %d to %d; %s", m.group, at, m.topic.name, partition, start, end, adviceOnRange)
 			m.task.Abort(err)
 			return nil, err
@@ -103,13 +101,17 @@ func (m *member) resume(ctx context.Context, stored map[string]map[int32]kgo.Off
 	defer m.mu.Unlock()
 	for partition, offset := range offsets {
 		log := runtime.Log{System: "kafka", Group: m.group, Topic: m.topic.name, ID: strconv.Itoa(int(partition))}
-		at := offset.EpochOffset().Offset
-		m.readings[partition] = &reading{Partition: m.task.Resume(log, at), number: partition, next: at, idPrefix: log.String() + "@"}
+		at, resume := offset.EpochOffset().Offset, m.task.Resume
+		if at < 0 {
+			at, resume = starts[partition], m.task.Begin
+			offsets[partition] = kgo.NewOffset().At(at)
+		}
+		m.readings[partition] = &reading{Partition: resume(log, at), number: partition, next: at, idPrefix: log.String() + "@"}
 	}
 	return stored, nil
 }
 
-const adviceOnRange = "to go on without the missing records, reset the group's offset"
+const adviceOnRange = "to go on without the missing records, reset the group's offset, and with keyed state add --state-as-is"
 
 // handOver commits what it can before partitions go to their next reader.
 func (m *member) handOver(ctx context.Context, client *kgo.Client, revoked map[string][]int32) {

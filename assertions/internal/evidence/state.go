@@ -1,6 +1,16 @@
 package evidence
 
+import "github.com/stormproof/stormproof/internal/contract"
+
+// The words of a store, which may have none.
+const (
+	Awaiting  Word = contract.OutcomeAwaiting
+	Matched   Word = contract.OutcomeMatched
+	Unmatched Word = contract.OutcomeUnmatched
+)
+
 var (
+	matches      = []Word{Awaiting, Matched, Unmatched}
 	effects      = []Word{Applied, Repeated, Stale, Inherited}
 	inheritances = []Word{Inherited}
 )
@@ -14,6 +24,10 @@ func (d *decoder) readState() {
 	case Restore:
 		if d.draft.life = d.atLeast(attrLife, 0); d.has(attrOutcome) {
 			d.draft.word = d.word(attrOutcome, inheritances)
+		}
+	case Store:
+		if d.has(attrOutcome) {
+			d.draft.word = d.word(attrOutcome, matches)
 		}
 	}
 	d.keepOffset(attrRevision)

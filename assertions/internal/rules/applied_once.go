@@ -30,6 +30,7 @@ var appliedOnce = Rule{
 		for _, bolt := range bolts {
 			if bolt.HasKeyedState() {
 				p.checkAttempts(bolt, pairs, descent)
+				p.checkInherited(bolt)
 			}
 		}
 		if slices.ContainsFunc(bolts, (*evidence.Component).HasOwnState) {
@@ -116,7 +117,7 @@ func (p *pass) checkHandled(pairs []graph.Pair) {
 	for r := range p.Repeated(nil, acker) {
 		told[handling{p.AttemptsOf(r.Later)[0], r.Bolt}] = true
 		p.report(dagger, func() Finding {
-			return found(p.shownBy(r, acker), "%s keeps its own state, and acked tuples of two attempts. Keyed state (docs/state.md) would count them once", r.Bolt.ID).by(Bolt)
+			return found(p.shownBy(r, acker), "%s keeps its own state, and acked tuples of two attempts%s", r.Bolt.ID, p.keyedStateWould("count them once")).by(Bolt)
 		})
 	}
 	for r := range p.Repeated(pairs, handler) {

@@ -49,8 +49,8 @@ func (p *pass) checkMemory(task int64, work []int32) {
 	process := p.Shape(first).Process
 	forgot := func(on basis, shownBy int32, how string) {
 		p.report(on, func() Finding {
-			return found(spans(shownBy, first), "%s keeps its own state, and had done work on %s when %s. Keyed state (docs/state.md) would survive that",
-				p.Task(task), process.Name(), how).by(Bolt)
+			return found(spans(shownBy, first), "%s keeps its own state, and had done work on %s when %s%s",
+				p.Task(task), process.Name(), how, p.keyedStateWould("survive that")).by(Bolt)
 		})
 	}
 	ending := "that worker crashed"
@@ -93,4 +93,12 @@ func (p *pass) lastHome(task int64, gone *evidence.Process) int32 {
 		}
 	}
 	return none
+}
+
+// keyedStateWould is advice that Storm's users could not take.
+func (p *pass) keyedStateWould(help string) string {
+	if p.Lacking(evidence.LacksRouting) {
+		return ""
+	}
+	return ". Keyed state (docs/state.md) would " + help
 }

@@ -1,6 +1,9 @@
 package cargo
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // MostHoles bounds a [Horizon]'s.
 const MostHoles = 1024
@@ -23,6 +26,23 @@ type Horizon struct {
 	Floor int64
 	Holes []int64 // rising
 }
+
+// Finished reports whether h says so of a message.
+func (h Horizon) Finished(offset int64) bool {
+	_, givenUp := slices.BinarySearch(h.Holes, offset)
+	return offset < h.Floor && !givenUp
+}
+
+// With returns all that either says. One life of a spout may give up what another saw through.
+func (h Horizon) With(other Horizon) Horizon {
+	if other.Floor > h.Floor {
+		h, other = other, h
+	}
+	return Horizon{h.Floor, slices.DeleteFunc(slices.Clone(h.Holes), other.Finished)}
+}
+
+// PartitionSource returns the Source of a spout's partition, from the hashes of their names.
+func PartitionSource(spout, partition uint64) uint64 { return Mix(spout, partition) }
 
 // Mix returns a hash of two numbers.
 func Mix(a, b uint64) uint64 {

@@ -137,7 +137,7 @@ func (c *Collector) transfer() *Tuple {
 	in.anchor.Edges, in.anchor.Trees = a.Edge, a.Trees
 	if c.latest = in; a.Lineage != nil || c.keeping != nil {
 		in.trail = &c.trails.Take(1, 16)[0]
-		in.trail.lineage = a.Lineage
+		in.trail.lineage, in.trail.digest = a.Lineage, event.Digest
 	}
 	s.progress.Transferred++
 	s.addCredit(a)

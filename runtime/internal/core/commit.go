@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/ledger"
@@ -35,11 +36,15 @@ type positions struct {
 	// held says that one of those will never finish, so that later ones need no place.
 	held  bool
 	loose loose
+	// leftWork says that a message which this life no longer follows may come again.
+	leftWork bool
 
 	// committing is taken before the slot's lock. Waiting for a mutex would stop virtual time.
 	committing chan struct{}
 	commit     func(context.Context, []Position) error // or nil
 	saved      string
+	// caughtUp is nil unless the spout keeps marks.
+	caughtUp func()
 	// kept is closed after the last commit.
 	kept chan struct{}
 }
@@ -116,7 +121,31 @@ func (c *SpoutCollector) keepPositions() {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), lastCommitTime)
 	defer cancel()
-	attempt(ctx)
+	if attempt(ctx); c.caughtUp != nil && c.allCommitted() && t.core.mayCall() {
+		c.caughtUp()
+	}
+}
+
+func (c *SpoutCollector) allCommitted() bool {
+	c.task.slot.mu.Lock()
+	defer c.task.slot.mu.Unlock()
+	_, _, open := c.loose.open.Oldest()
+	return !open && !c.leftWork && !slices.ContainsFunc(c.partitions, (*Partition).uncommitted)
+}
+
+// keepsMarks reports whether the source's position outlives the run, and feeds keyed state.
+func (c *SpoutCollector) keepsMarks() bool {
+	return c.task.slot.component.FeedsState && c.task.slot.component.Reads != ""
+}
+
+// beginReading ends the run if it cannot.
+func (c *SpoutCollector) beginReading() (err error) {
+	if c.keepsMarks() && c.task.core.mayCall() {
+		if c.caughtUp, err = c.task.core.host.BeginReading(); err != nil {
+			c.task.abort(err)
+		}
+	}
+	return err
 }
 
 // Commit records and commits the positions that have moved.
@@ -168,10 +197,10 @@ func (c *SpoutCollector) commitTo(ctx context.Context, moved []Position) error {
 	return c.mark(moved, Marks.Pass)
 }
 
-// mark is for a source whose position outlives the run, if it feeds keyed state. An error ends the run.
+// mark ends the run if it cannot.
 func (c *SpoutCollector) mark(positions []Position, note func(Marks, int64) error) error {
 	t := c.task
-	if component := t.slot.component; !component.FeedsState || component.Reads == "" {
+	if !c.keepsMarks() {
 		return nil
 	}
 	for _, p := range positions {

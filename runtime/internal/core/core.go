@@ -52,6 +52,8 @@ type Host interface {
 	Store(task int) keyed.Store
 	// Marks returns where to note how far keyed state has come in a partition of a task's spout.
 	Marks(task int, partition string) Marks
+	// BeginReading notes that keyed state may be ahead of a source's position, until caughtUp is called.
+	BeginReading() (caughtUp func(), err error)
 	// Agree returns the first value that was proposed under a task and a name.
 	Agree(task int, name, proposal string) (string, error)
 	ChildLog(task int) (path string)
@@ -60,7 +62,8 @@ type Host interface {
 
 // Marks keep keyed state from going on at an offset where it did not leave off.
 type Marks interface {
-	Resume(offset int64) error
+	// Resume is told whether the offset is one that somebody committed.
+	Resume(offset int64, committed bool) error
 	// Reach comes before a commit, and Pass after it has succeeded.
 	Reach(offset int64) error
 	Pass(offset int64) error

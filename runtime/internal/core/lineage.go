@@ -27,7 +27,7 @@ type loose struct {
 }
 
 func (c *SpoutCollector) partitionOrigin(p *Partition) origin {
-	return origin{source: cargo.Mix(xxhash.Sum64String(c.task.Component()), xxhash.Sum64String(p.log.String()))}
+	return origin{source: cargo.PartitionSource(xxhash.Sum64String(c.task.Component()), xxhash.Sum64String(p.log.String()))}
 }
 
 // lineageOf returns that of a root, or nil if it cannot reach keyed state. m is nil for a new message.
@@ -60,6 +60,7 @@ func (c *SpoutCollector) lineageOf(id string, from Source, m *message) *cargo.Li
 
 // noteGivenUp lets the horizon pass a message that holds its source's position back for good.
 func (c *SpoutCollector) noteGivenUp(m *message) {
+	c.leftWork = c.leftWork || m.from.Partition == nil
 	if c.loose.open.Close(m.place); m.from.Partition != nil && c.task.slot.component.FeedsState {
 		o := &m.from.Partition.origin
 		if at, found := slices.BinarySearch(o.givenUp, m.from.Offset); !found && len(o.givenUp) < cargo.MostHoles {

@@ -27,15 +27,25 @@ type Partition struct {
 	released            bool
 }
 
-// Resume begins a reading. stored says that a reader which came now would begin there too.
-func (t *Task) Resume(log tracing.Partition, offset int64, stored bool) *Partition {
+// Start says why a reading begins where it does.
+type Start uint8
+
+// The starts. A reader that came now would share all but the last.
+const (
+	AtCommit Start = iota
+	AtLogStart
+	AtChoice
+)
+
+// Resume begins a reading.
+func (t *Task) Resume(log tracing.Partition, offset int64, start Start) *Partition {
 	c, recorder := t.spout, t.core.recorder
 	if c == nil || log.String() == "" || offset < 0 {
 		panic(fmt.Sprintf("cannot resume partition %q at offset %d: that needs a spout's task, a name, and an offset of 0 or more", log, offset))
 	}
 	p := &Partition{spout: c, log: log, reader: t.slot.spans.Reader(t.ID(), log), next: offset, recorded: offset, committed: offset}
 	p.origin = c.partitionOrigin(p)
-	refused := c.mark([]Position{{p, offset}}, Marks.Resume) != nil
+	refused := c.mark([]Position{{p, offset}}, func(m Marks, offset int64) error { return m.Resume(offset, start == AtCommit) }) != nil
 	defer recorder.Flush()
 	t.slot.mu.Lock()
 	defer t.slot.commitAndUnlock()
@@ -46,7 +56,7 @@ func (t *Task) Resume(log tracing.Partition, offset int64, stored bool) *Partiti
 		return p
 	}
 	// Of a spout that commits behind the engine's back, nothing may count as owed.
-	if c.partitions = append(c.partitions, p); stored && c.commit != nil {
+	if c.partitions = append(c.partitions, p); start != AtChoice && c.commit != nil {
 		p.reader.Resume(offset)
 	} else {
 		p.reader.Jump(offset)
@@ -107,9 +117,11 @@ func (p *Partition) Release() {
 }
 
 func (p *Partition) release() {
-	p.released = true
+	p.released, p.spout.leftWork = true, p.spout.leftWork || !p.released && p.uncommitted()
 	p.spout.partitions = slices.DeleteFunc(p.spout.partitions, func(other *Partition) bool { return other == p })
 }
+
+func (p *Partition) uncommitted() bool { return p.committed < p.next }
 
 // checkAtHand allows a new record, and one that is neither finished nor in flight.
 func (p *Partition) checkAtHand(offset int64) error {

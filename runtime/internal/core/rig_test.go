@@ -203,10 +203,11 @@ func (loneHost) SaveCheckpoint(int, string) error           { return nil }
 func (loneHost) Agree(_ int, _, value string) (string, error) {
 	return value, nil
 }
-func (loneHost) Store(int) keyed.Store      { return nil }
-func (loneHost) Marks(int, string) Marks    { return nil }
-func (loneHost) ChildLog(int) string        { return os.DevNull }
-func (h loneHost) OwnSpans(string) OwnSpans { return h }
-func (loneHost) Context() context.Context   { return context.Background() }
+func (loneHost) Store(int) keyed.Store         { return nil }
+func (loneHost) BeginReading() (func(), error) { return func() {}, nil }
+func (loneHost) Marks(int, string) Marks       { return nil }
+func (loneHost) ChildLog(int) string           { return os.DevNull }
+func (h loneHost) OwnSpans(string) OwnSpans    { return h }
+func (loneHost) Context() context.Context      { return context.Background() }
 
 func (loneHost) Under(ctx context.Context, _ trace.SpanContext) context.Context { return ctx }

@@ -159,6 +159,10 @@ func (c *SpoutCollector) open() (code Code, opened bool) {
 }
 
 func (c *SpoutCollector) run() {
+	if c.beginReading() != nil {
+		close(c.kept)
+		return
+	}
 	code, opened := c.open()
 	if !opened {
 		close(c.kept)

@@ -38,6 +38,8 @@ type effect struct {
 	// tuples are an emit's anchors, or the one that is answered.
 	tuples []*Tuple
 	out    outgoing
+	// namer is the anchor that gave an emit its lineage, or nil.
+	namer  *Tuple
 	reason string // of a fail or a rejection
 }
 
@@ -78,7 +80,11 @@ func (c *Collector) holdEmit(anchors []*Tuple, out *outgoing) error {
 	if err := checkSize(out, len(anchors)); err != nil {
 		return err
 	}
-	c.hold(effect{kind: anEmit, out: *out}, anchors...)
+	e := effect{kind: anEmit, out: *out}
+	if out.lineage != nil {
+		e.namer = c.firstLive
+	}
+	c.hold(e, anchors...)
 	return nil
 }
 
@@ -111,7 +117,11 @@ func (c *Collector) executeOnce(code Code, in *Tuple) (err error) {
 		err = c.endStep(in, err)
 	} else if !c.revoked {
 		s.spans.Apply(s.id, in.transfer, outcome)
-		err = c.sendAgain(memo, in)
+		if outcome == tracing.Inherited {
+			record, met := c.state.Meet(c.open.record, in.trail.lineage, in.trail.digest)
+			c.open.record, c.open.due, c.open.match = record, wasDue || met, c.state.Match()
+		}
+		err = c.sendAgain(memo, in, outcome == tracing.Inherited)
 	}
 	full, ticked := c.open.full(), in.IsTick() && c.open.due && !wasDue
 	s.mu.Unlock()
@@ -209,12 +219,10 @@ func (c *Collector) keepStep() {
 			if e.reason != "" {
 				in.trail.memo = keyed.AppendRejection(in.trail.memo, e.reason)
 			}
-			if in.trail.lineage != nil {
-				open.record = c.state.Remember(open.record, in.trail.lineage, string(in.trail.memo))
-			}
+			open.record = c.state.Remember(open.record, in.trail.lineage, in.trail.digest, string(in.trail.memo))
 		}
 	}
-	open.effects = append(open.effects, c.step...)
+	open.effects, open.match = append(open.effects, c.step...), c.state.Match()
 }
 
 // noteOutput keeps an emit for the replays of its anchors, or else for the task's next life.
@@ -227,16 +235,17 @@ func (c *Collector) noteOutput(e *effect) {
 	c.emits++
 	for _, in := range e.tuples {
 		if tracked = tracked || len(in.anchor.Trees) > 0; in.trail.lineage != nil && in.lastEmit != c.emits {
+			output.Borrowed = e.namer != nil && e.namer != in
 			in.lastEmit, in.trail.memo = c.emits, keyed.AppendOutput(in.trail.memo, output)
 		}
 	}
-	if !tracked {
+	if output.Borrowed = false; !tracked {
 		c.open.outbox = keyed.AppendOutput(c.open.outbox, output)
 	}
 }
 
 // sendAgain queues a memo's outputs and then the ack of in, or with nil those of an outbox.
-func (c *Collector) sendAgain(memo string, in *Tuple) error {
+func (c *Collector) sendAgain(memo string, in *Tuple, inherited bool) error {
 	outputs, rejection, err := keyed.ReadMemo(memo)
 	var anchors []*Tuple
 	if in != nil {
@@ -244,6 +253,9 @@ func (c *Collector) sendAgain(memo string, in *Tuple) error {
 	}
 	effects := c.open.effects
 	for _, o := range outputs {
+		if inherited && o.Borrowed { // its namer is finished or awaited, and no span of this run would show the two to be one
+			continue
+		}
 		stream := c.task.slot.component.Output(o.Stream)
 		if count, bad := values.Check(o.Payload); bad != nil || stream == nil || count != len(stream.Fields) {
 			return fmt.Errorf("the keyed state has an output that does not fit stream %q as it is declared now", o.Stream)
@@ -263,6 +275,7 @@ func (c *Collector) sendAgain(memo string, in *Tuple) error {
 // trail is what a tuple has that may reach keyed state, or is handed to it. The slot's lock guards it.
 type trail struct {
 	lineage *cargo.Lineage // or nil
+	digest  uint64         // of its values
 	// emits counts those anchored to it that may reach keyed state.
 	emits uint64
 	// In a bolt with keyed state, memo has its outputs so far, and answered says that its answer is on its way.

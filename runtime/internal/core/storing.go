@@ -31,6 +31,7 @@ type revision struct {
 	due, whole     bool
 	record, outbox []byte
 	digest         uint64
+	match          tracing.Match
 	effects        []effect
 }
 
@@ -53,8 +54,9 @@ func (c *Collector) restore() bool {
 	var err error
 	if restored {
 		s.spans.Restore(s.id, stored.Life, tracing.Revision{Number: stored.Revision, Digest: stored.Digest()}, stored.Inherited)
-		c.state, c.open = stored.State, revision{due: stored.Outbox != "", outbox: []byte(stored.Outbox), digest: stored.Digest()}
-		err = c.sendAgain(stored.Outbox, nil)
+		c.state, c.open = stored.State, revision{outbox: []byte(stored.Outbox), digest: stored.Digest(), match: stored.Match()}
+		c.open.due = stored.Outbox != "" || c.open.match != "" // which must be on record even if no tuple comes
+		err = c.sendAgain(stored.Outbox, nil, false)
 	}
 	if s.commitAndUnlock(); err != nil {
 		t.abort(err)
@@ -136,10 +138,10 @@ func (c *Collector) keepStoring(number int64) {
 		if clear(r.effects); r.whole {
 			r.record = nil
 		}
-		r, c.open = c.open, revision{record: r.record[:0], outbox: r.outbox[:0], effects: r.effects[:0], digest: c.open.digest}
+		r, c.open = c.open, revision{record: r.record[:0], outbox: r.outbox[:0], effects: r.effects[:0], digest: c.open.digest, match: c.open.match}
 		if r.due {
 			number++
-			s.spans.Store(s.id, tracing.Revision{Number: number, Digest: r.digest})
+			s.spans.Store(s.id, tracing.Revision{Number: number, Digest: r.digest}, r.match)
 		}
 		c.inHand = r.due || len(r.effects) > 0
 		idle := !c.inHand

@@ -40,5 +40,7 @@ func (w host) Store(task int) keyed.Store {
 }
 
 func (w host) Marks(task int, partition string) core.Marks {
-	return statefile.MarksOf(w.dir, w.layout.ComponentOf(task).Name, partition)
+	return statefile.MarksOf(w.dir, w.layout.ComponentOf(task).Name, partition, w.config.StateAsIs)
 }
+
+func (w host) BeginReading() (func(), error) { return statefile.BeginReading(w.dir) }

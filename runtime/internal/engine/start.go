@@ -199,7 +199,7 @@ func (w *Worker) openFiles(seed membership.Member) (err error) {
 			return err
 		}
 	}
-	if err := statefile.Prepare(w.dir, w.layout, w.config.StateFrom); err != nil {
+	if err := statefile.Prepare(w.dir, w.layout, w.config.StateFrom, w.config.StateAsIs); err != nil {
 		return err
 	}
 	if w.layout.HasKeyedState() {

@@ -11,6 +11,7 @@ const (
 	memoOutput    = iota + 1 // stream task payload
 	memoLineage              // source offset id path: of the output before
 	memoRejection            // reason
+	memoBorrowed             // of the output before
 )
 
 // Output is an emit that may have to be sent again.
@@ -19,6 +20,8 @@ type Output struct {
 	Task    int
 	Payload []byte
 	Lineage *cargo.Lineage // or nil
+	// Borrowed says that the lineage comes from another of its anchors.
+	Borrowed bool
 }
 
 // AppendOutput adds an output to a memo.
@@ -27,6 +30,9 @@ func AppendOutput(memo []byte, o Output) []byte {
 	if l := o.Lineage; l != nil {
 		memo = binary.AppendUvarint(fixed.AppendUint64(append(memo, memoLineage), l.Source), uint64(l.Offset))
 		memo = fixed.AppendUint64(binary.AppendUvarint(memo, l.ID), l.Path)
+	}
+	if o.Borrowed {
+		memo = append(memo, memoBorrowed)
 	}
 	return memo
 }
@@ -45,6 +51,8 @@ func ReadMemo(memo string) (outputs []Output, rejection string, err error) {
 			outputs = append(outputs, Output{Stream: in.text(), Task: int(in.number()), Payload: []byte(in.text())})
 		case kind == memoLineage && len(outputs) > 0:
 			outputs[len(outputs)-1].Lineage = &cargo.Lineage{Source: in.hash(), Offset: int64(in.number()), ID: in.number(), Path: in.hash()}
+		case kind == memoBorrowed && len(outputs) > 0:
+			outputs[len(outputs)-1].Borrowed = true
 		case kind == memoRejection:
 			rejection = in.text()
 		default:

@@ -2,7 +2,6 @@ package keyed
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/stormproof/stormproof/runtime/internal/cargo"
 	"github.com/stormproof/stormproof/tracing"
@@ -19,16 +18,24 @@ type memory struct {
 	recent, older memos
 	// count is of the memos in sources, and memoSize about that of all in a snapshot.
 	count, memoSize int
+	legacy
 }
 
 type source struct {
 	cargo.Horizon
-	// inherited is the offset below which an earlier run applied all that is known.
-	inherited int64
+	// inherited is what earlier runs have finished.
+	inherited cargo.Horizon
 	memos     memos
 }
 
-type memos map[place]string
+type memos map[place]memo
+
+type memo struct {
+	outputs string
+	// digest is that of the tuple's values.
+	digest uint64
+	origin origin
+}
 
 // place has a message's offset or its id.
 type place struct{ message, path uint64 }
@@ -42,94 +49,91 @@ func (m *memory) source(id uint64) *source {
 	return s
 }
 
-func (s *source) finished(offset int64) bool {
-	if offset >= s.Floor {
-		return false
-	}
-	_, givenUp := slices.BinarySearch(s.Holes, offset)
-	return !givenUp
-}
-
-// Recall says what a tuple would do to the state. For one that it has, it returns the memo, unless that is forgotten.
-func (m *memory) Recall(l *cargo.Lineage) (effect tracing.Effect, memo string) {
+// Recall says what a tuple would do to the state. For one that it has, it returns the outputs, unless those are forgotten.
+func (m *memory) Recall(l *cargo.Lineage) (effect tracing.Effect, outputs string) {
 	if l == nil {
 		return tracing.Applied, ""
 	}
 	s := m.source(l.Source)
-	memo, known := s.memos[place{uint64(l.Offset), l.Path}]
+	found, known := s.memos[place{uint64(l.Offset), l.Path}]
 	if !known && l.ID != 0 {
-		if memo, known = m.recent[place{l.ID, l.Path}]; !known {
-			memo, known = m.older[place{l.ID, l.Path}]
+		if found, known = m.recent[place{l.ID, l.Path}]; !known {
+			found, known = m.older[place{l.ID, l.Path}]
 		}
 	}
 	switch {
-	case !known && !s.finished(l.Offset):
-		return tracing.Applied, ""
-	case l.Offset < s.inherited:
-		return tracing.Inherited, memo
+	case found.origin != own || s.inherited.Finished(l.Offset):
+		return tracing.Inherited, found.outputs
 	case known:
-		return tracing.Repeated, memo
+		return tracing.Repeated, found.outputs
+	case s.Finished(l.Offset):
+		return tracing.Stale, ""
 	}
-	return tracing.Stale, ""
+	return tracing.Applied, ""
 }
 
-// Remember notes that a tuple is applied, forgets what its horizon allows, and appends both to a record.
-func (s *State) Remember(record []byte, l *cargo.Lineage, memo string) []byte {
-	start, from := len(record), s.source(l.Source)
+// Remember notes that a tuple is applied, forgets what its horizon allows, and appends both to a record. l may be nil.
+func (s *State) Remember(record []byte, l *cargo.Lineage, digest uint64, outputs string) []byte {
+	if l == nil {
+		return s.rememberNameless(record)
+	}
+	start, from, made := len(record), s.source(l.Source), memo{outputs, digest, own}
 	if l.Floor > from.Floor {
 		s.advance(from, l.Horizon)
 		record = appendSource(record, l.Source, from)
 	}
 	at := place{uint64(l.Offset), l.Path}
-	s.remember(from, at, memo)
-	record = appendMemo(fixed.AppendUint64(append(record, opMemo), l.Source), at, memo)
+	s.remember(from, at, made)
+	record = appendMemo(fixed.AppendUint64(append(record, opMemo), l.Source), at, made)
 	if l.ID != 0 {
 		if len(s.recent) >= max(fewestRecent, s.count) {
 			s.age()
 			record = append(record, opAge)
 		}
-		s.rememberByID(place{l.ID, l.Path}, memo)
-		record = appendMemo(append(record, opRecent), place{l.ID, l.Path}, memo)
+		s.rememberByID(place{l.ID, l.Path}, made)
+		record = appendMemo(append(record, opRecent), place{l.ID, l.Path}, made)
 	}
 	s.logged += len(record) - start
 	return record
 }
 
-func (m *memory) remember(s *source, at place, memo string) {
-	s.memos[at] = memo
-	m.count, m.memoSize = m.count+1, m.memoSize+memoSize+len(memo)
+func (m *memory) remember(s *source, at place, made memo) {
+	if before, known := s.memos[at]; known {
+		m.tally(before, -1)
+	}
+	s.memos[at] = made
+	m.tally(made, 1)
 }
 
-func (m *memory) rememberByID(at place, memo string) {
-	m.recent[at] = memo
-	m.memoSize += memoSize + len(memo)
+func (m *memory) tally(one memo, sign int) {
+	m.count, m.memoSize = m.count+sign, m.memoSize+sign*(memoSize+len(one.outputs))
+	if one.origin == awaited {
+		m.awaiting += sign
+	}
+}
+
+func (m *memory) rememberByID(at place, made memo) {
+	m.recent[at] = made
+	m.memoSize += memoSize + len(made.outputs)
 }
 
 func (m *memory) age() {
-	for _, memo := range m.older {
-		m.memoSize -= memoSize + len(memo)
+	for _, old := range m.older {
+		m.memoSize -= memoSize + len(old.outputs)
 	}
 	m.recent, m.older = memos{}, m.recent
 }
 
 func (m *memory) advance(s *source, to cargo.Horizon) {
-	to.Holes = slices.DeleteFunc(slices.Clone(to.Holes), s.finished) // another life of the spout saw them through
-	s.Horizon = to
-	maps.DeleteFunc(s.memos, func(at place, memo string) bool {
-		finished := s.finished(int64(at.message))
+	s.Horizon = s.With(to)
+	maps.DeleteFunc(s.memos, func(at place, old memo) bool {
+		finished := s.Finished(int64(at.message))
 		if finished {
-			m.count, m.memoSize = m.count-1, m.memoSize-memoSize-len(memo)
+			m.tally(old, -1)
+		}
+		if finished && old.origin == awaited {
+			m.flags |= unmatched
 		}
 		return finished
 	})
-}
-
-// Inherit marks all that is remembered as an earlier run's work.
-func (m *memory) Inherit() {
-	for _, s := range m.sources {
-		s.inherited = max(s.inherited, s.Floor)
-		for at := range s.memos {
-			s.inherited = max(s.inherited, int64(at.message)+1)
-		}
-	}
 }

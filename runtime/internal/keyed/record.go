@@ -11,15 +11,16 @@ import (
 const (
 	opTable  = iota + 1 // name: that of the entries that follow
 	opEntry             // key value: an empty value deletes
-	opSource            // source inherited floor n×hole
-	opMemo              // source offset path memo
-	opRecent            // id path memo
+	opSource            // source inherited finished: each a floor and n×hole
+	opMemo              // source offset path origin digest outputs
+	opRecent            // id path origin digest outputs
 	opAge               // a new generation of those begins
 	opOutbox            // text: replaces the one before
+	opFlags             // those of legacy
 )
 
 const (
-	entrySize, memoSize = 3, 22
+	entrySize, memoSize = 3, 31
 	// slack spares a small state a snapshot at every few records.
 	slack = 1 << 20
 )
@@ -38,17 +39,24 @@ func appendEntry(b []byte, key, value string) []byte {
 }
 
 func appendSource(b []byte, id uint64, s *source) []byte {
-	b = fixed.AppendUint64(append(b, opSource), id)
-	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(s.inherited)), uint64(s.Floor))
-	b = binary.AppendUvarint(b, uint64(len(s.Holes)))
-	for _, hole := range s.Holes {
+	return appendHorizon(appendHorizon(fixed.AppendUint64(append(b, opSource), id), s.inherited), s.Horizon)
+}
+
+func appendHorizon(b []byte, h cargo.Horizon) []byte {
+	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(h.Floor)), uint64(len(h.Holes)))
+	for _, hole := range h.Holes {
 		b = binary.AppendUvarint(b, uint64(hole))
 	}
 	return b
 }
 
-func appendMemo(b []byte, at place, memo string) []byte {
-	return appendText(fixed.AppendUint64(binary.AppendUvarint(b, at.message), at.path), memo)
+func appendMemo(b []byte, at place, m memo) []byte {
+	b = fixed.AppendUint64(binary.AppendUvarint(b, at.message), at.path)
+	return appendText(fixed.AppendUint64(append(b, byte(m.origin)), m.digest), m.outputs)
+}
+
+func appendFlags(b []byte, flags uint64) []byte {
+	return binary.AppendUvarint(append(b, opFlags), flags)
 }
 
 // AppendOutbox ends a record with the outputs that no replay would bring back, for whoever restores just this revision.
@@ -61,7 +69,7 @@ func (s *State) Bloated() bool { return s.logged > 2*(s.size+s.memoSize)+slack }
 
 // Snapshot returns a record that builds the whole state, but for its outbox. It is taken between steps.
 func (s *State) Snapshot() []byte {
-	record := make([]byte, 0, s.size+s.memoSize+1024)
+	record := appendFlags(make([]byte, 0, s.size+s.memoSize+1024), s.flags)
 	for name, table := range s.tables {
 		record = appendText(append(record, opTable), name)
 		for key, value := range table.values {
@@ -97,12 +105,14 @@ func (s *State) Load(record string) error {
 			table.set(in.text(), in.text())
 		case op == opSource:
 			from := s.source(in.hash())
-			from.inherited = int64(in.number())
+			from.inherited = in.horizon()
 			s.advance(from, in.horizon())
 		case op == opMemo:
-			s.remember(s.source(in.hash()), place{in.number(), in.hash()}, in.text())
+			s.remember(s.source(in.hash()), place{in.number(), in.hash()}, in.memo())
 		case op == opRecent:
-			s.rememberByID(place{in.number(), in.hash()}, in.text())
+			s.rememberByID(place{in.number(), in.hash()}, in.memo())
+		case op == opFlags:
+			s.flags = in.number()
 		case op == opAge:
 			s.age()
 		case op == opOutbox:
@@ -142,6 +152,10 @@ func (in *reader) number() uint64 {
 	}
 	in.rest = in.rest[size:]
 	return value
+}
+
+func (in *reader) memo() memo {
+	return memo{origin: origin(in.take(1)[0]), digest: in.hash(), outputs: in.text()}
 }
 
 func (in *reader) horizon() cargo.Horizon {

@@ -13,7 +13,7 @@ import (
 )
 
 func spell(m memory) string {
-	return fmt.Sprint(*m.sources[0], *m.sources[1], m.recent, m.older, m.count, m.memoSize)
+	return fmt.Sprint(*m.sources[0], *m.sources[1], m.recent, m.older, m.count, m.memoSize, m.legacy)
 }
 
 func TestRecordsAndSnapshotsBuildTheSameState(t *testing.T) {
@@ -34,7 +34,8 @@ func TestRecordsAndSnapshotsBuildTheSameState(t *testing.T) {
 			continue
 		}
 		l := &cargo.Lineage{Source: uint64(n % 2), Offset: n, ID: uint64(n % 2 * n), Horizon: cargo.Horizon{Floor: n / 100 * 90, Holes: []int64{2}}}
-		if want, log = step, state.Remember(state.Keep(log), l, fmt.Sprint(n)); n%700 == 0 {
+		if want, log = step, state.Remember(state.Keep(log), l, uint64(n), fmt.Sprint(n)); n%700 == 0 {
+			state.Inherit(Ending{Partitions: map[uint64]Progress{0: {}}, Unfinished: true}, false)
 			log = state.Snapshot()
 		}
 	}
@@ -54,7 +55,7 @@ func TestMemoryDoesNotGrowWithTheRun(t *testing.T) {
 	for _, id := range []uint64{0, 1} {
 		state, largest := New(), 0
 		for n := range int64(8 * fewestRecent) {
-			state.Remember(nil, &cargo.Lineage{Offset: n, ID: id * uint64(n+1), Horizon: cargo.Horizon{Floor: n / 100 * 100, Holes: []int64{0}}}, "")
+			state.Remember(nil, &cargo.Lineage{Offset: n, ID: id * uint64(n+1), Horizon: cargo.Horizon{Floor: n / 100 * 100, Holes: []int64{0}}}, 0, "")
 			largest = max(largest, state.count+len(state.recent)+len(state.older))
 		}
 		if largest > 101+2*int(id)*fewestRecent {
@@ -65,11 +66,11 @@ func TestMemoryDoesNotGrowWithTheRun(t *testing.T) {
 
 func TestRecall(t *testing.T) {
 	state := New()
-	state.Remember(nil, &cargo.Lineage{Offset: 2}, "two")
-	state.Remember(nil, &cargo.Lineage{Offset: 3}, "three")
-	state.Remember(nil, &cargo.Lineage{Offset: 7, Horizon: cargo.Horizon{Floor: 5, Holes: []int64{2}}}, "seven")
+	state.Remember(nil, &cargo.Lineage{Offset: 2}, 0, "two")
+	state.Remember(nil, &cargo.Lineage{Offset: 3}, 0, "three")
+	state.Remember(nil, &cargo.Lineage{Offset: 7, Horizon: cargo.Horizon{Floor: 5, Holes: []int64{2}}}, 0, "seven")
 	// Another life of the spout gives up what the first has seen through.
-	state.Remember(nil, &cargo.Lineage{Offset: 8, ID: 80, Horizon: cargo.Horizon{Floor: 6, Holes: []int64{2, 3}}}, "eight")
+	state.Remember(nil, &cargo.Lineage{Offset: 8, ID: 80, Horizon: cargo.Horizon{Floor: 6, Holes: []int64{2, 3}}}, 0, "eight")
 	for l, want := range map[*cargo.Lineage]string{
 		nil: "applied ", {Offset: 2}: "repeated two", {Offset: 2, Path: 1}: "applied ", {Offset: 3}: "stale ", {Offset: 6}: "applied ",
 		{Offset: 7}: "repeated seven", {Source: 1, Offset: 3}: "applied ", {Source: 1, ID: 80}: "repeated eight",
@@ -78,10 +79,61 @@ func TestRecall(t *testing.T) {
 			t.Errorf("%+v: got %s %s, want %s", l, effect, memo, want)
 		}
 	}
-	state.Inherit()
+	state.Inherit(Ending{Partitions: map[uint64]Progress{0: {}}}, false)
 	for offset, want := range map[int64]tracing.Effect{3: tracing.Inherited, 6: tracing.Applied, 8: tracing.Inherited, 9: tracing.Applied} {
 		if effect, _ := state.Recall(&cargo.Lineage{Offset: offset}); effect != want {
 			t.Errorf("offset %d is %s in the next run", offset, effect)
+		}
+	}
+}
+
+func TestWhatThisRunAppliedIsNotInherited(t *testing.T) {
+	state, below := New(), &cargo.Lineage{Offset: 1}
+	state.Remember(nil, &cargo.Lineage{Offset: 2}, 0, "")
+	state.Inherit(Ending{Partitions: map[uint64]Progress{0: {}}}, false)
+	state.Remember(nil, below, 0, "")
+	if effect, _ := state.Recall(below); effect != tracing.Repeated {
+		t.Errorf("its replay is %s", effect)
+	}
+}
+
+func TestMatch(t *testing.T) {
+	five := &cargo.Lineage{Offset: 5}
+	goOn := func(s *State, committed, reached int64, unfinished, asIs bool) {
+		s.Inherit(Ending{map[uint64]Progress{0: {cargo.Horizon{Floor: reached}, committed}}, unfinished}, asIs)
+	}
+	for name, c := range map[string]struct {
+		want tracing.Match
+		play func(*State)
+	}{
+		"committed":            {"", func(s *State) { goOn(s, 6, 6, true, false) }},
+		"not yet met":          {tracing.Awaiting, func(s *State) { goOn(s, 5, 5, true, true) }},
+		"met":                  {tracing.Matched, func(s *State) { goOn(s, 5, 5, true, false); s.Meet(nil, five, 50) }},
+		"met with other value": {tracing.Awaiting, func(s *State) { goOn(s, 5, 5, true, false); s.Meet(nil, five, 51) }},
+		"passed, never met":    {tracing.Unmatched, func(s *State) { goOn(s, 5, 5, true, false); goOn(s, 6, 6, false, false); goOn(s, 7, 7, false, false) }},
+		"taken as it is":       {"", func(s *State) { goOn(s, 5, 5, true, false); goOn(s, 6, 6, false, true) }},
+		"a join, finished":     {"", func(s *State) { s.Remember(nil, nil, 0, ""); goOn(s, 6, 6, false, false); s.Remember(nil, nil, 0, "") }},
+		"a join, unfinished":   {tracing.Unmatched, func(s *State) { s.Remember(nil, nil, 0, ""); goOn(s, 6, 6, true, true) }},
+		"a join of forgotten":  {tracing.Unmatched, func(s *State) { goOn(s, 5, 6, true, false); s.Remember(nil, nil, 0, "") }},
+		"no partition":         {tracing.Unmatched, func(s *State) { s.Inherit(Ending{Unfinished: true}, false) }},
+	} {
+		state := New()
+		state.Remember(nil, five, 50, "")
+		if c.play(state); state.Match() != c.want {
+			t.Errorf("%s: got %q, want %q", name, state.Match(), c.want)
+		}
+	}
+}
+
+func TestNoTaskTakesForNewWhatAnotherForgot(t *testing.T) {
+	ahead, behind, ending := New(), New(), Ending{Partitions: map[uint64]Progress{0: {}}}
+	ahead.Remember(nil, &cargo.Lineage{Offset: 9, Horizon: cargo.Horizon{Floor: 9, Holes: []int64{0}}}, 0, "")
+	ahead.AddTo(ending)
+	behind.AddTo(ending)
+	behind.Inherit(ending, false)
+	for offset, want := range map[int64]tracing.Effect{0: tracing.Applied, 8: tracing.Inherited, 9: tracing.Applied} {
+		if effect, _ := behind.Recall(&cargo.Lineage{Offset: offset}); effect != want {
+			t.Errorf("offset %d is %s", offset, effect)
 		}
 	}
 }

@@ -68,26 +68,33 @@ func (f Folder) head() (h head, err error) {
 
 // Create makes the folder with a first state, unless it is there.
 func (f Folder) Create(header Header, first *keyed.State) error {
-	temporary, err := os.MkdirTemp(filepath.Dir(string(f)), ".saving-*")
-	if err != nil {
-		return fmt.Errorf("cannot make the state: %w", err)
-	}
-	defer func() { _ = os.RemoveAll(temporary) }()
-	draft := Folder(temporary)
-	data := appendFrame(header.append(nil), keyed.AppendOutbox(first.Snapshot(), []byte(first.Outbox)))
-	log, err := createSynced(draft.logPath(logName{}), data)
+	return createFolder(string(f), func(temporary string) error {
+		draft := Folder(temporary)
+		data := appendFrame(header.append(nil), keyed.AppendOutbox(first.Snapshot(), []byte(first.Outbox)))
+		log, err := createSynced(draft.logPath(logName{}), data)
+		if err != nil {
+			return err
+		}
+		return errors.Join(log.Close(), os.WriteFile(draft.headPath(head{length: int64(len(data))}), nil, 0o600))
+	})
+}
+
+// createFolder fills a draft and renames it, so that one maker wins and no reader sees a part.
+func createFolder(path string, fill func(draft string) error) error {
+	draft, err := os.MkdirTemp(filepath.Dir(path), ".saving-*")
 	if err == nil {
-		err = errors.Join(log.Close(), os.WriteFile(draft.headPath(head{length: int64(len(data))}), nil, 0o600), syncFolder(temporary))
+		defer func() { _ = os.RemoveAll(draft) }()
+		err = errors.Join(fill(draft), syncFolder(draft))
 	}
 	if err == nil {
-		if err = os.Rename(temporary, string(f)); errors.Is(err, fs.ErrExist) {
+		if err = os.Rename(draft, path); errors.Is(err, fs.ErrExist) {
 			return nil
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("cannot make the state in %s: %w", f, err)
+		return fmt.Errorf("cannot make the state in %s: %w", path, err)
 	}
-	return syncFolder(filepath.Dir(string(f)))
+	return syncFolder(filepath.Dir(path))
 }
 
 // Read returns the last revision, and fences nobody.

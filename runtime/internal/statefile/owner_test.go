@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/keyed"
+	"github.com/stormproof/stormproof/runtime/internal/layout"
+	"github.com/stormproof/stormproof/runtime/internal/rundir"
 )
 
 func newFolder(t *testing.T) Folder {
@@ -154,13 +156,24 @@ func TestDamageIsNamed(t *testing.T) {
 }
 
 func TestMarksRefuseAnOffsetWhereTheStateDidNotLeaveOff(t *testing.T) {
-	earlier, later := Marks(filepath.Join(t.TempDir(), "a")), Marks(filepath.Join(t.TempDir(), "b"))
-	if err := errors.Join(earlier.Resume(3), earlier.Reach(10), earlier.Pass(10), earlier.Reach(20), earlier.Reach(5), earlier.Resume(0), later.Inherit(earlier)); err != nil {
-		t.Fatal(err)
+	monday, tuesday := rundir.Dir(t.TempDir()), rundir.Dir(t.TempDir())
+	earlier, later := MarksOf(monday, "s", "p", false), MarksOf(tuesday, "s", "p", false)
+	if err := errors.Join(os.Mkdir(monday.State(), 0o700), os.Mkdir(tuesday.State(), 0o700)); err != nil || earlier.Resume(3, true) == nil {
+		t.Fatal("an empty state goes on from a commit: ", err)
+	}
+	err := errors.Join(earlier.Resume(3, false), earlier.Reach(10), earlier.Pass(10), earlier.Reach(20), earlier.Reach(5), earlier.Resume(0, true))
+	if _, failure := takeOver(tuesday, &layout.Layout{}, monday); err != nil || failure != nil {
+		t.Fatal(err, failure)
 	}
 	for offset, allowed := range map[int64]bool{9: false, 10: true, 20: true, 21: false} {
-		if err := later.Resume(offset); (err == nil) != allowed {
+		if err := later.Resume(offset, true); (err == nil) != allowed {
 			t.Errorf("at %d: %v", offset, err)
 		}
+	}
+	if asIs := MarksOf(tuesday, "s", "p", true); asIs.Resume(9, true) == nil || asIs.Resume(21, true) != nil || later.Resume(21, true) != nil {
+		t.Error("a state that is taken as it is should skip forward for good, and never go back")
+	}
+	if err := os.RemoveAll(later.folder()); err != nil || later.Resume(0, false) == nil || later.Reach(30) == nil {
+		t.Error("lost marks are taken for none: ", err)
 	}
 }

@@ -22,8 +22,8 @@ func FolderOf(run rundir.Dir, bolt string, index int) Folder {
 }
 
 // MarksOf returns those of a spout's partition.
-func MarksOf(run rundir.Dir, spout, partition string) Marks {
-	return Marks(filepath.Join(run.State(), fileName(spout)+"."+fileName(partition)+".marks"))
+func MarksOf(run rundir.Dir, spout, partition string, asIs bool) Marks {
+	return Marks{filepath.Join(run.State(), fileName(spout)+"."+fileName(partition)), asIs}
 }
 
 func fileName(name string) string {
@@ -83,7 +83,7 @@ func ReadBolt(run rundir.Dir, bolt string, visit func(Header, *keyed.State) erro
 
 // Prepare gives each task with keyed state a folder, with an empty state or that of an earlier run.
 // Each worker calls it, and it is done once, so that a folder which is missing later is never taken for empty.
-func Prepare(run rundir.Dir, l *layout.Layout, earlier rundir.Dir) error {
+func Prepare(run rundir.Dir, l *layout.Layout, earlier rundir.Dir, asIs bool) error {
 	if earlier == "" && !l.HasKeyedState() {
 		return nil
 	}
@@ -101,9 +101,14 @@ func Prepare(run rundir.Dir, l *layout.Layout, earlier rundir.Dir) error {
 	if done, err := run.Agree(0, made, ""); err != nil || done != "" {
 		return err
 	}
-	err := inheritMarks(run, earlier) // first, so that they are never ahead of the state
+	var ending keyed.Ending
+	var err error
+	if earlier != "" {
+		ending, err = takeOver(run, l, earlier)
+	}
 	if err == nil {
 		err = firstStates(l, earlier, func(header Header, first *keyed.State) error {
+			first.Inherit(ending, asIs)
 			return FolderOf(run, header.Bolt, header.Index).Create(header, first)
 		})
 	}
@@ -133,6 +138,9 @@ func checkEarlier(l *layout.Layout, earlier rundir.Dir) error {
 			return fmt.Errorf("the spout %q begins anew in each run, so its messages would be applied again; that needs a source that keeps its position, such as kafka", c.Name)
 		}
 	}
+	if _, err := readMarks(earlier); err != nil {
+		return err
+	}
 	return firstStates(l, earlier, func(Header, *keyed.State) error { return nil })
 }
 
@@ -148,7 +156,6 @@ func firstStates(l *layout.Layout, earlier rundir.Dir, visit func(Header, *keyed
 					return err
 				}
 				header.Index = was.Index
-				state.Inherit()
 				return visit(header, state)
 			})
 		}
@@ -172,15 +179,4 @@ func (h Header) follows(was Header) error {
 		}
 	}
 	return nil
-}
-
-func inheritMarks(run, earlier rundir.Dir) error {
-	if earlier == "" {
-		return nil
-	}
-	all, err := list[Marks](earlier, ".marks")
-	for _, marks := range all {
-		err = cmp.Or(err, Marks(filepath.Join(run.State(), filepath.Base(string(marks)))).Inherit(marks))
-	}
-	return err
 }
