@@ -113,7 +113,11 @@ func resourceText(resource *export.Resource, key string) []byte {
 
 // Commit hands the spans to the Collector.
 func (b *batch) Commit() {
-	b.collector.take(b)
+	if c := b.collector; c.Around != nil {
+		c.Around(func() { c.take(b) })
+	} else {
+		c.take(b)
+	}
 	b.Discard()
 }
 

@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"math"
@@ -17,10 +18,15 @@ type Collector struct {
 	Foreign export.Tally
 	// Messaging counts those of them that follow OpenTelemetry's messaging conventions.
 	Messaging int
+	// Recall is how many spans of each run are remembered after they have left its window.
+	Recall int
+	// Around, if set, is called for each commit of a batch, which it makes.
+	Around func(commit func())
 
 	runs map[string]*Run
 	// size counts spans, targets and links, each of which takes an int32 position.
-	size int64
+	size       int64
+	overflowed bool
 	// traces and texts give the run's number for each of a pile's.
 	traces, texts []int32
 	order         []int32
@@ -40,6 +46,7 @@ func (c *Collector) take(b *batch) {
 		c.Foreign.AddFrom(f.service, f.count)
 	}
 	if c.size += b.size; c.size >= math.MaxInt32 {
+		c.overflowed = true
 		return
 	}
 	for _, s := range b.filled {
@@ -78,19 +85,44 @@ func (c *Collector) takePile(s *source, p *pile) {
 	for _, v := range p.values {
 		run.values[Ref{p.spans[v.span].id, uint64(p.spans[v.span].trace)}] = c.texts[v.text]
 	}
-	c.order = orderOfPile(c.order, p.spans, int64(process.arrivals.seq.Len()))
+	c.order = orderOfPile(c.order, p.spans, process.lastArrived)
+	if process.through > 0 {
+		c.order = slices.DeleteFunc(c.order, func(i int32) bool {
+			old := p.spans[i].seq <= process.through
+			if old {
+				run.checkTwin(process, &p.spans[i])
+			}
+			return old
+		})
+	}
+	if n := len(c.order); n > 0 {
+		process.lastArrived, run.Fresh = max(process.lastArrived, p.spans[c.order[n-1]].seq), run.Fresh+n
+	}
 	process.arrivals.add(p.spans, c.order)
+}
+
+// Open returns the runs between two windows, in the order of their ids.
+func (c *Collector) Open() []*Run {
+	return slices.SortedFunc(maps.Values(c.runs), func(a, b *Run) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// Recount follows the windows of all runs.
+func (c *Collector) Recount() {
+	c.size = 0
+	for _, r := range c.runs {
+		c.size += int64(r.Kept+r.Fresh) + int64(r.links.Len())
+	}
 }
 
 // Runs ends the collecting, and returns the runs in the order of their ids.
 func (c *Collector) Runs(in *export.Input) ([]*Run, error) {
-	if c.size >= math.MaxInt32 {
+	if c.overflowed {
 		return nil, errors.New("the export has over two billion spans, links and copies, which is more than verify can hold")
 	}
 	var runs []*Run
-	for _, id := range slices.Sorted(maps.Keys(c.runs)) {
-		c.runs[id].arrange()
-		runs = append(runs, c.runs[id].apart()...)
+	for _, run := range c.Open() {
+		run.Arrange()
+		runs = append(runs, run.apart()...)
 	}
 	return addFiles(runs, in), nil
 }
@@ -101,7 +133,7 @@ func (c *Collector) run(id string) *Run {
 		if c.runs == nil {
 			c.runs = map[string]*Run{}
 		}
-		run = &Run{ID: id, processes: map[string]*Process{}, values: map[Ref]int32{}}
+		run = &Run{ID: id, recall: c.Recall, processes: map[string]*Process{}, values: map[Ref]int32{}}
 		c.runs[id] = run
 	}
 	return run

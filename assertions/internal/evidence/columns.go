@@ -28,9 +28,9 @@ func (c *columns) add(spans []span, order []int32) {
 	}
 }
 
-func (c *columns) at(i int32) span {
+func (c *columns) unnumbered(i int32) span {
 	return span{
-		id: *c.id.At(i), parentID: *c.parentID.At(i), value: *c.value.At(i), end: *c.end.At(i), seq: *c.seq.At(i),
+		id: *c.id.At(i), parentID: *c.parentID.At(i), value: *c.value.At(i), end: *c.end.At(i),
 		text: *c.text.At(i), shape: *c.shape.At(i), trace: *c.trace.At(i), extra: *c.extra.At(i), rest: uint32(*c.rest.At(i)),
 	}
 }

@@ -57,16 +57,28 @@ func (r *Run) groups() (working []*group, idle []*Process) {
 	return working, idle
 }
 
+// IsOne reports whether the processes that are here so far name each other.
+func (r *Run) IsOne() bool {
+	working, _ := r.groups()
+	if len(working) > 1 {
+		r.uniteByParents()
+		working, _ = r.groups()
+	}
+	return len(working) < 2
+}
+
 // apart returns the runs that share r's id, which is mostly just r.
 func (r *Run) apart() []*Run {
-	working, idle := r.groups()
-	for _, unite := range []func([]*group){r.uniteByParents, r.uniteNameless} {
-		if len(working) > 1 {
-			unite(working)
-			working, idle = r.groups()
-		}
+	if r.IsOne() {
+		return []*Run{r}
 	}
-	if len(working) < 2 {
+	working, _ := r.groups()
+	r.uniteNameless(working)
+	working, idle := r.groups()
+	if len(working) > 1 && r.Windowed() {
+		r.Blur(BlurRegrouped)
+	}
+	if len(working) < 2 || r.Windowed() {
 		return []*Run{r}
 	}
 	working[0].members = append(working[0].members, idle...)
@@ -75,7 +87,7 @@ func (r *Run) apart() []*Run {
 		parts[n] = r.extract(g.members)
 	}
 	for n, part := range parts {
-		part.arrange()
+		part.Arrange()
 		var ids []string
 		for _, p := range part.Processes {
 			ids = append(ids, p.ID)
@@ -86,7 +98,7 @@ func (r *Run) apart() []*Run {
 	return parts
 }
 
-func (r *Run) uniteByParents([]*group) {
+func (r *Run) uniteByParents() {
 	for i, parent := range r.parents.All() {
 		if *parent != None {
 			r.Shape(i).Process.unite(r.Shape(*parent).Process)
@@ -123,7 +135,7 @@ func (r *Run) extract(members []*Process) *Run {
 			continue
 		}
 		p := part.process(old.ID)
-		for i := old.first; i < old.first+int32(old.Spans); i++ {
+		for i := old.first; i < old.first+old.held; i++ {
 			shape := *r.Shape(i)
 			from, to := &r.spans, &p.arrivals
 			for _, column := range [][2]*flat.List[uint64]{{&from.id, &to.id}, {&from.parentID, &to.parentID}, {&from.value, &to.value}} {

@@ -30,8 +30,9 @@ type idIndex struct {
 // spans with the same ids, since either could be the true one.
 func (r *Run) resolveIDs() {
 	index := newIDIndex(&r.spans, r.traces.Len())
-	// The hashes have served to find twins, so their memory is free.
-	r.parents, r.spans.rest = r.spans.rest, flat.List[int32]{}
+	for rest := int(r.Len()); rest > 0; {
+		rest -= len(r.parents.Extend(rest))
+	}
 	parallel.Ranges(r.Len(), func(from, to int32) {
 		// Each trace goes with the range in which its members begin.
 		first, _ := slices.BinarySearch(index.starts, from)

@@ -181,16 +181,13 @@ func (r *Run) wantKeys() {
 // wantWholeTexts finds keys and unique ids that a cut may have made equal. A limit
 // which left every topology whole has left whole all that is shorter.
 func (r *Run) wantWholeTexts() {
-	limit := math.MaxInt
+	r.wholeBelow = math.MaxInt
 	for _, s := range r.Shapes {
 		if s.start != nil {
-			limit = min(limit, s.start.topologyLength)
+			r.wholeBelow = min(r.wholeBelow, s.start.topologyLength)
 		}
 	}
-	mayBeCut := func(text int32) bool {
-		t := r.texts.At(text)
-		return len(t) == 0 || len(t) >= limit || bytes.Contains(t, []byte("****")) || (t[0] == '"' && (len(t) == 1 || t[len(t)-1] != '"')) || t[0] == '[' && !bytes.Contains(t, []byte("]"))
-	}
+	mayBeCut := r.MayBeCut
 	var text int32
 	for text < r.texts.Len() && !mayBeCut(text) {
 		text++
@@ -214,6 +211,12 @@ func (r *Run) wantWholeTexts() {
 	}, func(i int32) (scope int32, value uint64, most int) {
 		return r.Topology.Component(r.Shape(i).Task).Number, r.Value(i), 1
 	})
+}
+
+// MayBeCut takes a TextNumber.
+func (r *Run) MayBeCut(text int32) bool {
+	t := r.texts.At(text)
+	return len(t) == 0 || len(t) >= r.wholeBelow || bytes.Contains(t, []byte("****")) || (t[0] == '"' && (len(t) == 1 || t[len(t)-1] != '"')) || t[0] == '[' && !bytes.Contains(t, []byte("]"))
 }
 
 // setAsideMerged sets aside the spans whose text may be cut, if in its scope it goes with more values than it should.

@@ -36,7 +36,7 @@ func (r *Run) readLifecycles() {
 			}
 		case Stop:
 			if p.Stop == None {
-				p.Stop, p.Ended, stoppedUntil = i, shape.Word, p.first+int32(p.Spans)
+				p.Stop, p.Ended, stoppedUntil = i, shape.Word, p.first+p.held
 			}
 		}
 	}

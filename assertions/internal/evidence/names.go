@@ -53,7 +53,7 @@ func (r *Run) setAsideMisnamed() {
 			p.beginningOf = r.Processes[n+1]
 		}
 		cut := p.beginningOf != nil && p.namedIn == "" && (p.firstSpans == nil || p.beginningOf.firstSpans == nil)
-		for i := p.first; (cut || p.startedTwice) && i < p.first+int32(p.Spans); i++ {
+		for i := p.first; (cut || p.startedTwice) && i < p.first+p.held; i++ {
 			if cut && r.ops[i] != Skipped {
 				r.setAside(i, Want{Cut, contract.AttrInstance})
 			}

@@ -12,14 +12,18 @@ import (
 // takeSpans moves a process's spans to the end of the run's, in order and each once.
 func (r *Run) takeSpans(p *Process) {
 	var order []int32
-	if p.first = r.Len(); countsFromOne(&p.arrivals.seq) {
-		p.lastSeq = int64(p.arrivals.seq.Len())
+	p.first, p.lastSeq, p.absent, p.gaps = r.Len(), p.through, p.absentBefore, slices.Clone(p.gapsBefore)
+	if old := int32(len(p.roles)); countsOn(&p.arrivals.seq, old, p.through) {
+		p.lastSeq += int64(p.arrivals.seq.Len() - old)
 	} else {
-		order = r.withoutTwins(p, r.sortedOrder(&p.arrivals))
+		order = r.withoutTwins(p, r.sortedOrder(&p.arrivals, old, p.through))
+	}
+	if order != nil || p.through > 0 {
 		p.seqs.Take(&p.arrivals.seq, order)
 	}
 	r.spans.take(&p.arrivals, order)
-	p.Spans, p.arrivals, p.shapes = int(r.Len()-p.first), columns{}, nil
+	p.held, p.arrivals = r.Len()-p.first, columns{}
+	p.Spans = p.retired + int(p.held)
 }
 
 // orderOfPile sorts spans whose numbers are just those that follow last, as in a
@@ -42,10 +46,13 @@ func orderOfPile(order []int32, spans []span, last int64) []int32 {
 	return order
 }
 
-func countsFromOne(seqs *flat.List[int64]) bool {
-	for i, seq := range seqs.All() {
-		if *seq != int64(i)+1 {
-			return false
+// countsOn reports whether the numbers after the first few are just those that follow last.
+func countsOn(seqs *flat.List[int64], few int32, last int64) bool {
+	for first, chunk := range seqs.Chunks() {
+		for k, seq := range chunk {
+			if i := first + int32(k); i >= few && seq != last+int64(i-few)+1 {
+				return false
+			}
 		}
 	}
 	return true
@@ -56,6 +63,10 @@ func (r *Run) withoutTwins(p *Process, order []int32) []int32 {
 	spans, kept := &p.arrivals, order[:0]
 	for _, i := range order {
 		seq := *spans.seq.At(i)
+		if int(i) < len(p.roles) {
+			kept = append(kept, i)
+			continue
+		}
 		if len(kept) > 0 && seq == p.lastSeq {
 			previous := kept[len(kept)-1]
 			if r.compare(spans, previous, i) == 0 {
@@ -78,27 +89,28 @@ func (r *Run) withoutTwins(p *Process, order []int32) []int32 {
 }
 
 // sortedOrder sorts by counting, into about as many buckets as there are spans,
-// however large their numbers. Only spans that share a bucket are compared.
-func (r *Run) sortedOrder(spans *columns) []int32 {
+// however large their numbers. Only spans that share a bucket are compared. The first few are in order, and go up to last.
+func (r *Run) sortedOrder(spans *columns, few int32, last int64) []int32 {
 	seqs := &spans.seq
 	var highest int64
 	for _, seq := range seqs.All() {
-		highest = max(highest, *seq)
+		highest = max(highest, *seq-last)
 	}
 	shift := max(0, bits.Len64(uint64(highest))-bits.Len32(uint32(seqs.Len())))
 	ends := flat.Zeros[int32](int(highest>>shift) + 2)
 	for _, seq := range seqs.All() {
-		ends[*seq>>shift+1]++
+		ends[max(*seq-last, 0)>>shift+1]++
 	}
 	for bucket := range ends[1:] {
 		ends[bucket+1] += ends[bucket]
 	}
 	order := make([]int32, seqs.Len())
 	for i, seq := range seqs.All() {
-		order[ends[*seq>>shift]] = i
-		ends[*seq>>shift]++
+		bucket := max(*seq-last, 0) >> shift
+		order[ends[bucket]] = i
+		ends[bucket]++
 	}
-	var start int32
+	start := few
 	for _, end := range ends {
 		if end-start > 1 {
 			slices.SortFunc(order[start:end], func(a, b int32) int { return r.compare(spans, a, b) })
@@ -114,7 +126,7 @@ func (r *Run) compare(spans *columns, i, j int32) int {
 	if bySeq := cmp.Compare(*spans.seq.At(i), *spans.seq.At(j)); bySeq != 0 {
 		return bySeq
 	}
-	a, b := spans.at(i), spans.at(j)
+	a, b := spans.unnumbered(i), spans.unnumbered(j)
 	traceA, traceB := r.traces.At(a.trace), r.traces.At(b.trace)
 	return cmp.Or(
 		cmp.Compare(a.id, b.id),

@@ -37,13 +37,28 @@ type Process struct {
 	State State
 
 	arrivals columns
+	// lastArrived is the highest number among those.
+	lastArrived int64
 	// shapes gives the position in Run.Shapes for each shape's key.
 	shapes map[string]int32
 
-	// first is the position of its first span. seqs has their numbers, unless those count from 1.
-	first   int32
-	seqs    flat.List[int64]
-	lastSeq int64
+	// Reached is the time of its last span before any gap, or 0.
+	Reached int64
+
+	// Earlier windows have gone through its spans up to number through. They retired some, and roles has those of the rest.
+	through int64
+	retired int
+	roles   []Role
+	// After those, so many follow without a gap. See also Stretch.
+	unbroken, horizon int32
+	// absentBefore and gapsBefore are of the spans that nobody waits for any longer.
+	absentBefore int64
+	gapsBefore   []gap
+
+	// first is the position of its first span in the window, which holds so many. seqs has their numbers, unless those count from 1.
+	first, held int32
+	seqs        flat.List[int64]
+	lastSeq     int64
 	// absent counts the numbers below lastSeq that no span has, and gaps holds the first few runs of them.
 	absent int64
 	gaps   []gap

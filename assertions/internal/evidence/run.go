@@ -43,13 +43,27 @@ type Run struct {
 	MayBeRotated bool
 	// JournalUnseen is set when there are signs of a process that nobody names.
 	JournalUnseen bool
+	// Kept counts the spans that the last window kept, and Fresh those that have come since.
+	Kept, Fresh int
+
+	// roles is nil in a run's first window. recall is how many spans are remembered after they have left one.
+	roles        []Role
+	recent       recent
+	recall       int
+	traceHashes  []uint64
+	afterRetired map[int32]bool
+	// mayLackCause is set if some cause is absent that recent may have forgotten.
+	mayLackCause bool
+	blurs        []Blur
 
 	// wants counts the spans that were set aside.
-	wants     map[Want]int
-	blanks    []export.Blank
-	processes map[string]*Process
-	spans     columns
-	ops       []Op
+	wants map[Want]int
+	// wholeBelow is a length below which no limit has cut a text.
+	wholeBelow int
+	blanks     []export.Blank
+	processes  map[string]*Process
+	spans      columns
+	ops        []Op
 	// sharesSeq has the spans whose number another has too, so that they are neither before nor after anything.
 	sharesSeq map[int32]bool
 	traces    flat.Set[[16]byte]
@@ -70,7 +84,7 @@ type Flaw struct {
 	Problem string
 }
 
-// Len returns the number of spans.
+// Len returns the number of spans in the window.
 func (r *Run) Len() int32 { return r.spans.id.Len() }
 
 // Op returns the op of the span at position i.
@@ -182,8 +196,8 @@ func (r *Run) Reject(i int32, problem string) {
 	r.Shape(i).Process.malformed++
 }
 
-// arrange turns the spans as they arrived into a Run that can be read.
-func (r *Run) arrange() {
+// Arrange turns the spans as they arrived into a Run that can be read, until [Run.Next].
+func (r *Run) Arrange() {
 	r.traces.Freeze()
 	r.texts.Freeze()
 	r.listProcesses()
@@ -197,6 +211,32 @@ func (r *Run) arrange() {
 	r.readLifecycles()
 	r.listProcesses()
 	r.setAsideImplied()
+	r.measureProgress()
+	if r.mayLackCause = false; slices.ContainsFunc(r.Processes, func(p *Process) bool { return p.through > 0 }) {
+		r.roles = make([]Role, r.Len())
+		for _, p := range r.Processes {
+			copy(r.roles[p.first:], p.roles)
+		}
+		r.meetRecent()
+		if len(r.wants) > 0 || slices.ContainsFunc(r.Processes, func(p *Process) bool { return p.startedTwice || p.sharesIDs }) {
+			r.Blur(BlurRegrouped)
+		}
+	}
+}
+
+// spanAt returns all that is kept of span i.
+func (r *Run) spanAt(i int32) span {
+	s := r.spans.unnumbered(i)
+	s.seq = r.Seq(i)
+	return s
+}
+
+// Spans returns the number of spans in all windows so far.
+func (r *Run) Spans() (n int) {
+	for _, p := range r.Processes {
+		n += p.Spans
+	}
+	return n
 }
 
 // readOps gives each span the op of its shape, unless that has a flaw or a want.

@@ -46,7 +46,7 @@ func (d *decoder) appendKey(key []byte) []byte {
 	key = appendText(key, s.partition)
 	key = appendText(key, d.flaw)
 	key = appendText(append(key, byte(d.want.Loss)), d.want.Attribute)
-	key = binary.AppendVarint(appendFlag(key, s.text != nil), s.task)
+	key = binary.AppendVarint(appendFlag(appendFlag(key, s.text != nil), s.offset != nil), s.task)
 	switch s.op {
 	case Emit:
 		key = appendText(key, s.stream)
@@ -82,7 +82,7 @@ func (d *decoder) newShape() *Shape {
 	shape := &Shape{
 		Op: s.op, Name: string(s.name), Place: None, Task: s.task, Word: s.word, Life: s.life,
 		Partition: string(s.partition), Stream: string(s.stream), Anchors: s.anchors, links: s.links, HasReceipt: s.hasReceipt, Opaque: s.opaque,
-		hasText: s.text != nil, hasAttempt: s.hasAttempt, uncountedParent: s.uncountedParent, hasPeers: d.has(attrPeers), key: string(d.key),
+		hasText: s.text != nil, hasOffset: s.offset != nil, hasAttempt: s.hasAttempt, uncountedParent: s.uncountedParent, hasPeers: d.has(attrPeers), key: string(d.key),
 	}
 	switch s.op {
 	case Start:

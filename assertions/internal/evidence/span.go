@@ -48,6 +48,7 @@ const (
 	Restore
 	Apply
 	Store
+	Mark
 )
 
 var opNames = []string{
@@ -56,7 +57,7 @@ var opNames = []string{
 	Error: contract.OpError, Reap: contract.OpReap, Stop: contract.OpStop, Fault: contract.OpFault,
 	StrayAnswer: contract.OpStrayAnswer, StrayAnchor: contract.OpStrayAnchor, Burst: contract.OpBurst, Refusal: contract.OpRefusal,
 	Resume: contract.OpResume, Fetch: contract.OpFetch, Gone: contract.OpGone, Done: contract.OpDone, Commit: contract.OpCommit,
-	Restore: contract.OpRestore, Apply: contract.OpApply, Store: contract.OpStore,
+	Restore: contract.OpRestore, Apply: contract.OpApply, Store: contract.OpStore, Mark: "mark",
 }
 
 func parseOp(name []byte) Op {
@@ -152,7 +153,7 @@ type Shape struct {
 
 	HasReceipt bool
 	// hasText is set for a message id or a key, and uncountedParent for an emit with a parent and no tuple.anchors.
-	hasText, hasAttempt, hasPeers, uncountedParent bool
+	hasText, hasAttempt, hasPeers, hasOffset, uncountedParent bool
 	// Victim is the process that a fault was aimed at, if it names one.
 	Victim     string
 	peers      []string

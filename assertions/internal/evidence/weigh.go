@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stormproof/stormproof/internal/contract"
 	"github.com/stormproof/stormproof/internal/plain"
@@ -15,18 +16,29 @@ func (r *Run) Complete() bool { return len(r.Missing) == 0 }
 
 // Weigh sets the state of each process, and says what the evidence is missing.
 // It comes after the last Reject. The user vouches for the crash of the workers
-// or processes in crashed.
-func (r *Run) Weigh(crashed []string) {
+// or processes in crashed. last says that no more spans will come.
+func (r *Run) Weigh(crashed []string, last bool) {
 	r.missBlankFiles()
+	if r.mayLackCause && last {
+		r.Blur(BlurOldCause)
+	}
+	for _, blur := range r.blurs {
+		r.Missing = append(r.Missing, string(blur))
+	}
 	for _, want := range r.Wants() {
 		r.Missing = append(r.Missing, want.sentence(r.wants[want]))
 	}
+	var running []string
 	for _, p := range r.Processes {
 		vouched := slices.Contains(crashed, p.ID) || p.Worker != "" && slices.Contains(crashed, p.Worker)
 		switch wants := r.wantsOf(p, vouched); {
 		case len(wants) > 0:
 			p.State = Incomplete
-			r.Missing = append(r.Missing, p.label()+": "+strings.Join(wants, "; ")+".")
+			if !p.Running() || last && !r.goesOn(p) {
+				r.Missing = append(r.Missing, p.label()+": "+strings.Join(wants, "; ")+".")
+			} else {
+				running = append(running, cmp.Or(p.Worker, p.ID))
+			}
 		case p.setAside > 0:
 			p.State = Incomplete
 		case p.Stop != None:
@@ -35,7 +47,10 @@ func (r *Run) Weigh(crashed []string) {
 			p.State = Lost
 		}
 	}
-	if len(r.wants) > 0 || r.Len() == 0 {
+	if len(running) > 0 && last {
+		r.Missing = append(r.Missing, fmt.Sprintf("The run has not ended: %s had not stopped when the last spans were written. verify --follow judges a run as it goes on.", plain.List(running)))
+	}
+	if len(r.wants) > 0 || r.Len() == 0 || len(running) > 0 || !last {
 		return // the rest would only follow from that
 	}
 	if r.IsConsumer() {
@@ -49,6 +64,14 @@ func (r *Run) Weigh(crashed []string) {
 	if !slices.ContainsFunc(r.Processes, (*Process).SawEnd) {
 		r.Missing = append(r.Missing, "No process saw the run end (by stopping finished, drained or aborted): the run is still going, or the spans of whoever ended it are missing.")
 	}
+}
+
+// goesOn reports whether a process was at work as long as any, in a run whose end nobody saw.
+func (r *Run) goesOn(p *Process) bool {
+	const silence = 3 * time.Second
+	return r.Marked() && p.Unbroken() && !p.reaped && !slices.ContainsFunc(r.Processes, func(other *Process) bool {
+		return other.SawEnd() && !r.IsConsumer() || other.Reached-p.Reached > int64(silence)
+	})
 }
 
 // MissJournal records, before Weigh, a sign of a process that nobody names.
