@@ -11,26 +11,33 @@ import (
 	"github.com/stormproof/stormproof/internal/plain"
 )
 
-// judge applies the rules and the options to one run.
-func judge(g *graph.Graph, opts Options) Run {
+// judge applies the rules and the options to a run's window, and adds what the earlier ones came to.
+func (v *verifier) judge(g *graph.Graph) Run {
 	var run Run
+	opts, past := v.opts, v.pastOf(g.Run)
+	apply := func(check rules.Rule, spareInjected bool) rules.Outcome {
+		settings := v.settings()
+		settings.SpareInjected = spareInjected
+		return check.Apply(g, settings, past.checks[check.ID])
+	}
 	demands, warnings := rules.For(g, rules.Rules), rules.For(g, rules.Warnings)
 	checks := slices.Concat(demands, warnings)
 	outcomes := make([]rules.Outcome, len(checks))
 	// The summary takes longest, so it begins first.
 	parallel.For(1+len(checks), func(i int) {
 		if i == 0 {
-			run = report.Summarise(g, opts.JaegerUI)
+			run = report.Summarise(g, &past.report, opts.JaegerUI)
 		} else {
-			outcomes[i-1] = checks[i-1].Apply(g, rules.Settings{MaxSkew: opts.MaxSkew})
+			outcomes[i-1] = apply(checks[i-1], false)
 		}
 	})
 	run.Verdict, run.Warnings = Pass, []Warning{}
+	run.Blurred = g.Blurred() || slices.ContainsFunc(checks, func(check rules.Rule) bool { return past.checks[check.ID].Blurred() })
 	run.Missing = append([]string{}, g.Missing...)
 	if g.SharedID != "" {
 		run.Missing = append(run.Missing, g.SharedID)
 	}
-	if g.Complete() && g.Idle() {
+	if g.Complete() && g.Idle() && !g.Going {
 		run.Missing = append(run.Missing, report.NothingToProve(g))
 	}
 	var doubts []string
@@ -42,12 +49,19 @@ func judge(g *graph.Graph, opts Options) Run {
 	}
 	for i, warning := range warnings {
 		outcome := outcomes[len(demands)+i]
-		if addWarning(&run, g, warning, outcome, opts); opts.denies(warning.ID) {
+		denied := opts.denies(warning.ID)
+		if denied && opts.ExcuseFaults && !slices.Contains(opts.Deny, warning.ID) && outcome.Proved.Count > 0 {
+			rest := apply(warning, true)
+			if denied = rest.Proved.Count > 0; denied {
+				outcome = rest
+			}
+		}
+		if addWarning(&run, g, warning, outcome, denied); opts.denies(warning.ID) {
 			doubts = append(doubts, outcome.Doubts()...)
 		}
 	}
 	run.Hints = report.Hints(g, doubts)
-	if len(run.Missing) > 0 {
+	if len(run.Missing) > 0 || g.Going && (g.Idle() || run.SoFar.ProvedUntil.IsZero()) {
 		run.Verdict = report.Worse(run.Verdict, Inconclusive)
 	}
 	return run
@@ -71,7 +85,7 @@ func addRule(run *Run, g *graph.Graph, rule rules.Rule, outcome rules.Outcome, o
 		if judged.Verdict = Fail; judged.Violations == 0 {
 			judged.Verdict, judged.Why = Unknown, examples[0].Doubt
 		}
-	case !g.Complete():
+	case !g.Complete() && (!g.Going || !g.SoundUntilNow()):
 		judged.Verdict, judged.Why = Unknown, rules.DoubtEvidence
 	case outcome.Idle != "":
 		judged.Verdict, judged.Why = NotChecked, outcome.Idle
@@ -83,14 +97,7 @@ func addRule(run *Run, g *graph.Graph, rule rules.Rule, outcome rules.Outcome, o
 }
 
 // addWarning lists only what is proved, so that missing evidence never fails a strict run.
-func addWarning(run *Run, g *graph.Graph, warning rules.Rule, outcome rules.Outcome, opts Options) {
-	denied := opts.denies(warning.ID)
-	if denied && opts.ExcuseFaults && !slices.Contains(opts.Deny, warning.ID) && outcome.Proved.Count > 0 {
-		rest := warning.Apply(g, rules.Settings{MaxSkew: opts.MaxSkew, SpareInjected: true})
-		if denied = rest.Proved.Count > 0; denied {
-			outcome = rest
-		}
-	}
+func addWarning(run *Run, g *graph.Graph, warning rules.Rule, outcome rules.Outcome, denied bool) {
 	if outcome.Proved.Count > 0 {
 		run.Warnings = append(run.Warnings, Warning{
 			ID: warning.ID, Count: outcome.Proved.Count, Unit: warning.Unit, Meaning: outcome.Text,

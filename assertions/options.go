@@ -31,6 +31,8 @@ type Options struct {
 	MaxSkew time.Duration
 	// Expect, if set, are further claims that each run must meet.
 	Expect *Expectations
+	// Whole holds every span until the end, in memory that grows with the run. So does Expect.
+	Whole bool
 	// Run, if set, is the id of the only run to judge.
 	Run string
 	// JaegerUI is the address of a Jaeger UI, to which findings then link.
@@ -39,6 +41,9 @@ type Options struct {
 	Stdin io.Reader
 	// Progress, if set, is now and then given the number of bytes read so far.
 	Progress func(read int64)
+
+	// bounds, if set, replace the usual ones.
+	bounds *bounds
 }
 
 // Check says what is wrong with the options. Verify does too, but a run may be long in coming.

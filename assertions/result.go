@@ -13,6 +13,9 @@ type Result struct {
 	Runs []Run `json:"runs"`
 	// Notes tell of skipped input, and of options that had no effect.
 	Notes []string `json:"-"`
+
+	// whole, if set, judges the same files again in one window.
+	whole func() (*Result, error)
 }
 
 // Verdict is the judgement of a result, a run or a rule. Its ExitCode is that of verify.
@@ -33,6 +36,8 @@ type (
 	Fates       = report.Fates
 	Repeat      = report.Repeat
 	Run         = report.Run
+	SoFar       = report.SoFar
+	Pace        = report.Pace
 	Totals      = report.Totals
 	Process     = report.Process
 	Task        = report.Task

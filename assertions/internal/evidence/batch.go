@@ -114,7 +114,7 @@ func resourceText(resource *export.Resource, key string) []byte {
 // Commit hands the spans to the Collector.
 func (b *batch) Commit() {
 	if c := b.collector; c.Around != nil {
-		c.Around(func() { c.take(b) })
+		c.Around(func() []*Run { return c.take(b) })
 	} else {
 		c.take(b)
 	}

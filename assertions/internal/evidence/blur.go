@@ -16,6 +16,7 @@ const (
 	BlurOldCause  Blur = "A span's cause is not here, and may have been judged and let go long before."
 	BlurRegrouped Blur = "Spans that came late show that earlier ones, which had been judged and let go, were taken wrongly."
 	BlurReplay    Blur = "A message came again after it had been judged and let go, and its attempts cannot be compared."
+	BlurOldOffset Blur = "A reader went back to records that had been judged, let go and forgotten."
 	BlurOverflow  Blur = "More spans were waiting for others than can be held, and were let go."
 )
 
@@ -34,10 +35,12 @@ func (r *Run) Shaken() bool {
 	return slices.Contains(r.blurs, BlurClash) || slices.Contains(r.blurs, BlurRegrouped)
 }
 
-// Ended reports whether someone saw the run end, and each process has stopped or was found dead.
+// Ended reports whether someone saw the run end, and each process is here up to its stop or its death.
 func (r *Run) Ended() bool {
 	return slices.ContainsFunc(r.Processes, (*Process).SawEnd) &&
-		!slices.ContainsFunc(r.Processes, func(p *Process) bool { return p.Stop == None && (!p.reaped || p.reapedAt > p.lastSeq) })
+		!slices.ContainsFunc(r.Processes, func(p *Process) bool {
+			return p.absent > p.absentBefore || p.Stop == None && (!p.reaped || p.reapedAt > p.lastSeq)
+		})
 }
 
 // Marked reports whether some process has recorded a mark, as only one does that shows its progress.

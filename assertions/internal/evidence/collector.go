@@ -20,8 +20,8 @@ type Collector struct {
 	Messaging int
 	// Recall is how many spans of each run are remembered after they have left its window.
 	Recall int
-	// Around, if set, is called for each commit of a batch, which it makes.
-	Around func(commit func())
+	// Around, if set, is called for each commit of a batch, which it makes. That returns the runs which have grown.
+	Around func(commit func() []*Run)
 
 	runs map[string]*Run
 	// size counts spans, targets and links, each of which takes an int32 position.
@@ -40,18 +40,20 @@ func (c *Collector) NewBatch() export.Batch {
 // Varies is false for the attributes that decide a span's Shape.
 func (*Collector) Varies(key []byte) bool { return varies(key) }
 
-func (c *Collector) take(b *batch) {
+func (c *Collector) take(b *batch) (grown []*Run) {
 	c.Messaging += b.messaging
 	for _, f := range b.foreign {
 		c.Foreign.AddFrom(f.service, f.count)
 	}
 	if c.size += b.size; c.size >= math.MaxInt32 {
 		c.overflowed = true
-		return
+		return nil
 	}
 	for _, s := range b.filled {
+		grown = append(grown, c.run(s.runID))
 		c.takePile(s, s.pile)
 	}
+	return grown
 }
 
 // takePile turns the pile's positions into the run's.

@@ -49,7 +49,7 @@ type Process struct {
 	through int64
 	retired int
 	roles   []Role
-	// After those, so many follow without a gap. See also Stretch.
+	// After those, so many follow without a gap.
 	unbroken, horizon int32
 	// absentBefore and gapsBefore are of the spans that nobody waits for any longer.
 	absentBefore int64

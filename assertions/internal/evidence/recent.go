@@ -58,7 +58,7 @@ func (r *Run) remember() {
 		r.hashTraces()
 	}
 	for _, p := range r.Processes {
-		from, horizon, _ := p.Stretch()
+		from, horizon := p.Unread(), p.horizon
 		n := int(min(horizon-from, p.unbroken))
 		if r.recent.forgot = r.recent.forgot || n < int(horizon-from); n == 0 {
 			continue
@@ -102,7 +102,7 @@ func (r *Run) meetRecent() {
 	// A span is in question if its cause is absent, and each new one for its own ids.
 	orphans, filter := map[uint64][]int32{}, newFilter(int(r.Len()))
 	for _, p := range r.Processes {
-		from, _, end := p.Stretch()
+		from, end := p.Unread(), p.End()
 		for i := p.first; i < end; i++ {
 			if i >= from {
 				filter.add(r.keyOf(r.refOf(i)))
@@ -173,7 +173,7 @@ func (r *Run) findClashes(keys []uint64) {
 	}
 	suspects := map[uint64]bool{}
 	for _, p := range r.Processes {
-		for i, _, end := p.Stretch(); i < end; i++ {
+		for i := p.Unread(); i < p.End(); i++ {
 			if key := r.keyOf(r.refOf(i)); filter.has(key >> 24) {
 				suspects[key] = true
 			}

@@ -43,6 +43,8 @@ type Run struct {
 	MayBeRotated bool
 	// JournalUnseen is set when there are signs of a process that nobody names.
 	JournalUnseen bool
+	// Going is set by Weigh if the run has not ended, and nothing else need be amiss.
+	Going bool
 	// Kept counts the spans that the last window kept, and Fresh those that have come since.
 	Kept, Fresh int
 

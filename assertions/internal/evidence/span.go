@@ -57,8 +57,11 @@ var opNames = []string{
 	Error: contract.OpError, Reap: contract.OpReap, Stop: contract.OpStop, Fault: contract.OpFault,
 	StrayAnswer: contract.OpStrayAnswer, StrayAnchor: contract.OpStrayAnchor, Burst: contract.OpBurst, Refusal: contract.OpRefusal,
 	Resume: contract.OpResume, Fetch: contract.OpFetch, Gone: contract.OpGone, Done: contract.OpDone, Commit: contract.OpCommit,
-	Restore: contract.OpRestore, Apply: contract.OpApply, Store: contract.OpStore, Mark: "mark",
+	Restore: contract.OpRestore, Apply: contract.OpApply, Store: contract.OpStore, Mark: contract.OpMark,
 }
+
+// IsOfTuple tells the spans that can be in a tree from those about a process or a source.
+func (op Op) IsOfTuple() bool { return Emit <= op && op <= GiveUp || op == Apply }
 
 func parseOp(name []byte) Op {
 	for op := Start; int(op) < len(opNames); op++ {
@@ -162,6 +165,9 @@ type Shape struct {
 	// key orders the shapes of one process by their content.
 	key string
 }
+
+// IsTracked reports whether an emit has a message id.
+func (s *Shape) IsTracked() bool { return s.hasText }
 
 // startInfo holds the attributes of a start.
 type startInfo struct {

@@ -47,7 +47,7 @@ func (r *Run) Weigh(crashed []string, last bool) {
 			p.State = Lost
 		}
 	}
-	if len(running) > 0 && last {
+	if r.Going = !last || len(running) > 0; len(running) > 0 && last {
 		r.Missing = append(r.Missing, fmt.Sprintf("The run has not ended: %s had not stopped when the last spans were written. verify --follow judges a run as it goes on.", plain.List(running)))
 	}
 	if len(r.wants) > 0 || r.Len() == 0 || len(running) > 0 || !last {

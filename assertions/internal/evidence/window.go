@@ -23,6 +23,14 @@ const (
 	Retired
 )
 
+// Roles returns those that the spans have now.
+func (r *Run) Roles() []Role {
+	if r.roles == nil {
+		return make([]Role, r.Len())
+	}
+	return r.roles
+}
+
 // Handle names a span in any window.
 type Handle struct {
 	process *Process
@@ -66,11 +74,20 @@ func (r *Run) RoleOf(i int32) Role {
 	return r.roles[i]
 }
 
-// Stretch returns the positions of the process's spans that no earlier window has gone through. Those
-// below horizon are in an unbroken row, once [Run.FindHorizons] has been called.
-func (p *Process) Stretch() (from, horizon, end int32) {
-	return p.first + int32(len(p.roles)), p.horizon, p.first + p.held
-}
+// First returns the position of the process's first span in the window.
+func (p *Process) First() int32 { return p.first }
+
+// Unread returns that of the first which no earlier window has gone through.
+func (p *Process) Unread() int32 { return p.first + int32(len(p.roles)) }
+
+// Horizon returns that up to which this window goes, once [Run.FindHorizons] has been called.
+func (p *Process) Horizon() int32 { return p.horizon }
+
+// End returns that after its last.
+func (p *Process) End() int32 { return p.first + p.held }
+
+// Reaches reports whether no span of the process is missing before one.
+func (p *Process) Reaches(span int32) bool { return span < p.Unread()+p.unbroken }
 
 // Over reports whether all that the process will ever record is here.
 func (p *Process) Over() bool { return p.State == Whole || p.State == Lost }
@@ -88,7 +105,7 @@ func (r *Run) FindHorizons(grace int, settled func(span int32) bool) {
 		}
 	}
 	for _, p := range r.Processes {
-		from, _, _ := p.Stretch()
+		from := p.Unread()
 		end := from + p.unbroken
 		for spared := 0; !p.Over() && end > from && spared < grace/running && r.End(end-1) > p.Reached-int64(graceTime); spared++ {
 			end--
@@ -129,7 +146,7 @@ func (r *Run) GiveUpWaiting() {
 // measureProgress finds how far each process's spans are here without a gap.
 func (r *Run) measureProgress() {
 	for _, p := range r.Processes {
-		from, _, end := p.Stretch()
+		from, end := p.Unread(), p.End()
 		if p.horizon, p.unbroken = from, end-from; p.absent > p.absentBefore || p.sharedSeqs > 0 || end > from && r.Seq(from) <= p.through {
 			for p.unbroken = 0; from+p.unbroken < end && r.Seq(from+p.unbroken) == p.through+int64(p.unbroken)+1 && !r.sharesSeq[from+p.unbroken]; {
 				p.unbroken++
@@ -156,7 +173,7 @@ func (r *Run) Next(roles []Role) {
 				keptRoles = append(keptRoles, roles[i])
 			}
 		}
-		if from, _, _ := p.Stretch(); p.horizon > from {
+		if from := p.Unread(); p.horizon > from {
 			p.through = r.Seq(p.horizon - 1)
 		}
 		p.arrivals.add(kept, orderOfPile(nil, kept, -1))

@@ -30,7 +30,7 @@ func (g *Graph) isAmbiguous(m *Message) bool {
 // findLookAlikes notes a done message for each id and digest of an unfinished one.
 func (g *Graph) findLookAlikes() {
 	g.doneWith = map[trait]int32{}
-	for _, m := range g.Messages.All() {
+	for _, m := range g.messages.All() {
 		if !m.Done && g.isAmbiguous(m) {
 			for _, t := range g.traitsOf(m.LastRoot) {
 				g.doneWith[t] = None
@@ -40,9 +40,9 @@ func (g *Graph) findLookAlikes() {
 	if len(g.doneWith) == 0 {
 		return
 	}
-	for _, m := range g.Messages.All() {
+	for _, m := range g.messages.All() {
 		for _, t := range g.traitsOf(m.LastRoot) {
-			if _, wanted := g.doneWith[t]; wanted && m.Done {
+			if _, wanted := g.doneWith[t]; wanted && m.Done && !g.judged(m.LastRoot) {
 				g.doneWith[t] = m.LastRoot
 			}
 		}
@@ -59,13 +59,18 @@ func (g *Graph) LookAlike(m *Message) int32 {
 	return None
 }
 
+// HasLookAlike is also true of one that an earlier window has judged.
+func (g *Graph) HasLookAlike(m *Message) bool {
+	return !m.Done && (m.recalled.alike || g.LookAlike(m) != None)
+}
+
 // PerhapsReplayed pairs each message without unique ids with one that may be its
 // replay: the next of its task with the same id and digest, or else a look-alike.
 func (g *Graph) PerhapsReplayed() (pairs []Pair) {
 	var ids *flat.Pairs
 	var first flat.List[int32]
 	recurring := map[int32][]int32{}
-	for _, m := range g.Messages.All() {
+	for m := range g.Messages() {
 		if !g.isAmbiguous(m) {
 			continue
 		}
@@ -99,7 +104,7 @@ func (g *Graph) PerhapsReplayed() (pairs []Pair) {
 // alikePairs is for the messages that were not seen through, and are not paired yet.
 func (g *Graph) alikePairs(paired map[int32]bool) (pairs []Pair) {
 	unheard := map[trait][]int32{}
-	for _, m := range g.Messages.All() {
+	for m := range g.Messages() {
 		switch {
 		case m.Done && m.Acked, paired[m.LastRoot]:
 		case g.LookAlike(m) != None:
@@ -109,7 +114,7 @@ func (g *Graph) alikePairs(paired map[int32]bool) (pairs []Pair) {
 			unheard[digest] = append(unheard[digest], m.LastRoot)
 		}
 	}
-	for _, m := range g.Messages.All() {
+	for m := range g.Messages() {
 		if len(unheard) == 0 {
 			break
 		}

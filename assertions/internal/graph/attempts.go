@@ -23,7 +23,7 @@ func (g *Graph) numberAttempts() {
 	})
 	for first := 0; first < len(g.attempts); first = len(g.replayed) {
 		number := g.attempts[first].message
-		message := g.Messages.At(number)
+		message := g.messages.At(number)
 		for i := first; i < len(g.attempts) && g.attempts[i].message == number; i++ {
 			a := &g.attempts[i]
 			acked := g.EmitAt(a.root).Done()
@@ -36,7 +36,7 @@ func (g *Graph) numberAttempts() {
 		}
 	}
 	slices.SortFunc(g.attempts, func(a, b attempt) int { return cmp.Compare(a.root, b.root) })
-	for _, message := range g.Messages.All() {
+	for _, message := range g.messages.All() {
 		last := g.EmitAt(message.LastRoot)
 		message.Done, message.accepted = message.Done || last.Done(), message.accepted || last.Accepted()
 	}
@@ -52,10 +52,14 @@ func (g *Graph) attemptAt(root int32) *attempt {
 // Attempt says which of its message's roots in the evidence a root span is,
 // counting from 1, and whether both it and an earlier one were fully acked.
 func (g *Graph) Attempt(root int32) (number int, duplicate bool) {
+	number = 1
 	if a := g.attemptAt(root); a != nil {
-		return int(a.number), a.duplicate
+		number, duplicate = int(a.number), a.duplicate
 	}
-	return 1, false
+	if g.reprises[root] {
+		return number + 1, g.EmitAt(root).Done()
+	}
+	return number, duplicate
 }
 
 // AttemptsOf returns the roots of a root's message, the earliest first. Any other span stands alone.
@@ -66,11 +70,11 @@ func (g *Graph) AttemptsOf(root int32) []int32 {
 	return []int32{root}
 }
 
-// Replayed yields the roots of each message that has several, the earliest first.
+// Replayed yields the roots of each message in view that has several, the earliest first.
 func (g *Graph) Replayed() iter.Seq[[]int32] {
 	return func(yield func([]int32) bool) {
 		for _, a := range g.attempts {
-			if a.number == 1 && !yield(g.replayed[a.first:][:a.count:a.count]) {
+			if a.number == 1 && g.Has(a.root) && !yield(g.replayed[a.first:][:a.count:a.count]) {
 				return
 			}
 		}

@@ -7,14 +7,39 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 )
 
-// ResentFor returns, in order, a root of each message that was sent again because a process crashed.
-func (g *Graph) ResentFor(process *evidence.Process) []int32 {
-	g.findResent.Do(g.findResends)
-	return g.resent[process]
+// Resent counts the messages that were sent again because a process crashed, and has the ids of the first.
+type Resent struct {
+	Count int
+	IDs   []string
 }
 
-func (g *Graph) findResends() {
-	g.resent = map[*evidence.Process][]int32{}
+const resentListed = 1000
+
+// Resent adds the messages in view to those of earlier windows.
+func (g *Graph) Resent() map[*evidence.Process]Resent {
+	resent := map[*evidence.Process]Resent{}
+	for p, earlier := range g.past.resent {
+		resent[p] = Resent{earlier.Count, slices.Clip(earlier.IDs)}
+	}
+	add := func(p *evidence.Process, root int32) {
+		r := resent[p]
+		if r.Count++; r.Count <= resentListed {
+			r.IDs = append(r.IDs, g.TextOf(root))
+		}
+		resent[p] = r
+	}
+	for m := range g.Recalled() {
+		if before := m.recalled.by; m.recalled.reprise && before != nil && before != g.Shape(m.LastRoot).Process {
+			add(before, m.LastRoot)
+		}
+	}
+	if g.someCrashed {
+		g.findResends(add)
+	}
+	return resent
+}
+
+func (g *Graph) findResends(add func(*evidence.Process, int32)) {
 	lost := slices.DeleteFunc(slices.Clone(g.Processes), func(p *evidence.Process) bool { return p.State != evidence.Lost })
 	numbers, hadTask := map[*evidence.Process]int{}, map[int64]*evidence.Process{}
 	for i, p := range lost {
@@ -53,7 +78,7 @@ func (g *Graph) findResends() {
 				}
 			}
 			for number := range Marks(blamed) {
-				g.resent[lost[first+number]] = append(g.resent[lost[first+number]], roots[0])
+				add(lost[first+number], roots[0])
 			}
 		}
 	}

@@ -54,7 +54,7 @@ func (g *Graph) someEnded(reason evidence.Word) bool {
 // FateOf returns the class of a message in the account.
 func (g *Graph) FateOf(m *Message) Fate {
 	switch {
-	case m.accepted:
+	case m.accepted, m.recalled.reprise:
 		return Done
 	case m.Done || g.rejectedAtSource(m):
 		return Rejected
@@ -62,7 +62,7 @@ func (g *Graph) FateOf(m *Message) Fate {
 		return Open
 	case m.GivenUp && g.Shape(m.LastRoot).Process.Version > 1: // in version 1 it may be a guess
 		return Lost
-	case (m.GivenUp || g.finished) && g.LookAlike(m) == None:
+	case (m.GivenUp || g.finished) && !g.HasLookAlike(m):
 		return Lost
 	}
 	if stretch := g.StretchOf(m); stretch != nil {
@@ -94,13 +94,18 @@ func (g *Graph) Loose() iter.Seq2[*Copy, Fate] {
 	}
 }
 
+// mayEndCleanly gives the benefit of the doubt to copies that are let go. A later one is kept, and judged by the real end.
+func (g *Graph) mayEndCleanly(p *evidence.Process) bool {
+	return p.EndedCleanly() || g.Closing() && !p.Over()
+}
+
 func (g *Graph) fateOfLoose(c *Copy, answering map[*evidence.Component]bool) Fate {
 	switch host := g.LegOf(c).Host; {
 	case c.Transfer == None && !c.Dropped && host != nil && host.State == evidence.Lost: // so may a transfer
 		return Open
 	case c.Transfer == None:
 		return Lost
-	case c.Answer == None && (!g.Shape(c.Transfer).Process.EndedCleanly() || g.DisruptedAfter(c.Transfer)):
+	case c.Answer == None && (!g.mayEndCleanly(g.Shape(c.Transfer).Process) || g.DisruptedAfter(c.Transfer)):
 		return Open
 	case c.Answer == None && (answering[g.Topology.Component(g.LegOf(c).Target)] || g.ErrorBetween(c.Transfer, g.Len()) != None):
 		return Open

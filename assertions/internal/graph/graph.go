@@ -5,7 +5,6 @@ package graph
 import (
 	"iter"
 	"slices"
-	"sync"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/flat"
@@ -15,13 +14,19 @@ import (
 // None is the position of no span, emit or copy.
 const None = flat.None
 
-// Graph is a run's emits and copies, joined to its spans.
+// Graph is a window's emits and copies, joined to its spans. Those that it yields are the ones in its view.
 type Graph struct {
+	*joined
+	view
+}
+
+type joined struct {
 	*evidence.Run
+	past   *Past
 	Routes []*Route
 	// Channels is the number of channels, which Leg.Channel counts from 0.
 	Channels int32
-	Messages flat.List[Message]
+	messages flat.List[Message]
 	// Reuses has the spouts that broke a promise of unique ids.
 	Reuses     map[*evidence.Component]Reuse
 	Partitions []*Partition
@@ -56,8 +61,11 @@ type Graph struct {
 	// doneWith gives a done message's root, or None, for each trait of an unfinished one.
 	doneWith                       map[trait]int32
 	finished, someCrashed, rejects bool
-	resent                         map[*evidence.Process][]int32
-	findResent                     sync.Once
+	// reprises has the roots of the messages that an earlier window has judged.
+	reprises map[int32]bool
+	// channels gives the two ends of each.
+	channels flat.Set[channel]
+	progress progress
 }
 
 // Emit is an emitted tuple, with a summary of the tree below it.
@@ -98,16 +106,17 @@ type Copy struct {
 	Dropped          bool
 }
 
-// Build joins the spans of a run, and then weighs its evidence.
-func Build(run *evidence.Run, crashed []string) *Graph {
-	g := &Graph{
+// Build joins the spans of a window, and then weighs the evidence. The view is of those that no earlier window has judged.
+func Build(run *evidence.Run, past *Past, last bool) *Graph {
+	g := &Graph{joined: &joined{
 		Run:          run,
+		past:         past,
 		absentCopies: map[absentCopy]int32{},
 		absentRoots:  map[evidence.Ref]int32{},
 		node:         make([]int32, run.Len()),
 		counts:       make([]int, len(run.Shapes)),
 		places:       make([]placeHistory, run.Places.Len()),
-	}
+	}, view: view{ops: run.Ops()}}
 	g.addEmits()
 	g.addDeliveries()
 	parallel.Do(g.addAnswers, g.addEndings, g.tally, g.listErrors)
@@ -115,49 +124,19 @@ func Build(run *evidence.Run, crashed []string) *Graph {
 	parallel.Do(g.sumTrees, g.groupMessages)
 	g.numberAttempts()
 	g.findLookAlikes()
+	g.recallMessages()
 	g.finished = g.someEnded(evidence.Finished) && !g.Aborted()
 	g.addPartitions()
-	g.missJournals()
-	run.Weigh(crashed)
+	if g.view = g.viewOfUnjudged(); last {
+		g.missJournals()
+		g.checkRecalled()
+		run.Weigh(past.Crashed, true)
+	} else {
+		run.Weigh(nil, false)
+	}
 	g.someCrashed = slices.ContainsFunc(g.Processes, func(p *evidence.Process) bool { return p.State == evidence.Lost })
+	g.progress.live = !last
 	return g
-}
-
-// Each yields the spans with one of the ops, in order.
-func (g *Graph) Each(ops ...evidence.Op) iter.Seq2[int32, *evidence.Shape] {
-	var wanted, present uint32
-	for _, op := range ops {
-		wanted |= 1 << op
-	}
-	for _, shape := range g.Shapes {
-		present |= 1 << shape.Op
-	}
-	return func(yield func(int32, *evidence.Shape) bool) {
-		if wanted&present == 0 {
-			return
-		}
-		for i, op := range g.Ops() {
-			if wanted>>(op%32)&1 != 0 && !yield(int32(i), g.Shape(int32(i))) {
-				return
-			}
-		}
-	}
-}
-
-// Emits yields the emits that are present, in the order of their spans.
-func (g *Graph) Emits() iter.Seq[*Emit] {
-	return func(yield func(*Emit) bool) {
-		for i := int32(0); i < g.realEmits && yield(g.emits.At(i)); i++ {
-		}
-	}
-}
-
-// Copies yields the copies of the emits that are present, in the order of those emits.
-func (g *Graph) Copies() iter.Seq[*Copy] {
-	return func(yield func(*Copy) bool) {
-		for i := int32(0); i < g.realCopies && yield(g.copies.At(i)); i++ {
-		}
-	}
 }
 
 // Copy returns the copy at a position, such as Emit.Unacked.
@@ -189,7 +168,7 @@ func (g *Graph) LegOf(c *Copy) *Leg {
 // RouteOf returns the route of an emit that is present.
 func (g *Graph) RouteOf(e *Emit) *Route { return g.Routes[e.route] }
 
-// Tallies yields each shape, in no fixed order, with its number of sound spans.
+// Tallies yields each shape, in no fixed order, with its number of sound spans in all windows.
 func (g *Graph) Tallies() iter.Seq2[*evidence.Shape, int] {
 	return func(yield func(*evidence.Shape, int) bool) {
 		for i, shape := range g.Shapes {

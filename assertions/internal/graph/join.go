@@ -86,6 +86,7 @@ func (g *Graph) addEndings() {
 
 // tally counts the sound spans of each shape.
 func (g *Graph) tally() {
+	copy(g.counts, g.past.counts)
 	for i := range g.Len() {
 		if g.Op(i) != evidence.Skipped {
 			g.counts[g.ShapeNumber(i)]++

@@ -22,6 +22,8 @@ type Revision struct {
 	CutBy int32
 	// Sure is set when something shows that it was stored: a later store of its life, a restore, or an ack.
 	Sure bool
+	// acked is set if an ack does.
+	acked bool
 }
 
 // Survival says whether the state that a task ended with has the changes of an apply.
@@ -61,7 +63,8 @@ func (g *Graph) listLives() (lives []*Life) {
 			}
 			continue
 		}
-		g.node[i], g.revisions = int32(len(g.revisions)), append(g.revisions, Revision{Span: i, CutBy: None})
+		acked := g.past.sure[g.HandleOf(i)]
+		g.node[i], g.revisions = int32(len(g.revisions)), append(g.revisions, Revision{Span: i, CutBy: None, Sure: acked, acked: acked})
 		if shape.Op == evidence.Restore {
 			current[shape.Place] = &Life{Restore: i, From: None}
 			lives = append(lives, current[shape.Place])
@@ -87,7 +90,7 @@ func (g *Graph) addStore(store int32, life *Life, applies []int32) {
 	for _, apply := range applies {
 		g.node[apply] = g.node[store]
 		if c := g.CopyApplied(apply); c != nil && g.Acked(c) && g.Before(store, c.Answer) {
-			revision.Sure = true
+			revision.Sure, revision.acked = true, true
 		}
 	}
 	if life == nil {

@@ -17,6 +17,7 @@ type Message struct {
 	Done, Acked, GivenUp bool
 	// accepted is set when one of those trees has no rejection.
 	replayed, accepted bool
+	recalled           recalled
 }
 
 // Reuse is two roots which show that a spout gave one id to two messages.
@@ -34,7 +35,7 @@ func (g *Graph) HasUniqueIDs(c *evidence.Component) bool {
 // groupMessages begins again if a promise of unique ids turns out to be broken.
 func (g *Graph) groupMessages() {
 	if broken := g.groupRoots(); len(broken) > 0 {
-		g.Reuses, g.Messages, g.attempts = broken, flat.List[Message]{}, nil
+		g.Reuses, g.messages, g.attempts = broken, flat.List[Message]{}, nil
 		g.groupRoots()
 	}
 }
@@ -44,11 +45,12 @@ type content struct {
 	place, id int32
 	digest    uint64
 	stream    string
+	judged    bool
 }
 
 func (g *Graph) contentOf(root int32) content {
 	shape := g.Shape(root)
-	return content{shape.Place, g.TextNumber(root), g.Value(root), shape.Stream}
+	return content{shape.Place, g.TextNumber(root), g.Value(root), shape.Stream, g.judged(root)}
 }
 
 // awaiting holds the messages whose last root did not go well, so that a replay may follow its settle.
@@ -95,14 +97,18 @@ func (g *Graph) groupRoots() (broken map[*evidence.Component]Reuse) {
 			g.addByContent(e, awaiting)
 			continue
 		}
-		id, isNew := ids.Add(g.TextNumber(e.Span), route.Component.Number)
+		scope := route.Component.Number
+		if g.judged(e.Span) { // a root that is kept only to be shown has no further attempts
+			scope = ^scope
+		}
+		id, isNew := ids.Add(g.TextNumber(e.Span), scope)
 		if isNew {
 			messageOfID.Append(g.addRoot(None, e))
 			continue
 		}
 		message := *messageOfID.At(id)
-		last := g.EmitAt(g.Messages.At(message).LastRoot)
-		if _, known := broken[route.Component]; !known && g.areTwoMessages(last, e) {
+		last := g.EmitAt(g.messages.At(message).LastRoot)
+		if _, known := broken[route.Component]; !known && scope >= 0 && g.areTwoMessages(last, e) {
 			broken[route.Component] = Reuse{last.Span, e.Span}
 		}
 		g.addRoot(message, e)
@@ -143,9 +149,9 @@ func (g *Graph) replayedContent(root *Emit, a *awaiting) content {
 func (g *Graph) addRoot(number int32, root *Emit) int32 {
 	isNew := number == None
 	if isNew {
-		number = g.Messages.Append(Message{})
+		number = g.messages.Append(Message{})
 	}
-	message := g.Messages.At(number)
+	message := g.messages.At(number)
 	if !isNew {
 		if !message.replayed {
 			g.attempts = append(g.attempts, attempt{root: message.LastRoot, message: number})

@@ -27,8 +27,9 @@ type Partition struct {
 	// Fetches is set if a reader recorded more than its roots.
 	Fetches bool
 
-	// closed gives the done span of a record, and stretches its position in Unfinished.
+	// closed gives the Fate of a record that has a done span, and stretches its position in Unfinished.
 	closed, stretches ranges.Set
+	past              *partitionPast
 }
 
 type partitionID struct {
@@ -38,38 +39,59 @@ type partitionID struct {
 
 // addPartitions sorts the spans that have a position by reader, and follows each reader.
 func (g *Graph) addPartitions() {
-	type readerID struct {
-		place int32
-		name  string
-	}
 	g.partitionOf = make([]*Partition, len(g.Shapes))
-	partitions, readers, readerOf := map[partitionID]*Partition{}, map[readerID]*Reader{}, make([]*Reader, len(g.Shapes))
 	if !slices.ContainsFunc(g.Shapes, func(s *evidence.Shape) bool { return s.Partition != "" }) {
 		return
 	}
+	known, readerOf := readers{map[partitionID]*Partition{}, map[readerID]*Reader{}}, make([]*Reader, len(g.Shapes))
 	for i, shape := range g.Each(evidence.Emit, evidence.Resume, evidence.Fetch, evidence.Gone, evidence.Done, evidence.Commit) {
 		if shape.Partition == "" || shape.Op == evidence.Emit && !g.EmitAt(i).IsRoot {
 			continue
 		}
 		number := g.ShapeNumber(i)
 		if readerOf[number] == nil {
-			id, who := partitionID{g.Topology.Component(shape.Task), shape.Partition}, readerID{shape.Place, shape.Partition}
-			if partitions[id] == nil {
-				partitions[id] = &Partition{Name: id.name, Component: id.component}
-				g.Partitions = append(g.Partitions, partitions[id])
-			}
-			if readers[who] == nil {
-				readers[who] = &Reader{Process: shape.Process}
-				partitions[id].Readers = append(partitions[id].Readers, readers[who])
-			}
-			g.partitionOf[number], readerOf[number] = partitions[id], readers[who]
+			g.partitionOf[number], readerOf[number] = g.readerOf(shape, known)
 		}
-		readerOf[number].Steps = append(readerOf[number].Steps, i)
+		if !g.judged(i) {
+			readerOf[number].Steps = append(readerOf[number].Steps, i)
+		}
+	}
+	for number, shape := range g.Shapes {
+		if shape.Partition != "" && g.Retired(number) > 0 && (shape.Op != evidence.Emit || shape.IsTracked() && !g.Topology.Component(shape.Task).IsBolt()) {
+			g.readerOf(shape, known)
+		}
 	}
 	slices.SortStableFunc(g.Partitions, func(a, b *Partition) int {
 		return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
 	})
 	g.settlePartitions()
+}
+
+type readerID struct {
+	place int32
+	name  string
+}
+
+type readers struct {
+	partitions map[partitionID]*Partition
+	byID       map[readerID]*Reader
+}
+
+func (g *Graph) readerOf(shape *evidence.Shape, known readers) (*Partition, *Reader) {
+	id, who := partitionID{g.Topology.Component(shape.Task), shape.Partition}, readerID{shape.Place, shape.Partition}
+	p := known.partitions[id]
+	if p == nil {
+		if g.past.partitions == nil {
+			g.past.partitions = map[partitionID]*partitionPast{}
+		}
+		p = &Partition{Name: id.name, Component: id.component, past: cmp.Or(g.past.partitions[id], &partitionPast{readers: map[int32]*readerPast{}})}
+		known.partitions[id], g.past.partitions[id], g.Partitions = p, p.past, append(g.Partitions, p)
+	}
+	if known.byID[who] == nil {
+		r := &Reader{Process: shape.Process, past: cmp.Or(p.past.readers[shape.Place], &readerPast{})}
+		known.byID[who], p.past.readers[shape.Place], p.Readers = r, r.past, append(p.Readers, r)
+	}
+	return p, known.byID[who]
 }
 
 // RecordsOf returns the records that a root, a fetch, a gone or a done is about, labelled with that span.
@@ -100,8 +122,7 @@ func (g *Graph) rejectedAtSource(m *Message) bool {
 	if p == nil {
 		return false
 	}
-	done := p.closed.At(g.Offset(m.LastRoot))
-	return done != None && g.Shape(done).Word == evidence.Rejected
+	return p.closed.At(g.Offset(m.LastRoot)) == int32(Rejected)
 }
 
 // Records counts by Fate the records that were fetched and were no roots.

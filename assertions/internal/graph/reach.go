@@ -19,7 +19,8 @@ func (g *Graph) Reaches(n int, groupOf func(*Copy) int) iter.Seq2[int, Reach] {
 		r := Reach{g, make([]uint64, g.realEmits)}
 		for first := 0; first < n; first += 64 {
 			clear(r.perEmit)
-			for c := range g.Copies() {
+			for position := range g.realCopies {
+				c := g.Copy(position)
 				if group := groupOf(c) - first; group >= 0 {
 					r.perEmit[c.emit] |= 1 << group
 				}

@@ -18,44 +18,59 @@ type Reader struct {
 	// Backward pairs a commit with the commit or resume, before it, that had a higher offset.
 	Backward []Pair
 
-	// covered is what it came by, and absent where in that its source had no record.
-	covered, absent ranges.List
+	past *readerPast
+	// passable has the records that no later commit can be held against, once isPassable has found them.
+	passable ranges.Set
 }
 
-// survey finds what a reader came by, and its commits.
-func (g *Graph) survey(r *Reader) {
-	reading, highest := false, None
+// survey has what a reader came by, and where in that its source had no record.
+type survey struct{ covered, absent ranges.List }
+
+// surveyUpTo goes on from the last window's survey.
+func (g *Graph) surveyUpTo(r *Reader, end int32) survey {
+	s := survey{slices.Clone(r.past.covered), slices.Clone(r.past.absent)}
 	for _, i := range r.Steps {
-		switch op, offset := g.Op(i), g.Offset(i); op {
+		switch op, offset := g.Op(i), g.Offset(i); {
+		case i < r.Process.Unread() || i >= end:
+		case op == evidence.Resume:
+			s.covered = append(s.covered, ranges.Range{From: offset, To: offset})
+		case op == evidence.Gone:
+			s.absent.Add(g.RecordsOf(i).Labelled(0))
+		case op == evidence.Emit || op == evidence.Fetch:
+			if len(s.covered) == 0 {
+				s.covered = append(s.covered, ranges.Range{From: offset, To: offset})
+			}
+			come := &s.covered[len(s.covered)-1]
+			if op == evidence.Fetch {
+				s.absent.Add(ranges.Range{From: come.To, To: offset})
+			}
+			come.To = max(come.To, g.RecordsOf(i).To)
+		}
+	}
+	return s
+}
+
+func (g *Graph) listCommits(r *Reader) {
+	highest := None
+	for _, i := range r.Steps {
+		switch g.Op(i) {
 		case evidence.Resume:
-			r.covered, reading, highest = append(r.covered, ranges.Range{From: offset, To: offset}), true, None
-			if g.Shape(i).Word == evidence.Stored {
+			if highest = None; g.Shape(i).Word == evidence.Stored {
 				highest = i
 			}
 		case evidence.Commit:
-			if r.Commits = append(r.Commits, i); highest != None && offset < g.Offset(highest) {
+			if r.Commits = append(r.Commits, i); highest != None && g.Offset(i) < g.Offset(highest) {
 				r.Backward = append(r.Backward, Pair{highest, i})
 			} else {
 				highest = i
 			}
-		case evidence.Gone:
-			r.absent.Add(g.RecordsOf(i))
-		case evidence.Emit, evidence.Fetch:
-			if !reading {
-				r.covered, reading = append(r.covered, ranges.Range{From: offset, To: offset}), true
-			}
-			come := &r.covered[len(r.covered)-1]
-			if op == evidence.Fetch {
-				r.absent.Add(ranges.Range{From: come.To, To: offset})
-			}
-			come.To = max(come.To, g.RecordsOf(i).To)
 		}
 	}
 }
 
 // finishedBy labels each record that a reader finished with its first commit after that.
 func (g *Graph) finishedBy(r *Reader) ranges.Set {
-	var finished ranges.List
+	finished := slices.Clone(ranges.List(r.past.finished))
 	for _, i := range r.Steps {
 		if at := g.Finishing(i); at != None {
 			records := g.RecordsOf(i)

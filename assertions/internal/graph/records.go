@@ -49,18 +49,19 @@ type tally struct {
 func (g *Graph) settlePartitions() {
 	tallies := map[*Partition]*tally{}
 	for _, p := range g.Partitions {
-		tallies[p] = &tally{}
+		past := p.past
+		tallies[p] = &tally{acked: slices.Clone(ranges.List(past.rooted)), closed: slices.Clone(ranges.List(past.closed))}
 	}
 	var p *Partition
 	var t *tally
-	for _, m := range g.Messages.All() {
-		if of := g.PartitionOf(m.LastRoot); of == nil {
+	for _, m := range g.messages.All() {
+		if of := g.PartitionOf(m.LastRoot); of == nil || g.judged(m.LastRoot) {
 			continue
 		} else if of != p {
 			p, t = of, tallies[of]
 		}
 		records := g.RecordsOf(m.LastRoot)
-		if !m.Done && !m.Acked { // a false ack is for sound-ack to find
+		if !m.Done && !m.Acked && !m.recalled.reprise { // a false ack is for sound-ack to find
 			t.unacked.Add(records)
 			continue
 		}
@@ -74,14 +75,18 @@ func (g *Graph) settlePartitions() {
 
 func (g *Graph) settle(p *Partition, t *tally) {
 	for _, r := range p.Readers {
-		g.survey(r)
-		t.covered, t.absent = append(t.covered, r.covered...), append(t.absent, r.absent...)
+		g.listCommits(r)
+		came := g.surveyUpTo(r, g.Len())
+		t.covered, t.absent = append(t.covered, came.covered...), append(t.absent, came.absent...)
 		for _, i := range r.Steps {
+			if op := g.Op(i); g.Offset(i) < p.past.floor && i >= r.Process.Unread() && (op == evidence.Emit || op == evidence.Fetch) {
+				g.Blur(evidence.BlurOldOffset)
+			}
 			switch g.Op(i) {
 			case evidence.Fetch:
 				t.fetched.Add(g.RecordsOf(i))
 			case evidence.Done:
-				t.closed.Add(g.RecordsOf(i))
+				t.closed.Add(g.closure(i))
 			case evidence.Resume, evidence.Commit:
 				p.Marks = append(p.Marks, i)
 			}
@@ -92,7 +97,7 @@ func (g *Graph) settle(p *Partition, t *tally) {
 		g.findEarly(r, absent)
 	}
 	slices.SortFunc(p.Marks, g.byTime)
-	p.closed = t.closed.UnionBy(func(a, b int32) bool { return g.Shape(a).Word < g.Shape(b).Word }) // done wins over rejected
+	p.closed = t.closed.Union() // done wins over rejected
 	acked, marks := t.acked.Union(), g.newLadder(p)
 	latest := slices.Concat(t.fetched, t.unacked).UnionBy(func(a, b int32) bool { return g.byTime(a, b) > 0 })
 	for _, records := range latest.Without(acked).Without(p.closed) {
@@ -107,8 +112,28 @@ func (g *Graph) settle(p *Partition, t *tally) {
 	for n, s := range p.Unfinished {
 		p.stretches = append(p.stretches, ranges.Range{From: s.From, To: s.To, Label: int32(n)})
 	}
-	p.Fetches, p.Refetched, p.Unread = len(t.fetched) > 0, t.fetched.Repeated(), marks.unread(t.covered)
-	g.countRecords(p, t.fetched.Union().Without(acked).Without(t.unacked.Union()))
+	fetched := slices.Concat(t.fetched, ranges.List(p.past.fetched), ranges.List(p.past.again))
+	p.Fetches, p.Refetched, p.Unread = p.past.fetches || len(fetched) > 0, p.past.refetched+fetched.Repeated().Len(), marks.unread(t.covered)
+	g.countRecords(p, fetched.Union().Without(acked).Without(t.unacked.Union()))
+}
+
+// closure returns the records of a done span, labelled by Fate.
+func (g *Graph) closure(done int32) ranges.Range {
+	if g.Shape(done).Word == evidence.Rejected {
+		return g.RecordsOf(done).Labelled(int32(Rejected))
+	}
+	return g.RecordsOf(done).Labelled(int32(Done))
+}
+
+func closedRecords(records, closed ranges.Set) (counts [Fates]int64) {
+	for _, some := range records {
+		for piece, fate := range closed.Cut(some) {
+			if fate != None {
+				counts[fate] += piece.Len()
+			}
+		}
+	}
+	return counts
 }
 
 func (g *Graph) byTime(a, b int32) int {
@@ -116,14 +141,10 @@ func (g *Graph) byTime(a, b int32) int {
 }
 
 func (g *Graph) countRecords(p *Partition, rootless ranges.Set) {
+	for fate, n := range closedRecords(rootless, p.closed) {
+		p.Records[fate] = p.past.records[fate] + n
+	}
 	for _, records := range rootless {
-		for piece, done := range p.closed.Cut(records) {
-			if done != None && g.Shape(done).Word == evidence.Rejected {
-				p.Records[Rejected] += piece.Len()
-			} else if done != None {
-				p.Records[Done] += piece.Len()
-			}
-		}
 		for piece, at := range p.stretches.Cut(records) {
 			if at != None {
 				p.Records[p.Unfinished[at].Fate()] += piece.Len()

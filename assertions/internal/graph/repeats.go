@@ -13,17 +13,31 @@ type Repeats struct {
 	Untold bool
 }
 
-// Repeats has an entry for each component of the topology, which must be known.
+// Repeats has an entry for each component of the topology, which must be known. It adds those in view to those of earlier windows.
 func (g *Graph) Repeats() []Repeats {
+	repeats, _ := g.countRepeats()
+	return repeats
+}
+
+func (g *Graph) countRepeats() (repeats []Repeats, replays bool) {
 	repeats, pairs := make([]Repeats, len(g.Topology.Components)), g.PerhapsReplayed()
-	if len(g.attempts)+len(pairs) == 0 {
-		return repeats
+	copy(repeats, g.past.repeats)
+	var again []*Message
+	for m := range g.Recalled() {
+		again = append(again, m)
+	}
+	for range g.Replayed() {
+		replays = true
+	}
+	if replays = replays || len(pairs)+len(again) > 0 || g.past.replays; !replays {
+		return repeats, false
 	}
 	for c := range g.Loose() {
 		if bolt := g.Handler(c); bolt != nil {
 			repeats[bolt.Number].Untold = true
 		}
 	}
+	g.countRecalled(again, repeats)
 	for repeat := range g.Repeated(pairs, g.Handler) {
 		if repeat.Sure {
 			repeats[repeat.Bolt.Number].Surely++
@@ -31,7 +45,38 @@ func (g *Graph) Repeats() []Repeats {
 			repeats[repeat.Bolt.Number].Perhaps++
 		}
 	}
-	return repeats
+	return repeats, true
+}
+
+// countRecalled takes the attempts that were let go to have come to the same bolts as these.
+func (g *Graph) countRecalled(messages []*Message, repeats []Repeats) {
+	if len(messages) == 0 {
+		return
+	}
+	for first, reach := range g.Reaches(len(repeats), numberOf(g.Handler)) {
+		for _, m := range messages {
+			var once, twice uint64
+			for _, root := range g.AttemptsOf(m.LastRoot) {
+				once, twice = once|reach.Of(root), twice|once&reach.Of(root)
+			}
+			for number := range Marks(once &^ twice) {
+				if bolt := &repeats[first+number]; !m.recalled.reprise {
+					bolt.Perhaps++
+				} else if !m.recalled.repeated {
+					bolt.Surely++
+				}
+			}
+		}
+	}
+}
+
+func numberOf(boltOf func(*Copy) *evidence.Component) func(*Copy) int {
+	return func(c *Copy) int {
+		if bolt := boltOf(c); bolt != nil {
+			return int(bolt.Number)
+		}
+		return -1
+	}
 }
 
 // BoltOf returns the subscriber that a copy is for, or nil.
@@ -60,17 +105,11 @@ type Repeat struct {
 // Repeated yields a Repeat for each message and bolt that has one, by the copies for which boltOf is not nil.
 // The pairs are those of PerhapsReplayed.
 func (g *Graph) Repeated(pairs []Pair, boltOf func(*Copy) *evidence.Component) iter.Seq[Repeat] {
-	numberOf := func(c *Copy) int {
-		if bolt := boltOf(c); bolt != nil {
-			return int(bolt.Number)
-		}
-		return -1
-	}
 	return func(yield func(Repeat) bool) {
 		if len(g.attempts)+len(pairs) == 0 {
 			return
 		}
-		for first, reach := range g.Reaches(len(g.Topology.Components), numberOf) {
+		for first, reach := range g.Reaches(len(g.Topology.Components), numberOf(boltOf)) {
 			if !reach.repeats(pairs, g.Topology.Components[first:], yield) {
 				return
 			}

@@ -1,9 +1,6 @@
 package graph
 
-import (
-	"github.com/stormproof/stormproof/assertions/internal/evidence"
-	"github.com/stormproof/stormproof/assertions/internal/flat"
-)
+import "github.com/stormproof/stormproof/assertions/internal/evidence"
 
 // Route is what emits of one shape under one assignment have in common, so
 // that it is worked out once.
@@ -35,13 +32,12 @@ type channel struct {
 }
 
 func (g *Graph) addEmits() {
-	var channels flat.Set[channel]
 	routeOfShape := make([]*Route, len(g.Shapes))
 	for i, shape := range g.Each(evidence.Emit) {
 		number, assignment := g.ShapeNumber(i), g.AssignmentAt(i)
 		route := routeOfShape[number]
 		if route == nil || route.Assignment != assignment {
-			route = g.addRoute(shape, assignment, &channels)
+			route = g.addRoute(shape, assignment)
 			routeOfShape[number] = route
 		}
 		isRoot := g.TextNumber(i) != None && !route.Component.IsBolt()
@@ -53,10 +49,10 @@ func (g *Graph) addEmits() {
 			g.copies.Append(Copy{Transfer: None, Answer: None, emit: g.node[i], leg: leg.number})
 		}
 	}
-	g.realEmits, g.realCopies, g.Channels = g.emits.Len(), g.copies.Len(), channels.Len()
+	g.realEmits, g.realCopies, g.Channels = g.emits.Len(), g.copies.Len(), g.channels.Len()
 }
 
-func (g *Graph) addRoute(shape *evidence.Shape, assignment *evidence.Assignment, channels *flat.Set[channel]) *Route {
+func (g *Graph) addRoute(shape *evidence.Shape, assignment *evidence.Assignment) *Route {
 	route := &Route{Shape: shape, Number: int32(len(g.Routes)), Assignment: assignment, Component: g.Topology.Component(shape.Task)}
 	g.Routes = append(g.Routes, route)
 	for _, target := range shape.Targets {
@@ -67,7 +63,7 @@ func (g *Graph) addRoute(shape *evidence.Shape, assignment *evidence.Assignment,
 		if route.Component != nil {
 			leg.Subscription = g.Topology.Component(target).Input(route.Component, shape.Stream)
 		}
-		leg.Channel, _ = channels.Add(channel{g.Places.At(shape.Place), evidence.Place{Process: leg.Host, Task: target}})
+		leg.Channel, _ = g.channels.Add(channel{g.Places.At(shape.Place), evidence.Place{Process: leg.Host, Task: target}})
 		route.Legs, g.legs = append(route.Legs, leg), append(g.legs, leg)
 	}
 	return route

@@ -26,23 +26,40 @@ type Skew struct {
 	bounds map[*evidence.Process]map[*evidence.Process]time.Duration
 }
 
+// leastHops adds this window's transfers to those of the earlier ones.
+func (g *Graph) leastHops() map[hop]time.Duration {
+	g.progress.findHops.Do(func() {
+		hops := map[hop]time.Duration{}
+		maps.Copy(hops, g.past.hops)
+		// known spares most looks at the map.
+		type way struct {
+			to    *evidence.Process
+			least time.Duration
+		}
+		known := make([]way, g.Channels)
+		for c := range g.Whole().Copies() {
+			if c.Transfer == None {
+				continue
+			}
+			emit, leg := g.EmitOf(c).Span, g.LegOf(c)
+			h, w := hop{leg.Route.Process, g.Shape(c.Transfer).Process}, &known[leg.Channel]
+			if took, timed := g.Between(emit, c.Transfer); timed && h.from != h.to && (w.to != h.to || took < w.least) {
+				if least, seen := hops[h]; !seen || took < least {
+					hops[h] = took
+				}
+				*w = way{h.to, took}
+			}
+		}
+		g.progress.hops = hops
+	})
+	return g.progress.hops
+}
+
 // ReadSkew is for one goroutine's use.
 func (g *Graph) ReadSkew() *Skew {
 	s := &Skew{
-		least: map[hop]time.Duration{}, slack: Rounding + g.longestLife()/driftRatio,
+		least: g.leastHops(), slack: Rounding + g.longestLife()/driftRatio,
 		shown: map[*evidence.Process]time.Duration{}, bounds: map[*evidence.Process]map[*evidence.Process]time.Duration{},
-	}
-	for c := range g.Copies() {
-		if c.Transfer == None {
-			continue
-		}
-		emit := g.EmitOf(c).Span
-		h := hop{g.Shape(emit).Process, g.Shape(c.Transfer).Process}
-		if took, timed := g.Between(emit, c.Transfer); timed && h.from != h.to {
-			if least, known := s.least[h]; !known || took < least {
-				s.least[h] = took
-			}
-		}
 	}
 	for h, least := range s.least {
 		s.shown[h.from], s.shown[h.to] = max(s.shown[h.from], -least), max(s.shown[h.to], -least)
@@ -51,6 +68,11 @@ func (g *Graph) ReadSkew() *Skew {
 }
 
 func (g *Graph) longestLife() (longest time.Duration) {
+	for _, p := range g.Processes {
+		if p.Start != None && g.End(p.Start) != evidence.NoTime {
+			longest = max(longest, time.Duration(p.Reached-g.End(p.Start)))
+		}
+	}
 	for i := range g.Len() {
 		if start := g.Shape(i).Process.Start; start != None {
 			if age, timed := g.Between(start, i); timed {

@@ -92,7 +92,7 @@ func (g *Graph) Terms(root *Emit) (terms []Term) {
 			}
 		}
 	}
-	for c := range g.Copies() {
+	for c := range g.Whole().Copies() {
 		if weight, inTree := weights[c.emit]; inTree && g.Acked(c) {
 			terms = append(terms, Term{Ack: c.Answer, Value: contract.Mul(weight, g.IDOf(c.Answer))})
 		}

@@ -68,7 +68,12 @@ func (g *Graph) tasksEverOf(p *evidence.Process) map[int64]tenure {
 func (g *Graph) resendingSpouts() map[*evidence.Component]bool {
 	resends := map[*evidence.Component]bool{}
 	for _, c := range g.Topology.Components {
-		resends[c] = c.Durable && g.HasUniqueIDs(c)
+		resends[c] = c.Durable && g.HasUniqueIDs(c) || g.past.resends[c]
+	}
+	for m := range g.Recalled() {
+		if route := g.RouteOf(g.EmitAt(m.LastRoot)); m.recalled.reprise && (m.recalled.by != route.Process || m.recalled.restarted) {
+			resends[route.Component] = true
+		}
 	}
 	for roots := range g.Replayed() {
 		for i, later := range roots[1:] {

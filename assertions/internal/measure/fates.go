@@ -20,7 +20,7 @@ func (j *judge) countsFate() bool {
 func (j *judge) firstRoot(m *graph.Message) event { return j.eventAt(j.AttemptsOf(m.LastRoot)[0]) }
 
 func (j *judge) eachOfFate(visit func(event)) {
-	for _, m := range j.Messages.All() {
+	for m := range j.Messages() {
 		if j.FateOf(m) == fates[j.claim.Thing] {
 			visit(j.firstRoot(m))
 		}

@@ -71,7 +71,7 @@ func (a *audit) addMessages() {
 	for _, pair := range a.PerhapsReplayed() {
 		alike[pair.Earlier], alike[pair.Later] = true, true
 	}
-	for _, m := range a.Messages.All() {
+	for m := range a.Messages() {
 		root := a.ackedRoot(m)
 		if root != graph.None && a.FateOf(m) == graph.Rejected {
 			a.rejected, root = a.rejected+1, graph.None

@@ -53,7 +53,7 @@ func (j *judge) reaches() Outcome {
 			a.unanchoring[route.Component.ID] = true
 		}
 	}
-	for _, m := range j.Messages.All() {
+	for m := range j.Messages() {
 		a.add(m)
 	}
 	if j.seesRecords() {

@@ -78,7 +78,7 @@ func (j *judge) eventAt(span int32) event {
 // eachRoot lets one root stand for its message, and the others for its replays.
 func (j *judge) eachRoot(visit func(event)) {
 	stands := make([]bool, j.Len())
-	for _, message := range j.Messages.All() {
+	for message := range j.Messages() {
 		stands[message.LastRoot] = true
 	}
 	for e := range j.Emits() {

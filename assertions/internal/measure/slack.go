@@ -41,7 +41,7 @@ func (j *judge) slack() slack {
 
 // giveUpSlack counts what a spout may have given up without a word, and the guesses of version 1.
 func (j *judge) giveUpSlack() (s slack) {
-	for _, m := range j.Messages.All() {
+	for m := range j.Messages() {
 		route := j.RouteOf(j.EmitAt(m.LastRoot))
 		switch silent := route.Component != nil && route.Component.OwnReplay || j.Lacking(evidence.LacksRouting); {
 		case m.Done || !j.selects(j.eventAt(m.LastRoot)):

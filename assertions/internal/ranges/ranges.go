@@ -20,6 +20,9 @@ type Range struct {
 // Len returns the number of offsets.
 func (r Range) Len() int64 { return r.To - r.From }
 
+// Labelled returns the same offsets with another label.
+func (r Range) Labelled(label int32) Range { return Range{r.From, r.To, label} }
+
 // List is ranges in any order, which may overlap.
 type List []Range
 
@@ -63,8 +66,8 @@ func (l List) UnionBy(wins func(a, b int32) bool) Set {
 	return Set(union)
 }
 
-// Repeated counts the offsets that are in more than one range.
-func (l List) Repeated() int64 {
+// Repeated returns the offsets that are in more than one range.
+func (l List) Repeated() Set {
 	var again List
 	var end int64
 	l.sort()
@@ -72,7 +75,7 @@ func (l List) Repeated() int64 {
 		again.Add(Range{From: r.From, To: min(r.To, end)})
 		end = max(end, r.To)
 	}
-	return again.Union().Len()
+	return again.Union()
 }
 
 // Set is ranges that rise and do not overlap.
@@ -92,6 +95,22 @@ func (s Set) At(offset int64) int32 {
 		return s[i].Label
 	}
 	return flat.None
+}
+
+// Meets reports whether the set has any offset of r.
+func (s Set) Meets(r Range) bool {
+	i := s.endingAbove(r.From)
+	return i < len(s) && s[i].From < r.To
+}
+
+// Covers reports whether the set has every offset of r.
+func (s Set) Covers(r Range) bool {
+	for _, label := range s.Cut(r) {
+		if label == flat.None {
+			return false
+		}
+	}
+	return true
 }
 
 func (s Set) endingAbove(offset int64) int {

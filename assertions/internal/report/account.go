@@ -31,6 +31,8 @@ type Account struct {
 
 	// endless is set for consumers, whose sources are not expected to run out.
 	endless bool
+	// going is set if nothing is missing but what the run has yet to record.
+	going bool
 }
 
 // Fates counts copies by what became of them.
@@ -49,29 +51,61 @@ type Repeat struct {
 	Perhaps int `json:"perhaps"`
 	// Untold is set if there may be any number more, since the run has replays and the bolt got untracked copies.
 	Untold bool `json:"untold,omitempty"`
+	// KeyedState is set if the bolt has that. Whether it holds each tuple once all the same is for applied-once to say.
+	KeyedState bool `json:"keyed_state,omitempty"`
 }
 
-func account(g *graph.Graph) Account {
-	messages, copies := g.Records(), [graph.Fates]int64{}
-	for _, message := range g.Messages.All() {
-		messages[g.FateOf(message)]++
+// work counts messages, and the copies outside every tree, by their fates.
+type work struct {
+	messages, copies [graph.Fates]int64
+	tracked, roots   int
+}
+
+// plus adds those in view. While a run goes on, what may yet be made good is open.
+func (w work) plus(g *graph.Graph) work {
+	unsure := func(fate graph.Fate, shownBy func() int32) graph.Fate {
+		if g.Going && !g.Closing() && (fate == graph.Owed || fate == graph.Lost && !g.Ripe(shownBy())) {
+			return graph.Open
+		}
+		return fate
+	}
+	for message := range g.Messages() {
+		w.messages[unsure(g.FateOf(message), func() int32 { return g.LossShownBy(message) })]++
+		w.tracked++
 	}
 	for range g.Refused() {
-		messages[graph.Open]++
+		w.messages[graph.Open]++
 	}
-	for _, fate := range g.Loose() {
-		copies[fate]++
+	for c, fate := range g.Loose() {
+		w.copies[unsure(fate, func() int32 { return g.CopyLossShownBy(c) })]++
 	}
-	m, c := proved(g, messages), proved(g, copies)
+	for e := range g.Emits() {
+		if e.IsRoot {
+			w.roots++
+		}
+	}
+	for n := 0; n < len(g.Partitions) && !g.Closing(); n++ { // a partition has its own past
+		p := g.Partitions[n]
+		w.messages[graph.Done] += p.Records[graph.Done]
+		w.messages[graph.Rejected] += p.Records[graph.Rejected]
+		for _, s := range p.Rootless {
+			w.messages[unsure(s.Fate(), func() int32 { return g.LeftBehindBy(s) })] += s.Len()
+		}
+	}
+	return w
+}
+
+func account(g *graph.Graph, w work) Account {
+	m, c := proved(g, w.messages), proved(g, w.copies)
 	a := Account{
 		Done: m[graph.Done], Rejected: m[graph.Rejected], Owed: m[graph.Owed], Lost: m[graph.Lost], Open: m[graph.Open],
 		Untracked: Fates{Done: c[graph.Done], Rejected: c[graph.Rejected], Lost: c[graph.Lost], Open: c[graph.Open]},
-		Repeats:   []Repeat{}, RanOut: g.Finished(), Complete: g.Complete(), endless: g.IsConsumer(),
+		Repeats:   []Repeat{}, RanOut: g.Finished(), Complete: g.Complete() && !g.Going, endless: g.IsConsumer(), going: g.Going && g.SoundUntilNow(),
 	}
 	if g.Topology != nil {
 		for number, repeats := range g.Repeats() {
 			if bolt := g.Topology.Components[number]; bolt.IsBolt() {
-				a.Repeats = append(a.Repeats, Repeat{bolt.ID, repeats.Surely, repeats.Perhaps, repeats.Untold})
+				a.Repeats = append(a.Repeats, Repeat{bolt.ID, repeats.Surely, repeats.Perhaps, repeats.Untold, bolt.HasKeyedState()})
 			} else if bolt.IsConsumer() {
 				a.Repeats = append(a.Repeats, Repeat{Bolt: bolt.ID, Messages: refetched(g)})
 			}
@@ -84,7 +118,7 @@ func account(g *graph.Graph) Account {
 // proved leaves open what only complete evidence could show.
 func proved(g *graph.Graph, counts [graph.Fates]int64) (shown [graph.Fates]int) {
 	for fate := range graph.Fates {
-		if (fate == graph.Lost || fate == graph.Owed) && !g.Complete() {
+		if (fate == graph.Lost || fate == graph.Owed) && !g.Complete() && (!g.Going || !g.SoundUntilNow()) {
 			shown[graph.Open] += int(counts[fate])
 		} else {
 			shown[fate] += int(counts[fate])
@@ -103,22 +137,23 @@ func refetched(g *graph.Graph) (n int) {
 // Total sums the accounts of runs. Bolts of one name count as one.
 func Total(runs []Run) Account {
 	total, aborted := Account{Repeats: []Repeat{}, RanOut: true, Complete: len(runs) > 0, endless: true}, false
-	positions := map[string]int{}
+	positions, sound := map[string]int{}, len(runs) > 0
 	for _, run := range runs {
 		a, loose := run.Account, &total.Untracked
 		total.Done, total.Lost, total.Open = total.Done+a.Done, total.Lost+a.Lost, total.Open+a.Open
 		loose.Done, loose.Lost, loose.Open = loose.Done+a.Untracked.Done, loose.Lost+a.Untracked.Lost, loose.Open+a.Untracked.Open
 		total.Rejected, total.Owed, loose.Rejected = total.Rejected+a.Rejected, total.Owed+a.Owed, loose.Rejected+a.Untracked.Rejected
-		total.endless = total.endless && a.endless
+		total.endless, sound = total.endless && a.endless, sound && (a.Complete || a.going)
 		total.RanOut, total.Complete, aborted = total.RanOut && a.RanOut, total.Complete && a.Complete, aborted || run.Aborted
 		for _, repeat := range a.Repeats {
 			if _, known := positions[repeat.Bolt]; !known {
-				positions[repeat.Bolt], total.Repeats = len(total.Repeats), append(total.Repeats, Repeat{Bolt: repeat.Bolt})
+				positions[repeat.Bolt], total.Repeats = len(total.Repeats), append(total.Repeats, Repeat{Bolt: repeat.Bolt, KeyedState: repeat.KeyedState})
 			}
 			sum := &total.Repeats[positions[repeat.Bolt]]
 			sum.Messages, sum.Perhaps, sum.Untold = sum.Messages+repeat.Messages, sum.Perhaps+repeat.Perhaps, sum.Untold || repeat.Untold
 		}
 	}
+	total.going = sound && !total.Complete
 	total.Text = total.words(aborted)
 	return total
 }
@@ -140,6 +175,7 @@ func (a Account) words(aborted bool) string {
 		sentences = append(sentences, "Handled more than once: "+a.repeatWords()+".")
 	}
 	switch {
+	case a.going:
 	case !a.Complete:
 		sentences = append(sentences, "Evidence is missing, so these figures may be wrong.")
 	case aborted:
@@ -163,7 +199,11 @@ func (a Account) repeatWords() string {
 		if r.Untold {
 			parts = append(parts, "an unknown number by "+printable.Clip(r.Bolt, 60))
 		} else if r.Messages+r.Perhaps > 0 {
-			parts = append(parts, r.figure()+" by "+printable.Clip(r.Bolt, 60))
+			part := r.figure() + " by " + printable.Clip(r.Bolt, 60)
+			if r.KeyedState {
+				part += " (which has keyed state)"
+			}
+			parts = append(parts, part)
 		}
 	}
 	return cmp.Or(plain.List(parts), "none")

@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/report/view"
 )
@@ -25,12 +26,17 @@ func Trees(w io.Writer, r *Result, message, trace string) error {
 	return view.WriteTrees(w, runs, view.Query{Message: message, Trace: trace})
 }
 
+// Windowed reports whether the result lacks some spans, which were judged and let go.
+func (r *Result) Windowed() bool {
+	return slices.ContainsFunc(r.Runs, func(run Run) bool { return run.narrator.Graph != nil && run.narrator.Windowed() })
+}
+
 func (r *Result) views() (runs []view.Run, err error) {
 	for _, run := range r.Runs {
 		if run.narrator.Graph == nil {
 			return nil, errors.New("the result holds no spans to show: it did not come from Verify")
 		}
-		runs = append(runs, view.Run{Graph: run.narrator.Graph, Findings: run.findingsToShow()})
+		runs = append(runs, view.Run{Graph: run.narrator.Graph, Past: &run.narrator.past.drawn, Findings: run.findingsToShow()})
 	}
 	return runs, nil
 }

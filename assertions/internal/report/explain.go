@@ -25,7 +25,7 @@ func (t narrator) setbacks() []Setback {
 	for _, s := range t.clocks.Setbacks() {
 		list = append(list, Setback{
 			Outcome: string(s.Outcome), Cause: string(s.Cause), Component: s.Component, Count: s.Count, Meaning: s.Meaning(),
-			Queued: latency(&s.Queued), InBolt: latency(&s.InBolt), Findings: t.findings(s.Examples, false),
+			Queued: latency(&s.Queued), InBolt: latency(&s.InBolt), Findings: t.findings(s.Examples(t.Graph), false),
 		})
 	}
 	return list
@@ -38,7 +38,7 @@ var hintsByDoubt = []struct {
 	{rules.DoubtClocks, explain.ClocksDiffer}, {rules.DoubtTime, explain.TimesAdjusted}, {rules.DoubtCrash, explain.DiedWithCrash},
 	{rules.DoubtFolder, explain.FolderNotShared}, {rules.DoubtStore, explain.StoreInDoubt}, {rules.DoubtUnmatched, explain.ReplayUnmatched},
 	{rules.DoubtAlike, explain.IDsNotUnique}, {rules.DoubtLoose, explain.LooseResent}, {rules.DoubtOwnState, explain.OwnStateUnseen},
-	{rules.DoubtInherited, explain.PartlyInherited},
+	{rules.DoubtInherited, explain.PartlyInherited}, {rules.DoubtKeys, explain.KeysForgotten},
 }
 
 // Hints guesses at the causes of what is missing, and of the doubts that the checks had.

@@ -67,7 +67,7 @@ func (p *page) warnings(run Run) {
 }
 
 func (p *page) undecided(run Run) {
-	if !run.Account.Complete {
+	if !run.Account.Complete && !run.Account.going {
 		return // examples would only show the holes again
 	}
 	for _, rule := range withVerdict(run, Unknown) {

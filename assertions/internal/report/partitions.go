@@ -28,15 +28,24 @@ type Partition struct {
 }
 
 func partitions(g *graph.Graph) []Partition {
-	list := []Partition{}
+	type name struct {
+		source    *evidence.Component
+		partition string
+	}
+	list, commits := []Partition{}, map[name]int{}
+	for shape, n := range g.Tallies() {
+		if shape.Op == evidence.Commit {
+			commits[name{g.Topology.Component(shape.Task), shape.Partition}] += n
+		}
+	}
 	for _, p := range g.Partitions {
-		row := Partition{Name: p.Name, Fetches: p.Fetches}
+		row := Partition{Name: p.Name, Fetches: p.Fetches, Commits: commits[name{p.Component, p.Name}]}
 		if p.Component != nil {
 			row.Source = p.Component.ID
 		}
 		for _, mark := range p.Marks {
 			if offset := new(g.Offset(mark)); g.Op(mark) == evidence.Commit {
-				row.Committed, row.Commits = offset, row.Commits+1
+				row.Committed = offset
 			} else {
 				row.Began, row.Resumes = cmp.Or(row.Began, offset), row.Resumes+1
 			}

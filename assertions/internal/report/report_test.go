@@ -20,7 +20,7 @@ func render(t *testing.T, format func(io.Writer, *report.Result) error, s *spant
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	if err := format(&out, (*report.Result)(result)); err != nil {
+	if err := format(&out, &report.Result{Account: result.Account, Verdict: result.Verdict, Runs: result.Runs, Notes: result.Notes}); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

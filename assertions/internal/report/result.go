@@ -54,6 +54,10 @@ type Run struct {
 	// Topology is the topology's name.
 	Topology string  `json:"topology"`
 	Verdict  Verdict `json:"verdict"`
+	// SoFar is set while the run goes on. A Pass is then only of what is proved so far.
+	SoFar *SoFar `json:"so_far,omitempty"`
+	// Blurred is set if judging window by window has left something unknown that the whole run at once might decide.
+	Blurred bool `json:"blurred,omitempty"`
 	// Spans counts the distinct spans of the contract.
 	Spans  int    `json:"spans"`
 	Totals Totals `json:"totals"`
@@ -121,7 +125,7 @@ type Process struct {
 	Worker string `json:"worker"`
 	// Name is how findings refer to it: Worker, unless that was started twice or is not known.
 	Name string `json:"name"`
-	// State is "whole", "lost" (it crashed, and all its spans are here) or "incomplete".
+	// State is "whole", "lost" (it crashed, and all its spans are here), "running" or "incomplete".
 	State string `json:"state"`
 	// Stop is "finished", "drained", "aborted" or "left", if the process stopped.
 	Stop  string `json:"stop,omitempty"`

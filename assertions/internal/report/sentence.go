@@ -22,6 +22,7 @@ type narrator struct {
 	rules.Teller
 	clocks   explain.Clocks
 	jaegerUI string
+	past     *Past
 }
 
 // sentence tells what one span records.

@@ -7,51 +7,57 @@ import (
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 	"github.com/stormproof/stormproof/assertions/internal/report/explain"
+	"github.com/stormproof/stormproof/assertions/internal/report/view"
 	"github.com/stormproof/stormproof/assertions/internal/rules"
 )
 
 // Summarise says what happened in a run, without judging it.
-func Summarise(g *graph.Graph, jaegerUI string) Run {
-	clocks := explain.ReadClocks(g)
-	n := narrator{rules.Teller{Graph: g}, clocks, jaegerUI}
+func Summarise(g *graph.Graph, past *Past, jaegerUI string) Run {
+	clocks, work := explain.ReadClocks(g, &past.explained), past.work.plus(g)
+	n := narrator{rules.Teller{Graph: g}, clocks, jaegerUI, past}
 	run := Run{
-		Account: account(g), Aborted: g.Aborted(), ID: g.ID, Spans: int(g.Len()), Totals: totals(g), Tasks: tasks(g, clocks.ByPlace()),
+		Account: account(g, work), Aborted: g.Aborted(), ID: g.ID, Spans: g.Spans(), Totals: totals(g, work), SoFar: soFar(g), Tasks: tasks(g, clocks.ByPlace()),
 		Lacks: append([]string{}, g.Lacks...), Faults: []string{}, Processes: []Process{}, Expectations: []Expectation{}, narrator: n,
 		Spouts: spouts(clocks), Partitions: partitions(g), Consumer: g.IsConsumer(), Setbacks: n.setbacks(),
 	}
 	if g.Topology != nil {
 		run.Topology = g.Topology.Name
 	}
+	resent := g.Resent()
 	for _, p := range g.Processes {
-		run.Processes = append(run.Processes, process(g, p))
+		row := Process{ID: p.ID, Worker: p.Worker, Name: p.Name(), State: string(p.State), Stop: string(p.Ended), Spans: p.Spans}
+		if p.State == evidence.Lost {
+			row.Resent, row.ResentIDs = resent[p].Count, resent[p].IDs
+		} else if g.Going && p.Running() {
+			row.State = "running"
+		}
+		run.Processes = append(run.Processes, row)
 	}
-	for i := range g.Each(evidence.Fault) {
+	for i := range g.Whole().Each(evidence.Fault) {
 		run.Faults = append(run.Faults, cmp.Or(g.TextOf(i), "unnamed"))
 	}
 	return run
 }
 
-const resentListed = 1000
-
-func process(g *graph.Graph, p *evidence.Process) Process {
-	row := Process{ID: p.ID, Worker: p.Worker, Name: p.Name(), State: string(p.State), Stop: string(p.Ended), Spans: p.Spans}
-	if p.State == evidence.Lost {
-		roots := g.ResentFor(p)
-		row.Resent = len(roots)
-		for _, root := range roots[:min(len(roots), resentListed)] {
-			row.ResentIDs = append(row.ResentIDs, g.TextOf(root))
-		}
-	}
-	return row
+// Past has what a report needs of the spans that earlier windows have judged. The zero Past is that of none.
+type Past struct {
+	work      work
+	explained explain.Past
+	drawn     view.Past
 }
 
-func totals(g *graph.Graph) Totals {
-	t := Totals{Messages: int(g.Messages.Len()), Emits: g.Count(evidence.Emit), Transfers: g.Count(evidence.Transfer), Drops: g.Count(evidence.Drop)}
-	for e := range g.Emits() {
-		if e.IsRoot {
-			t.Roots++
-		}
-	}
+// Close adds a closing view to the past. It returns the spans of the trees that a report may show.
+func (p *Past) Close(g *graph.Graph) []int32 {
+	p.work = p.work.plus(g)
+	explain.ReadClocks(g, &p.explained).Close()
+	return append(p.drawn.Close(g), p.explained.Shown(g)...)
+}
+
+// Retire takes note of the spans that are let go.
+func (p *Past) Retire(g *graph.Graph, roles []evidence.Role) { p.drawn.Retire(g, roles) }
+
+func totals(g *graph.Graph, w work) Totals {
+	t := Totals{Messages: w.tracked, Roots: w.roots, Emits: g.Count(evidence.Emit), Transfers: g.Count(evidence.Transfer), Drops: g.Count(evidence.Drop)}
 	for shape, n := range g.Tallies() {
 		t.Copies += n * len(shape.Targets)
 		switch shape.Word {
@@ -88,7 +94,7 @@ func tasks(g *graph.Graph, times []explain.Times) []Task {
 			worked[shape.Task] = true
 		}
 	}
-	for i, shape := range g.Each(evidence.Assign) {
+	for i, shape := range g.Whole().Each(evidence.Assign) {
 		for _, task := range g.AssignmentAt(i).Tasks(shape.Process) {
 			if !worked[task] {
 				row(evidence.Place{Process: shape.Process, Task: task})

@@ -22,6 +22,10 @@ func (p *page) verdict(run Run) {
 	if limits.limits(run); limits.Len() > 0 {
 		p.WriteString("\n" + limits.String())
 	}
+	if run.SoFar != nil && run.Verdict == Pass {
+		p.verdictLine(run.Verdict, " so far: %s %s", run.SoFar.words(), run.Account.Text)
+		return
+	}
 	p.verdictLine(run.Verdict, ": %s %s", reason(run), run.Account.Text)
 }
 
@@ -60,7 +64,10 @@ func reason(run Run) string {
 	if run.Aborted && run.Account.Complete && slices.Contains(ruleIDs(withVerdict(run, Unknown)), "nothing-open") {
 		return "nothing is shown to be broken, but the run was aborted."
 	}
-	if len(run.Missing) > 0 {
+	if run.Account.going && len(withVerdict(run, Unknown)) == 0 {
+		return "the run has not ended. So far " + run.SoFar.words()
+	}
+	if len(run.Missing) > 0 && !run.Account.going {
 		return "nothing is shown to be broken, but evidence is missing, so nothing is proved."
 	}
 	undecided := ruleIDs(withVerdict(run, Unknown))

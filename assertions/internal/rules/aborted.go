@@ -11,6 +11,7 @@ var aborted = Rule{
 	Matters: "The verdict covers only what happened until then, so nothing-open is unknown.",
 	Causes:  "An error under on_error: stop; a drain that ran out of time; a second interrupt.",
 	Fault:   "That of whatever ended the run. The report quotes the cause.",
+	atEnd:   true,
 	check: func(p *pass) {
 		for _, process := range p.Processes {
 			if process.Ended == evidence.Aborted {

@@ -20,7 +20,7 @@ var appliedOnce = Rule{
 	check: func(p *pass) {
 		bolts := p.Topology.WithState()
 		for shape, n := range p.Tallies() {
-			if shape.Op == evidence.Transfer && p.Topology.Component(shape.Task).HasState() {
+			if !p.Closing() && shape.Op == evidence.Transfer && p.Topology.Component(shape.Task).HasState() {
 				p.Checked += n
 			}
 		}
@@ -36,7 +36,20 @@ var appliedOnce = Rule{
 		if slices.ContainsFunc(bolts, (*evidence.Component).HasOwnState) {
 			p.checkHandled(pairs)
 		}
+		if p.Closing() {
+			return
+		}
 		p.checkLoose()
+		if p.ForgetsIDs() && p.Assumes == "" {
+			p.Assumes = "no message came again after its id was forgotten, unless its position shows it"
+		}
+	},
+	hold: func(p *pass, hold func(int32)) {
+		for c := range p.Loose() {
+			if p.PassedOver(c) && p.Effect(c) != evidence.Inherited {
+				hold(c.Transfer)
+			}
+		}
 	},
 }
 
@@ -51,7 +64,7 @@ func (p *pass) checkApplies() {
 		case shape.Word == evidence.Inherited && p.Inherits(shape.Task):
 			p.Assumes = "an earlier run applied the tuples that are recorded as inherited"
 		case shape.Word == evidence.Inherited:
-			p.report(dagger, func() Finding {
+			p.report(dagger.at(apply), func() Finding {
 				return found(spans(apply), "%s passed over %s as applied by an earlier run, but its state is not an earlier run's", p.At(apply), p.tupleIn(c))
 			})
 		case apply != p.ApplyOf(c) && p.SurvivalOf(apply) != graph.Undone:
@@ -59,7 +72,7 @@ func (p *pass) checkApplies() {
 			if again[c] = apply; !known {
 				earlier = p.ApplyOf(c)
 			}
-			on := dagger
+			on := dagger.at(apply)
 			if p.SurvivalOf(earlier) != graph.Kept || p.SurvivalOf(apply) != graph.Kept {
 				on = basis{doubt: DoubtStore}
 			}
@@ -75,14 +88,14 @@ func (p *pass) checkStale() {
 	stale := sync.OnceValue(func() graph.Ends {
 		return p.Ends(func(c *graph.Copy) bool { return p.Effect(c) == evidence.Stale })
 	})
-	for _, m := range p.Messages.All() {
+	for m := range p.Messages() {
 		if m.Done || !m.Acked || m.GivenUp || p.FateOf(m) == graph.Rejected {
 			continue
 		}
 		for _, root := range p.AttemptsOf(m.LastRoot) {
 			if tree := p.EmitAt(root); tree.Stale && tree.Settle != none && p.Shape(tree.Settle).Word == evidence.Acked {
-				on := dagger
-				if p.LookAlike(m) != none {
+				on := dagger.at(tree.Settle)
+				if p.HasLookAlike(m) {
 					on = basis{doubt: DoubtAlike}
 				}
 				p.report(on, func() Finding {
@@ -116,7 +129,7 @@ func (p *pass) checkHandled(pairs []graph.Pair) {
 	told := map[handling]bool{}
 	for r := range p.Repeated(nil, acker) {
 		told[handling{p.AttemptsOf(r.Later)[0], r.Bolt}] = true
-		p.report(dagger, func() Finding {
+		p.report(dagger.at(r.Later), func() Finding {
 			return found(p.shownBy(r, acker), "%s keeps its own state, and acked tuples of two attempts%s", r.Bolt.ID, p.keyedStateWould("count them once")).by(Bolt)
 		})
 	}

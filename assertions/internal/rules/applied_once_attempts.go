@@ -36,7 +36,7 @@ func (p *pass) checkAttempts(bolt *evidence.Component, pairs []graph.Pair, desce
 	}
 	for _, reach := range p.Reaches(2, markOf) {
 		applied := map[int32]bool{}
-		for _, m := range p.Messages.All() {
+		for m := range p.Messages() {
 			roots := p.AttemptsOf(m.LastRoot)
 			// One attempt cannot have a surplus, and has no deficit if the state kept each copy.
 			if len(roots) > 1 || m.Done && reach.Of(m.LastRoot)>>unusual != 0 {
@@ -74,7 +74,7 @@ func (a *audit) checkLedger(l *ledger, alike bool) {
 		})
 		return
 	}
-	on, why := dagger, l.whyUnmatched()
+	on, why := dagger.at(l.ackedAt), l.whyUnmatched()
 	if why != "" {
 		on, why = basis{doubt: DoubtUnmatched}, ". But "+why
 	} else if alike {

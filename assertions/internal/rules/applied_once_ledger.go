@@ -74,6 +74,8 @@ type ledger struct {
 	// outputs are what the copies in held emitted.
 	outputs     bag
 	firstOutput map[identity]int32
+	// ackedAt is the settle of the last attempt, if that was accepted, or none.
+	ackedAt int32
 	// tangled is set if the trees could not be walked.
 	joined, opaque, tangled bool
 }
@@ -98,7 +100,9 @@ func (a *audit) ledgerOf(roots []int32) *ledger {
 		})
 		inherited.cover(met)
 		l.most.cover(tree.sent)
-		l.trees = append(l.trees, tree)
+		if l.trees, l.ackedAt = append(l.trees, tree), none; tree.accepted {
+			l.ackedAt = a.EmitAt(root).Settle
+		}
 	}
 	for _, tuple := range inherited.order {
 		l.held.add(tuple, inherited.counts[tuple])

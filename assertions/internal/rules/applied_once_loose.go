@@ -18,7 +18,7 @@ func (p *pass) checkLoose() {
 		}
 		if sender := p.LegOf(c).Route; resent()[sender.Task] {
 			told[bolt] = true
-			p.report(basis{doubt: DoubtLoose}, func() Finding {
+			p.report(basis{doubt: DoubtLoose}.at(c.Transfer), func() Finding {
 				return found(spans(c.Transfer, p.EmitOf(c).Span), "%s has state, and got tuples outside every tree from %s, which may have sent some twice", bolt.ID, p.Task(sender.Task))
 			})
 		} else if effect := p.Effect(c); effect == evidence.Repeated || effect == evidence.Stale {

@@ -17,25 +17,24 @@ var atLeastOnce = Rule{
 	Causes:  "A failed or timed-out message that is never replayed; a run that ends while a replay is owed.",
 	Fault:   "The engine's, or that of a durable spout which resumed too late. A spout that does its own replays is left out.",
 	check: func(p *pass) {
-		if !p.Finished() {
-			p.Idle = "the sources did not run out, so replays may still have been to come"
+		if !p.Finished() && !p.Closing() {
+			p.Checked, p.Excused, p.Excuse, p.Idle = 0, 0, "", "the sources did not run out, so replays may still have been to come"
 			return
 		}
-		unacked := 0
-		for _, message := range p.Messages.All() {
+		for message := range p.Messages() {
 			if spout := p.spoutOf(message); message.Acked && spout != nil && spout.OwnReplay {
 				p.excuse(ownReplays)
 			} else if message.Acked {
 				p.Checked++
 			} else if excuse := p.whyNoReplayIsOwed(message); excuse != "" {
 				p.excuse(excuse)
-				unacked++
-			} else {
+				p.unacked++
+			} else if !p.Closing() {
 				p.Checked++
 				p.report(dagger, func() Finding { return p.notReplayed(message) })
 			}
 		}
-		if unacked > 0 {
+		if p.unacked > 0 {
 			p.Idle = fmt.Sprintf("it leaves out %s, %s", plain.Count(p.Excused, "message"), p.Excuse)
 		}
 	},
@@ -54,7 +53,7 @@ func (p *pass) whyNoReplayIsOwed(message *graph.Message) string {
 		return "rejected by its spout"
 	case (spout == nil || !spout.Durable) && p.ForgetsAfter(message.LastRoot):
 		return "of a spout that is not durable and that moved, crashed or restarted"
-	case p.LookAlike(message) != none, message.Done && !p.HasUniqueIDs(spout) && p.Shape(message.LastRoot).Process.Version == 1:
+	case p.HasLookAlike(message), message.Done && !p.HasUniqueIDs(spout) && p.Shape(message.LastRoot).Process.Version == 1:
 		return "perhaps replayed under another id or by another task"
 	}
 	return ""

@@ -7,6 +7,7 @@ var backwardCommit = Rule{
 	Matters: "Nothing is lost, but the next reader does again what was finished.",
 	Causes:  "Commits from several goroutines that race; a commit that is retried after a later one.",
 	Fault:   "That of the spout or consumer which committed.",
+	atEnd:   true,
 	check: func(p *pass) {
 		for _, partition := range p.Partitions {
 			for _, reader := range partition.Readers {

@@ -20,6 +20,17 @@ type basis struct {
 	unbroken *evidence.Process
 	// doubt is set if the finding is never a violation.
 	doubt string
+	// since is one more than a span, if the finding stands once all that came before that is here.
+	// Any other that rests on more than present spans has to wait until it closes, or the run ends.
+	since int32
+	// closed marks a finding on which no further span was expected, and injected one that an injected fault explains.
+	closed, injected bool
+}
+
+// at lets a run that goes on have the finding, once its evidence is whole up to a span. It takes none.
+func (on basis) at(span int32) basis {
+	on.since = span + 1
+	return on
 }
 
 var (
@@ -45,6 +56,7 @@ const (
 	DoubtCrash    = "the span that would settle it may have died with a crashed process"
 	DoubtClocks   = "the workers' clocks may differ by enough to explain it"
 	DoubtUnread   = "a log may have no records at some offsets, and nobody is on record as reading these"
+	DoubtKeys     = "there are more keys than can be remembered"
 	DoubtOpen     = "the spans show neither that the work was done nor that it is lost"
 
 	DoubtFolder    = "the workers may not share the folder that holds the state"
@@ -56,19 +68,28 @@ const (
 	DoubtInherited = "the spans of the earlier run are not part of this one"
 )
 
+// isPending reports whether the spans that a run has yet to record may clear a finding away.
+func (p *pass) isPending(on basis) bool {
+	if !p.Going || p.Ripe(on.since-1) {
+		return false
+	}
+	on.injected = false
+	return on != present && (on != basis{unbroken: on.unbroken} || !on.unbroken.Unbroken())
+}
+
 // doubt says why a finding on this basis is unknown, or "" if it is a violation.
 func (p *pass) doubt(on basis) string {
+	soFar := on.closed && p.SoundUntilNow() || p.Ripe(on.since-1)
+	crashed := func(process *evidence.Process) bool {
+		return process != nil && process.State != evidence.Whole && (process.State == evidence.Lost || !soFar) && !p.Outlived(process, on.since-1)
+	}
 	switch {
 	case on.doubt != "":
 		return on.doubt
-	case on.complete && !p.Complete(), on.unbroken != nil && !on.unbroken.Unbroken():
+	case on.closed && p.Shaken(), on.complete && !p.Complete() && !soFar, on.unbroken != nil && !on.unbroken.Unbroken():
 		return DoubtEvidence
-	case on.anyProcess && !p.allWhole, !allWhole(on.recorders[:]):
+	case on.anyProcess && slices.ContainsFunc(p.Processes, crashed), slices.ContainsFunc(on.recorders[:], crashed):
 		return DoubtCrash
 	}
 	return ""
-}
-
-func allWhole(processes []*evidence.Process) bool {
-	return !slices.ContainsFunc(processes, func(p *evidence.Process) bool { return p != nil && p.State != evidence.Whole })
 }

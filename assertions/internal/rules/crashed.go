@@ -15,9 +15,10 @@ var crashed = Rule{
 	Matters: "Its state is gone, and rules excuse the tuples that it had in flight.",
 	Causes:  "A kill, a lack of memory, or a panic outside any task. Its log may say which.",
 	Fault:   "The spans cannot tell.",
+	atEnd:   true,
 	check: func(p *pass) {
 		killed := map[string]bool{}
-		for i, shape := range p.Each(evidence.Fault) {
+		for i, shape := range p.Whole().Each(evidence.Fault) {
 			kind, _, _ := strings.Cut(p.TextOf(i), ":")
 			killed[shape.Victim] = killed[shape.Victim] || kind == "kill" || kind == "restart"
 		}
@@ -32,15 +33,15 @@ var crashed = Rule{
 }
 
 func (p *pass) resentText(process *evidence.Process) string {
-	roots := p.ResentFor(process)
+	resent := p.Resent()[process]
 	if p.IsConsumer() {
 		return ""
-	} else if len(roots) == 0 {
+	} else if resent.Count == 0 {
 		return ", and no message was sent again for that"
 	}
-	ids := make([]string, len(roots))
-	for i, root := range roots {
-		ids[i] = Quoted(p.TextOf(root))
+	ids := make([]string, resent.Count)
+	for i, id := range resent.IDs {
+		ids[i] = Quoted(id)
 	}
-	return fmt.Sprintf(", which had %s sent again: %s", plain.Count(len(ids), "message"), plain.List(ids))
+	return fmt.Sprintf(", which had %s sent again: %s", plain.Count(resent.Count, "message"), plain.List(ids))
 }

@@ -11,17 +11,23 @@ var dropped = Rule{
 	Matters: "A tracked tuple is replayed, so its work may be done twice. An untracked one may be lost.",
 	Causes:  "A crash, a rebalance, a partition or an abort.",
 	Fault:   "Nobody's after such an event. In a quiet run, look at the network and the engine.",
-	check: func(p *pass) {
-		var firstFault int64 = evidence.NoTime
-		for i := range p.Each(evidence.Fault) {
-			firstFault = min(firstFault, p.End(i))
+	hold: func(p *pass, hold func(int32)) {
+		firstFault := p.firstFault()
+		for i := range p.Each(evidence.Drop) {
+			if p.End(i) <= firstFault && !p.Lingered(i) {
+				hold(i)
+			}
 		}
+	},
+	check: func(p *pass) {
+		firstFault := p.firstFault()
 		for i, shape := range p.Each(evidence.Drop) {
 			// A fault moves tasks between healthy workers too. Its launcher shares their clock.
-			if p.SpareInjected && p.End(i) > firstFault {
-				continue
+			on := basis{injected: p.End(i) > firstFault}
+			if p.SpareInjected { // the fault's span may be yet to come
+				on = on.at(i)
 			}
-			p.report(present, func() Finding {
+			p.report(on, func() Finding {
 				return found(spans(i), "%s dropped a copy for %s, saying that %s", p.Recorder(i), p.Task(shape.Task), DropReason(shape.Word))
 			})
 		}
@@ -35,4 +41,12 @@ var dropped = Rule{
 			}
 		}
 	},
+}
+
+func (p *pass) firstFault() int64 {
+	var first int64 = evidence.NoTime
+	for i := range p.Whole().Each(evidence.Fault) {
+		first = min(first, p.End(i))
+	}
+	return first
 }

@@ -17,11 +17,17 @@ var fanOut = Rule{
 	Matters: "A bolt that misses tuples computes on a part of the stream, and no ack or replay shows it.",
 	Causes:  "Subscribers that share one queue; an all grouping that skips a task; a stream that was never declared.",
 	Fault:   "The engine's.",
-	check: func(p *pass) {
-		problems := make([]string, len(p.Routes))
-		for _, route := range p.Routes {
-			problems[route.Number] = p.fanOutProblem(route)
+	// Later spans may show that the targets were only cut short.
+	hold: func(p *pass, hold func(int32)) {
+		problems := p.fanOutProblems()
+		for e := range p.Emits() {
+			if problems[p.RouteOf(e).Number] != "" {
+				hold(e.Span)
+			}
 		}
+	},
+	check: func(p *pass) {
+		problems := p.fanOutProblems()
 		for e := range p.Emits() {
 			p.Checked++
 			if route := p.RouteOf(e); problems[route.Number] != "" {
@@ -31,6 +37,14 @@ var fanOut = Rule{
 			}
 		}
 	},
+}
+
+func (p *pass) fanOutProblems() []string {
+	problems := make([]string, len(p.Routes))
+	for _, route := range p.Routes {
+		problems[route.Number] = p.fanOutProblem(route)
+	}
+	return problems
 }
 
 // fanOutProblem ends a sentence about the route's emits, or is "" if they are right.

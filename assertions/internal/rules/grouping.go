@@ -2,10 +2,8 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
-	"github.com/stormproof/stormproof/assertions/internal/flat"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 )
 
@@ -42,7 +40,7 @@ var grouping = Rule{
 					localTasks[leg] = local
 				}
 				if p.Checked++; local >= 0 {
-					p.report(dagger, func() Finding {
+					p.report(dagger.at(p.EmitOf(c).Span), func() Finding {
 						return found(spans(p.EmitOf(c).Span), "%s left its worker under local_or_shuffle, though %s was right there", p.CopyOf(c), p.Task(tasks[local]))
 					})
 				}
@@ -71,52 +69,4 @@ func localTaskPassedOver(leg *graph.Leg) int {
 		return -1
 	}
 	return slices.IndexFunc(leg.Subscription.Bolt.Tasks, isLocal)
-}
-
-// keyHistory has a transfer for each of the first two tasks that a key reached.
-type keyHistory struct {
-	first, second int32
-	reported      bool
-}
-
-// checkKeys reports a key once, since the spans cannot say which of its tasks is the right one.
-func (p *pass) checkKeys() {
-	keys := flat.NewPairs(p.Texts())
-	var histories flat.List[keyHistory]
-	for i, shape := range p.Each(evidence.Transfer) {
-		leg := p.LegOf(p.CopyAt(i))
-		if leg == nil || !leg.Subscription.IsKeyed() || !hasChoice(leg.Subscription) {
-			continue
-		}
-		p.Checked++
-		number, isNew := keys.Add(p.TextNumber(i), leg.Subscription.Number)
-		if isNew {
-			histories.Append(keyHistory{first: i, second: none})
-		}
-		switch h := histories.At(number); {
-		case h.reported, p.Shape(h.first).Task == shape.Task, h.second != none && p.Shape(h.second).Task == shape.Task:
-		case leg.Subscription.Grouping == evidence.Fields:
-			h.reported = true
-			p.report(present, func() Finding {
-				return found(spans(i, h.first), "%s reached %s, and also %s with %s; a fields grouping keeps a key on one task",
-					KeyName(p.TextOf(i)), p.At(i), p.At(h.first), p.Tuple(h.first))
-			})
-		case h.second == none:
-			h.second = i
-		default:
-			h.reported = true
-			p.report(present, func() Finding {
-				return found(spans(i, h.first, h.second), "%s reached %s, and also %s and %s; a partial_key grouping keeps a key on two tasks",
-					KeyName(p.TextOf(i)), p.At(i), p.At(h.first), p.At(h.second))
-			})
-		}
-	}
-}
-
-// KeyName reads like `the key "x"`, or says that only its hash was recorded.
-func KeyName(recorded string) string {
-	if hash, hashed := strings.CutPrefix(recorded, "#"); hashed {
-		return "the key whose hash is " + Quoted(hash)
-	}
-	return "the key " + Quoted(recorded)
 }

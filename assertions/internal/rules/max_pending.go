@@ -20,16 +20,24 @@ var maxPending = Rule{
 			return
 		}
 		pending, emitted := make([]int, p.Places.Len()), make([]int, p.Places.Len())
-		for i, shape := range p.Each(evidence.Emit, evidence.Settle) {
+		for number, shape := range p.Shapes {
+			if shape.Op == evidence.Settle && p.Retired(number) > 0 {
+				emitted[shape.Place] += p.Retired(number)
+			}
+		}
+		for i, shape := range p.Whole().Each(evidence.Emit, evidence.Settle) {
 			switch root := p.EmitAt(i); {
 			case !root.IsRoot:
 			case i == root.Span:
 				limit := p.Limits(i).MaxPending
+				if !p.IsNext(i, shape.Process) {
+					limit = 0
+				}
 				if emitted[shape.Place]++; limit > 0 && float64(emitted[shape.Place]) > limit {
 					p.Checked++
 				}
 				if pending[shape.Place]++; limit > 0 && float64(pending[shape.Place]) > limit {
-					p.report(dagger, func() Finding {
+					p.report(dagger.at(i), func() Finding {
 						return found(spans(i, p.pendingBefore(i)), "with this emit, %s had %d messages waiting for an outcome, and max_pending is %.0f", p.At(i), pending[shape.Place], limit)
 					})
 				}

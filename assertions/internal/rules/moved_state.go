@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
@@ -13,31 +14,42 @@ var movedState = Rule{
 	Matters: "Whatever it kept in memory is split between them.",
 	Causes:  "A crash, a restart or a rebalance that moved the task.",
 	Fault:   "Nobody's, but a bolt that has state should use keyed state, or say stateful: true to have its own judged (docs/state.md).",
+	atEnd:   true,
 	check: func(p *pass) {
-		seen := make([]bool, p.Places.Len())
-		for place := range p.Places.Len() { // declared state is left to state-kept
-			seen[place] = p.Topology.Component(p.Places.At(place).Task).HasState()
-		}
-		// firsts has the first such transfer of each task in each process.
-		firsts := map[int64][]int32{}
-		var moved []int64
-		for i, shape := range p.Each(evidence.Transfer) {
-			if seen[shape.Place] {
+		firsts := p.firstKeyed()
+		for _, task := range slices.Sorted(maps.Keys(firsts)) {
+			if len(firsts[task]) < 2 {
 				continue
 			}
-			if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Subscription != nil && (leg.Subscription.Grouping == evidence.Fields || leg.Subscription.Grouping == evidence.Global) {
-				seen[shape.Place] = true
-				if firsts[shape.Task] = append(firsts[shape.Task], i); len(firsts[shape.Task]) == 2 {
-					moved = append(moved, shape.Task)
-				}
-			}
-		}
-		slices.Sort(moved)
-		for _, task := range moved {
 			one, other := firsts[task][0], firsts[task][1]
 			p.report(present, func() Finding {
 				return found(spans(one, other), "%s got tuples on %s and on %s", p.Task(task), p.Recorder(one), p.Recorder(other))
 			})
 		}
 	},
+	hold: func(p *pass, hold func(int32)) {
+		for _, transfers := range p.firstKeyed() {
+			for _, i := range transfers[:min(len(transfers), 2)] {
+				hold(i)
+			}
+		}
+	},
+}
+
+// firstKeyed returns each task's first transfer under a fields or global grouping in each process.
+func (p *pass) firstKeyed() map[int64][]int32 {
+	seen := make([]bool, p.Places.Len())
+	for place := range p.Places.Len() { // declared state is left to state-kept
+		seen[place] = p.Topology.Component(p.Places.At(place).Task).HasState()
+	}
+	firsts := map[int64][]int32{}
+	for i, shape := range p.Each(evidence.Transfer) {
+		if seen[shape.Place] {
+			continue
+		}
+		if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Subscription != nil && (leg.Subscription.Grouping == evidence.Fields || leg.Subscription.Grouping == evidence.Global) {
+			seen[shape.Place], firsts[shape.Task] = true, append(firsts[shape.Task], i)
+		}
+	}
+	return firsts
 }

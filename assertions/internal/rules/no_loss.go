@@ -18,11 +18,15 @@ var noLoss = Rule{
 			p.Idle = "the engine cannot record drops, so a lost copy cannot be told from a dropped one"
 			return
 		}
-		// lastArrived is the last copy of each channel that was transferred.
-		lastArrived := make([]*graph.Copy, p.Channels)
-		for c := range p.Copies() {
-			if c.Transfer != none {
-				lastArrived[p.LegOf(c).Channel] = c
+		// overtakers has, for a missing copy, the next of its channel that was transferred.
+		overtakers, missing := map[*graph.Copy]*graph.Copy{}, make([][]*graph.Copy, p.Channels)
+		for c := range p.Whole().Copies() {
+			if waiting := &missing[p.LegOf(c).Channel]; c.Transfer != none {
+				for ; len(*waiting) > 0; *waiting = (*waiting)[1:] {
+					overtakers[(*waiting)[0]] = c
+				}
+			} else if !c.Dropped {
+				*waiting = append(*waiting, c)
 			}
 		}
 		for c := range p.Copies() {
@@ -33,16 +37,16 @@ var noLoss = Rule{
 				p.Checked++
 				p.Text = "none vanished; each reached its task, or its drop was recorded"
 			default:
-				p.checkMissingCopy(c, lastArrived[p.LegOf(c).Channel])
+				p.checkMissingCopy(c, overtakers[c])
 			}
 		}
 	},
 }
 
-func (p *pass) checkMissingCopy(c, lastArrived *graph.Copy) {
+func (p *pass) checkMissingCopy(c, next *graph.Copy) {
 	leg, emit := p.LegOf(c), p.EmitOf(c).Span
 	// Without a host the channel is not known: the later copy may have gone elsewhere.
-	overtaken := leg.Host != nil && lastArrived != nil && p.EmitOf(lastArrived).Span > emit
+	overtaken := leg.Host != nil && next != nil
 	if leg.Route.Process.State == evidence.Lost && !overtaken {
 		p.excuse("in flight when their sender crashed")
 		return
@@ -50,14 +54,14 @@ func (p *pass) checkMissingCopy(c, lastArrived *graph.Copy) {
 	p.Checked++
 	on := absentFrom(leg.Route.Process, leg.Host)
 	if overtaken {
-		on = dagger
+		on = dagger.at(next.Transfer)
 	} else if p.Lacking(evidence.LacksRouting) {
 		on = absentFromAny
 	}
 	p.report(on, func() Finding {
 		const lost = "%s has no record of arriving or of being dropped"
 		if overtaken {
-			return found(spans(emit, p.EmitOf(lastArrived).Span, lastArrived.Transfer), lost+", though a later copy between the same two tasks arrived", p.CopyOf(c))
+			return found(spans(emit, p.EmitOf(next).Span, next.Transfer), lost+", though a later copy between the same two tasks arrived", p.CopyOf(c))
 		}
 		return found(spans(emit), lost, p.CopyOf(c))
 	})

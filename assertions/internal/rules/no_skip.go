@@ -13,6 +13,7 @@ var noSkip = Rule{
 	Matters: "Nobody will read that record again.",
 	Causes:  "A reader that starts at the end of the log, or one record late; a seek; offsets that were reset or had expired.",
 	Fault:   "That of the spout or consumer which resumed, or of whoever moved its offsets.",
+	atEnd:   true,
 	check: func(p *pass) {
 		if p.Checked = p.Count(evidence.Resume); p.Checked == 0 {
 			p.Idle = p.whyNoMarks("resume")
@@ -32,7 +33,7 @@ func (p *pass) checkResumes(partitions []*graph.Partition) {
 		}
 		early := all.Union()
 		for _, s := range partition.Unfinished {
-			if s.Standing != graph.Passed {
+			if s.Standing != graph.Passed || !p.isLeftBehind(s) {
 				continue
 			}
 			p.Idle = "records were left behind by a commit, which is for sound-commit to report"
@@ -47,12 +48,12 @@ func (p *pass) checkResumes(partitions []*graph.Partition) {
 		}
 	}
 	if s := skipped; s.records > 0 {
-		p.report(dagger, func() Finding {
+		p.report(dagger.at(s.mark), func() Finding {
 			return found(spans(s.mark, s.first.Label), "%s, beyond %s, which %s had fetched and nobody finished%s",
 				p.Mark(s.mark), Offsets(s.first), p.At(s.first.Label), s.inAll("record")).by(p.readerAt(s.mark))
 		})
 	} else if s := unread; s.records > 0 {
-		p.report(basis{doubt: DoubtUnread}, func() Finding {
+		p.report(basis{doubt: DoubtUnread}.at(s.mark), func() Finding {
 			return found(spans(s.mark), "%s, although no reader on record came by %s%s", p.Mark(s.mark), Offsets(s.first), s.inAll("offset"))
 		})
 	}

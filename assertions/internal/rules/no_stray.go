@@ -17,7 +17,7 @@ var noStray = Rule{
 	check: func(p *pass) {
 		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Drop, evidence.Ack, evidence.Fail, evidence.Settle, evidence.GiveUp, evidence.Apply) {
 			parent := p.Parent(i)
-			if parent != none && p.followsFrom(i, shape, parent) {
+			if parent != none && p.followsFrom(i, shape, parent) || parent == none && shape.Op == evidence.Drop && p.AfterRetired(i) {
 				p.Checked++
 				continue
 			}
@@ -64,11 +64,11 @@ func (p *pass) checkCause(i int32, role string, ref evidence.Ref, cause int32, w
 	case !ref.Exists():
 		stray(present, func() string { return "has no parent, where it should have the " + wanted + " that caused it" })
 	case cause == none && shape.Op == evidence.Transfer:
-		p.report(absentFromAny, func() Finding {
+		p.report(absentFromAny.at(i), func() Finding {
 			return found(spans(i), "%s was handed a tuple that no task is on record as emitting: its parent, span %s, is not in the export", p.At(i), ref.SpanID())
 		})
 	case cause == none:
-		stray(absentFromAny, func() string {
+		stray(absentFromAny.at(i), func() string {
 			return fmt.Sprintf("has no recorded cause: the %s that it names as its %s, span %s, is not in the export", wanted, role, ref.SpanID())
 		})
 	case !fits:

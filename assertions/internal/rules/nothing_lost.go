@@ -18,35 +18,38 @@ var nothingLost = Rule{
 	Causes:  "A commit or a resume beyond an unfinished record; a tuple that a bolt fails on every attempt; a spout that does not replay, or replays with a new id and new values; a spout that is not durable and crashed or moved; an emit without a message id or an anchor.",
 	Fault:   "That of the spout or bolt which the report names. The engine may have kept every other rule.",
 	check: func(p *pass) {
-		open, giveUps := 0, map[*graph.Emit]int32{}
+		giveUps := map[*graph.Emit]int32{}
 		for i := range p.Each(evidence.GiveUp) {
 			giveUps[p.EmitAt(i)] = i
 		}
-		for _, message := range p.Messages.All() {
+		for message := range p.Messages() {
 			switch p.Checked++; p.FateOf(message) {
 			case graph.Open:
-				open++
+				p.open++
 			case graph.Lost:
-				p.report(dagger, func() Finding { return p.lostMessage(message, giveUps) })
+				p.report(dagger.at(p.LossShownBy(message)), func() Finding { return p.lostMessage(message, giveUps) })
 			}
 		}
 		for range p.Refused() {
-			open++
+			p.open++
 		}
-		open += int(p.countRecords()[graph.Open])
-		p.rootless(graph.Lost, dagger)
-		loose := 0
+		if !p.Closing() {
+			p.open += int(p.countRecords()[graph.Open])
+			p.rootless(graph.Lost, dagger)
+		}
 		for c, fate := range p.Loose() {
-			switch loose++; fate {
+			switch p.loose++; fate {
 			case graph.Open:
-				open++
+				p.open++
 			case graph.Lost:
-				p.report(dagger, func() Finding { return p.lostCopy(c) })
+				p.report(dagger.at(p.CopyLossShownBy(c)), func() Finding { return p.lostCopy(c) })
 			}
 		}
-		p.countLoose(loose)
-		if open > 0 {
-			p.Idle = fmt.Sprintf("none is shown to be lost, but the fate of %s is open", plain.Number(open))
+		if p.countLoose(); p.Going {
+			return
+		}
+		if p.open > 0 {
+			p.Idle = fmt.Sprintf("none is shown to be lost, but the fate of %s is open", plain.Number(p.open))
 		} else if p.Aborted() {
 			p.Idle = "none is shown to be lost, but the run was aborted"
 		} else if len(p.Unrecorded()) > 0 {
@@ -68,9 +71,9 @@ func (p *pass) countRecords() [graph.Fates]int64 {
 }
 
 // countLoose adds the copies outside every tree to what was checked.
-func (p *pass) countLoose(n int) {
-	switch {
-	case n == 0:
+func (p *pass) countLoose() {
+	switch n := p.loose; {
+	case n == 0, p.Closing():
 	case p.Checked == 0:
 		p.Checked, p.Unit = n, "untracked copy"
 	default:

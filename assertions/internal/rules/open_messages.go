@@ -11,8 +11,9 @@ var openMessages = Rule{
 	Matters: "It may not have been processed, and only a durable source will bring it back.",
 	Causes:  "An aborted run; a spout that is not durable and moved or crashed; a spout that replays under new ids, or not at all; a stalled tree with timeouts off.",
 	Fault:   "Nobody's if the run was cut short. Otherwise see where the report says that the tree stopped.",
+	atEnd:   true,
 	check: func(p *pass) {
-		for _, message := range p.Messages.All() {
+		for message := range p.Messages() {
 			if fate := p.FateOf(message); p.PartitionOf(message.LastRoot) != nil && fate != graph.Lost && fate != graph.Open {
 				continue // its source's position accounts for it
 			}

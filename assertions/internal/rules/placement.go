@@ -24,7 +24,7 @@ var placement = Rule{
 			if assignment != nil && assignment == *known || assignment.Host(shape.Task) == shape.Process {
 				*known = assignment
 			} else {
-				p.report(dagger, func() Finding {
+				p.report(dagger.at(i), func() Finding {
 					return found(spans(i, p.AssignBefore(i)), "%s ran %s, although its own assignment of tasks at the time gave that task to %s",
 						p.Recorder(i), p.Task(shape.Task), assignment.Host(shape.Task).Name())
 				})
@@ -47,7 +47,7 @@ func (p *pass) checkTransport(i int32, transfer *evidence.Shape) {
 		})
 	}
 	if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Host != transfer.Process && !p.Lacking(evidence.LacksRouting) {
-		p.report(dagger, func() Finding {
+		p.report(dagger.at(i), func() Finding {
 			return found(spans(i, emit), "a copy from %s reached %s, but the sender's assignment gave that task to %s", p.At(emit), p.At(i), leg.Host.Name())
 		})
 	}

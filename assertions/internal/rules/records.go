@@ -83,14 +83,14 @@ func (p *pass) rootless(fate graph.Fate, on basis) {
 		var samples [graph.Unanchored + 1]sample
 		for _, partition := range partitions {
 			for _, s := range partition.Rootless {
-				if s.Fate() == fate {
+				if s.Fate() == fate && p.isLeftBehind(s) {
 					p.note(&samples[s.Standing], s.Range, s.PassedBy)
 				}
 			}
 		}
 		for standing, s := range samples {
 			if s.records > 0 {
-				p.report(on, func() Finding {
+				p.report(on.at(s.mark), func() Finding {
 					return found(spans(s.first.Label, s.mark), "%s fetched %s of %s, which nobody finished%s%s", p.At(s.first.Label), Offsets(s.first),
 						p.Partition(s.first.Label), p.standing(graph.Standing(standing), s.mark), s.inAll("record")).by(p.readerAt(s.first.Label))
 				})
@@ -98,6 +98,9 @@ func (p *pass) rootless(fate graph.Fate, on basis) {
 		}
 	}
 }
+
+// isLeftBehind is false while a run goes on and the records may yet be finished.
+func (p *pass) isLeftBehind(s graph.Stretch) bool { return !p.Going || p.Ripe(p.LeftBehindBy(s)) }
 
 // standing goes on with a sentence about an unfinished record.
 func (t Teller) standing(standing graph.Standing, mark int32) string {

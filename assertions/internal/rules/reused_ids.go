@@ -15,6 +15,7 @@ var reusedIDs = Rule{
 	Matters: "The ack of one would hide the loss of the other, so the promise is not believed.",
 	Causes:  "An id that is a key of the data; a counter in each task; one id on several streams.",
 	Fault:   "The spout's.",
+	atEnd:   true,
 	check: func(p *pass) {
 		for _, reuse := range slices.SortedFunc(maps.Values(p.Reuses), func(a, b graph.Reuse) int { return cmp.Compare(a.Second, b.Second) }) {
 			p.report(dagger, func() Finding {

@@ -4,13 +4,9 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/graph"
-	"github.com/stormproof/stormproof/internal/plain"
 )
 
 // Rule is a rule or a warning.
@@ -33,7 +29,11 @@ type Rule struct {
 	OfConsumers bool
 	// OfState marks one that applies only where a bolt declares state.
 	OfState bool
-	check   func(*pass)
+	// check judges what is in view. It leaves alone a closing view if atEnd is set, and then finds all that it needs among the spans that stay.
+	check func(*pass)
+	atEnd bool
+	// hold names the spans that must not close yet, since the check has to compare later ones with them.
+	hold func(p *pass, hold func(span int32))
 }
 
 // Rules are the contract's rules, in its order.
@@ -72,88 +72,4 @@ func IDs(lists ...[]Rule) (ids []string) {
 		ids = append(ids, rule.ID)
 	}
 	return ids
-}
-
-// Outcome is what a check came to.
-type Outcome struct {
-	// Text is the rule's, unless less than that could be checked. Unit is too, unless more was counted.
-	Text, Unit string
-	// Checked does not count the Excused.
-	Checked, Excused int
-	Excuse           string
-	// Idle, if set, says why the rule proves nothing although it found nothing.
-	Idle string
-	// Assumes is what a pass rests on, beside the spans.
-	Assumes         string
-	Proved, Unknown Tally
-}
-
-// Doubts returns the doubt of each unknown example.
-func (o Outcome) Doubts() (doubts []string) {
-	for _, example := range o.Unknown.Examples {
-		doubts = append(doubts, example.Doubt)
-	}
-	return doubts
-}
-
-// Tally is an exact count, with the first few examples.
-type Tally struct {
-	Count    int
-	Examples []Finding
-}
-
-const maxExamples = 5
-
-// Settings are what a user may say to the checks.
-type Settings struct {
-	// MaxSkew is how far the clocks of an engine without receipts are taken to differ.
-	MaxSkew time.Duration
-	// SpareInjected leaves out the crashes and drops that injected faults caused.
-	SpareInjected bool
-}
-
-// pass is one check's view of a run.
-type pass struct {
-	Teller
-	Outcome
-	Settings
-	allWhole bool
-}
-
-// Apply checks one run.
-func (r Rule) Apply(g *graph.Graph, settings Settings) Outcome {
-	p := &pass{Teller: Teller{Graph: g}, Outcome: Outcome{Text: r.Text, Unit: r.Unit}, Settings: settings, allWhole: allWhole(g.Processes)}
-	if r.NeedsTopology && g.Topology == nil {
-		p.report(dagger, func() Finding { return Finding{Message: "this needs the topology, which only a start span holds"} })
-	} else {
-		r.check(p)
-	}
-	if p.Checked == 0 && p.Idle == "" {
-		if p.Idle = r.Idle; p.Excused > 0 {
-			p.Idle = fmt.Sprintf("it leaves out %s, %s", plain.Count(p.Excused, r.Unit), p.Excuse)
-		}
-	}
-	return p.Outcome
-}
-
-// excuse counts something that the rule leaves out.
-func (p *pass) excuse(why string) {
-	if p.Excused++; p.Excuse == "" {
-		p.Excuse = why
-	} else if !strings.Contains(p.Excuse, why) {
-		p.Excuse += ", or " + why
-	}
-}
-
-// report counts a finding. It calls describe only for one that it keeps as an example.
-func (p *pass) report(on basis, describe func() Finding) {
-	tally, doubt := &p.Proved, p.doubt(on)
-	if doubt != "" {
-		tally = &p.Unknown
-	}
-	if tally.Count++; len(tally.Examples) < maxExamples {
-		finding := describe()
-		finding.Doubt = doubt
-		tally.Examples = append(tally.Examples, finding)
-	}
 }

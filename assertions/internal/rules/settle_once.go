@@ -53,7 +53,7 @@ func (p *pass) checkGiveUp(i int32, root *graph.Emit) {
 	default:
 		return
 	}
-	p.report(dagger, func() Finding {
+	p.report(dagger.at(i), func() Finding {
 		return found(spans(i, root.Span, root.Settle), "%s gave the message up %s", p.At(i), when)
 	})
 }

@@ -15,6 +15,7 @@ var soundAck = Rule{
 	Matters: "The spout forgets an acked message, so work that was unfinished or failed is never replayed.",
 	Causes:  "Running with zero ackers; an acker that leaves out a copy or a join's anchor, or takes a fail for an ack.",
 	Fault:   "The engine's, or that of its configuration.",
+	hold:    (*pass).holdLatestAcks,
 	check: func(p *pass) {
 		if p.Lacking(evidence.LacksReceipts) {
 			p.checkAcksByOrder()
@@ -28,13 +29,13 @@ var soundAck = Rule{
 			p.Checked++
 			switch matches := p.Value(i) == root.Receipt; {
 			case !shape.HasReceipt:
-				p.report(dagger, func() Finding { return p.heardAcked(i, none, "its settle has no receipt to check") })
+				p.report(dagger.at(i), func() Finding { return p.heardAcked(i, none, "its settle has no receipt to check") })
 			case matches && !root.FullyAcked():
 				p.reportUnacked(present, i, root)
 			case !root.FullyAcked():
-				p.reportUnacked(absentFromAny, i, root)
+				p.reportUnacked(absentFromAny.at(i), i, root)
 			case !matches:
-				p.report(dagger, func() Finding { return p.wrongReceipt(i, root) })
+				p.report(dagger.at(i), func() Finding { return p.wrongReceipt(i, root) })
 			}
 		}
 	},

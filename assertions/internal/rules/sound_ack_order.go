@@ -2,6 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"iter"
+	"slices"
+	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
@@ -25,35 +28,81 @@ type ackedRoot struct {
 	timing
 }
 
-// checkAcksByOrder stands in for receipts. It alone compares two processes' clocks.
-func (p *pass) checkAcksByOrder() {
-	var roots []ackedRoot
+// lastAcks yields each settle of an acked root, numbered, with the last ack of its tree in each process.
+func (p *pass) lastAcks(roots []ackedRoot) iter.Seq2[int, int32] {
+	return func(yield func(int, int32) bool) {
+		var last graph.Worst
+		for _, process := range p.Processes {
+			if len(roots) == 0 || !p.hasAcks(process) {
+				continue
+			}
+			ackOf := func(c *graph.Copy) int32 {
+				if c == nil || c.Answer < process.First() || c.Answer >= process.End() || p.Op(c.Answer) != evidence.Ack {
+					return none
+				}
+				return c.Answer
+			}
+			last.Search(p.Graph, func(a, b *graph.Copy) bool { return ackOf(a) > ackOf(b) })
+			for n, root := range roots {
+				if ack := ackOf(last.Below(p.EmitAt(root.settle))); ack != none && !yield(n, ack) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *pass) hasAcks(process *evidence.Process) bool {
+	return slices.Contains(p.Ops()[process.First():process.End()], evidence.Ack)
+}
+
+func (p *pass) ackedRoots() (roots []ackedRoot) {
 	for i, shape := range p.Each(evidence.Settle) {
 		if shape.Word == evidence.Acked && p.EmitAt(i).IsRoot {
 			roots = append(roots, ackedRoot{settle: i})
 		}
 	}
-	skew := p.ReadSkew()
-	var last graph.Worst
-	for _, process := range p.Processes {
-		ackOf := func(c *graph.Copy) int32 {
-			if c == nil || c.Answer == none || p.Op(c.Answer) != evidence.Ack || p.Shape(c.Answer).Process != process {
-				return none
-			}
-			return c.Answer
-		}
-		last.Search(p.Graph, func(a, b *graph.Copy) bool { return ackOf(a) > ackOf(b) })
-		for i, root := range roots {
-			if ack := ackOf(last.Below(p.EmitAt(root.settle))); ack != none {
-				if t := p.timingOf(ack, root.settle, skew); t > root.timing {
-					roots[i].ack, roots[i].timing = ack, t
-				}
-			}
+	return roots
+}
+
+// checkAcksByOrder stands in for receipts. It alone compares two processes' clocks.
+func (p *pass) checkAcksByOrder() {
+	roots, skew := p.ackedRoots(), p.ReadSkew()
+	for n, ack := range p.lastAcks(roots) {
+		t := p.timingOf(ack, roots[n].settle, skew)
+		// What the clocks prove is known only at the end, and then judged on the latest acks, which are held.
+		byClocks := t != timeAbsent && p.Shape(ack).Process != p.Shape(roots[n].settle).Process
+		if t > roots[n].timing && (!p.Closing() || !byClocks) {
+			roots[n].ack, roots[n].timing = ack, t
 		}
 	}
 	for _, root := range roots {
 		p.Checked++
 		p.reportTiming(root, skew)
+	}
+}
+
+// holdLatestAcks keeps, for each two processes, the tree whose ack in one is latest against its settle in the other.
+func (p *pass) holdLatestAcks(hold func(int32)) {
+	if !p.Lacking(evidence.LacksReceipts) {
+		return
+	}
+	type lateness struct {
+		settle int32
+		after  time.Duration
+	}
+	roots, latest := p.ackedRoots(), map[[2]*evidence.Process]lateness{}
+	for n, ack := range p.lastAcks(roots) {
+		settle := roots[n].settle
+		pair := [2]*evidence.Process{p.Shape(ack).Process, p.Shape(settle).Process}
+		if after, timed := p.Between(settle, ack); timed && pair[0] != pair[1] {
+			if worst, known := latest[pair]; !known || after > worst.after {
+				latest[pair] = lateness{settle, after}
+			}
+		}
+	}
+	for _, worst := range latest {
+		hold(worst.settle)
 	}
 }
 
@@ -82,9 +131,9 @@ func (p *pass) timingOf(ack, settle int32, skew *graph.Skew) timing {
 }
 
 func (p *pass) reportTiming(root ackedRoot, skew *graph.Skew) {
-	settle, ack := root.settle, root.ack
+	settle, ack, on := root.settle, root.ack, absentFromAny.at(root.settle)
 	if tree := p.EmitAt(settle); !tree.FullyAcked() {
-		if p.reportUnacked(absentFromAny, settle, tree); p.doubt(absentFromAny) == "" || root.timing != late {
+		if p.reportUnacked(on, settle, tree); !p.isPending(on) && p.doubt(on) == "" || root.timing != late {
 			return
 		}
 	}
@@ -96,7 +145,7 @@ func (p *pass) reportTiming(root ackedRoot, skew *graph.Skew) {
 	case timeAbsent:
 		p.report(untimed, func() Finding { return p.heardAcked(settle, ack, "whether that was after its acks cannot be told") })
 	case perhapsLate:
-		p.report(basis{doubt: DoubtClocks}, func() Finding {
+		p.report(basis{doubt: DoubtClocks}.at(settle), func() Finding {
 			if after, _ := p.Between(settle, ack); after > p.MaxSkew {
 				return p.heardAcked(settle, ack, "by the two workers' clocks %s acked only %s later", p.At(ack), plain.Duration(after))
 			}

@@ -13,6 +13,12 @@ var soundCommit = Rule{
 	Matters: "The source never delivers what lies below a commit, so a crash or a rebalance at that moment loses those records, whether or not one came.",
 	Causes:  "Automatic commits beside work in the background; a commit on poll; handlers side by side, of which a later one is marked first; a failed record that is passed over; a batch that is marked before it is stored, or dropped in a rebalance.",
 	Fault:   "That of the spout or consumer which committed.",
+	atEnd:   true,
+	hold: func(p *pass, hold func(int32)) {
+		for _, root := range p.HoldsForReaders() {
+			hold(root)
+		}
+	},
 	check: func(p *pass) {
 		if p.Checked = p.Count(evidence.Commit); p.Checked == 0 {
 			p.Idle = p.whyNoMarks("commit")
@@ -40,7 +46,7 @@ func (p *pass) checkCommits(partitions []*graph.Partition) {
 			p.note(&doubted, records, records.Label)
 		}
 		for _, s := range partition.Unfinished {
-			if s.Standing == graph.Passed && p.Op(s.PassedBy) == evidence.Commit {
+			if s.Standing == graph.Passed && p.Op(s.PassedBy) == evidence.Commit && p.isLeftBehind(s) {
 				for _, records := range (ranges.Set{s.Range}).Without(early) {
 					p.note(&foreign, records, s.PassedBy)
 				}
@@ -53,7 +59,7 @@ func (p *pass) checkCommits(partitions []*graph.Partition) {
 	if proved.records > 0 {
 		p.report(basis{unbroken: p.Shape(proved.mark).Process}, func() Finding { return p.earlyCommit(proved) })
 	} else if s := foreign; s.records > 0 {
-		p.report(dagger, func() Finding {
+		p.report(dagger.at(s.mark), func() Finding {
 			return found(spans(s.mark, s.first.Label), "%s without having read %s, which %s had fetched and nobody finished%s",
 				p.Mark(s.mark), Offsets(s.first), p.At(s.first.Label), s.inAll("record")).by(p.readerAt(s.mark))
 		})

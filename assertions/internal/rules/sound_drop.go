@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
@@ -16,30 +17,48 @@ var soundDrop = Rule{
 	Causes:  "Shedding load when a queue is full; routing by a stale assignment.",
 	Fault:   "The engine's.",
 	check: func(p *pass) {
+		if p.Count(evidence.Drop) > 0 && p.Lacking(evidence.LacksRouting) {
+			p.Text = "none gives a false reason, as far as that shows without hosts"
+		}
+		for i, newest := range p.drops() {
+			c := p.CopyAt(i)
+			p.Checked++
+			if problem := p.dropProblem(i, c, newest); problem != nil {
+				p.report(dagger.at(i), func() Finding {
+					return found(spans(i, p.EmitOf(c).Span), "%s dropped %s, claiming that %s; but %s", p.Recorder(i), p.CopyOf(c), DropReason(p.Shape(i).Word), problem())
+				})
+			}
+		}
+	},
+	hold: func(p *pass, hold func(int32)) {
+		for i, newest := range p.drops() {
+			if p.dropProblem(i, p.CopyAt(i), newest) != nil {
+				hold(newest)
+			}
+		}
+	},
+}
+
+// drops yields each drop of a known copy, and the last emit of its channel whose copy the host had transferred by then.
+func (p *pass) drops() iter.Seq2[int32, int32] {
+	return func(yield func(int32, int32) bool) {
 		if p.Count(evidence.Drop) == 0 {
 			return
 		}
-		if p.Lacking(evidence.LacksRouting) {
-			p.Text = "none gives a false reason, as far as that shows without hosts"
-		}
-		// newest is the last emit span of each channel that its host has transferred so far.
 		newest := slices.Repeat([]int32{none}, int(p.Channels))
-		for i, shape := range p.Each(evidence.Transfer, evidence.Drop) {
+		for i, shape := range p.Whole().Each(evidence.Transfer, evidence.Drop) {
 			c := p.CopyAt(i)
 			switch leg := p.LegOf(c); {
 			case leg == nil:
 			case shape.Op == evidence.Drop:
-				p.Checked++
-				if problem := p.dropProblem(i, c, newest[leg.Channel]); problem != nil {
-					p.report(dagger, func() Finding {
-						return found(spans(i, p.EmitOf(c).Span), "%s dropped %s, claiming that %s; but %s", p.Recorder(i), p.CopyOf(c), DropReason(shape.Word), problem())
-					})
+				if p.Has(i) && !yield(i, newest[leg.Channel]) {
+					return
 				}
 			case shape.Process == leg.Host:
 				newest[leg.Channel] = max(newest[leg.Channel], p.EmitOf(c).Span)
 			}
 		}
-	},
+	}
 }
 
 // dropProblem returns the wording of what is wrong with drop span i, or nil.

@@ -31,7 +31,7 @@ var soundFail = Rule{
 				p.checkAge(i, root)
 				p.checkAckerKnew(i, root)
 			case shape.Word == evidence.Failed && !root.HasFailure:
-				p.report(absentFromAny, func() Finding {
+				p.report(absentFromAny.at(i), func() Finding {
 					return found(spans(i, root.Span), "%s was told that the tree failed, but no fail or drop is recorded anywhere in it", p.At(i))
 				})
 			case shape.Word == evidence.Abandoned && shape.Process.EndedCleanly() && !p.UpsetBetween(root.Span, i):

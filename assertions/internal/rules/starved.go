@@ -13,14 +13,15 @@ var starved = Rule{
 	Matters: "Every message can be acked while nothing reaches the bolt that was to store it.",
 	Causes:  "An emit on another stream than the one subscribed to; a filter that lets nothing through; a stream for errors, in a run without any.",
 	Fault:   "That of the component before it, unless the stream is meant to stay empty.",
+	atEnd:   true,
 	check: func(p *pass) {
 		if p.Topology == nil || p.Count(evidence.Transfer) == 0 {
 			return
 		}
 		fed := map[*evidence.Component]bool{}
-		for _, route := range p.Routes {
-			for _, leg := range route.Legs {
-				fed[p.Topology.Component(leg.Target)] = true
+		for shape := range p.Tallies() {
+			for _, target := range shape.Targets {
+				fed[p.Topology.Component(target)] = true
 			}
 		}
 		spared := awaitingDeadLetters(p.Topology, fed)

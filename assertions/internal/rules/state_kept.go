@@ -23,13 +23,22 @@ var stateKept = Rule{
 			losses := p.checkAcksStored()
 			p.checkStoresCount(losses)
 			for _, bolt := range bolts {
-				for _, task := range bolt.Tasks {
-					p.checkLives(p.Lives[task], losses)
+				for n := 0; n < len(bolt.Tasks) && !p.Closing(); n++ {
+					p.checkLives(p.Lives[bolt.Tasks[n]], losses)
 				}
 			}
 		}
 		if slices.ContainsFunc(bolts, (*evidence.Component).HasOwnState) {
 			p.checkMemories()
+		}
+	},
+	hold: func(p *pass, hold func(int32)) {
+		if slices.ContainsFunc(p.Topology.WithState(), (*evidence.Component).HasOwnState) {
+			for _, work := range p.firstWork() {
+				for _, first := range work {
+					hold(first)
+				}
+			}
 		}
 	},
 }
@@ -52,7 +61,7 @@ func (p *pass) checkAcksStored() map[int32]loss {
 		p.Checked++
 		apply := p.ApplyOf(c)
 		if apply == none || !p.Before(apply, c.Answer) {
-			p.report(dagger, func() Finding {
+			p.report(dagger.at(c.Answer), func() Finding {
 				return found(spans(c.Answer, c.Transfer, apply), "%s acked a copy with no record of what that did to its keyed state", p.At(c.Answer))
 			})
 			continue
@@ -60,11 +69,11 @@ func (p *pass) checkAcksStored() map[int32]loss {
 		switch revision := p.RevisionAt(apply); {
 		case p.PassedOver(c):
 		case revision == nil:
-			p.report(dagger, func() Finding {
+			p.report(dagger.at(c.Answer), func() Finding {
 				return found(spans(c.Answer, apply), "%s acked a copy whose changes to its state it never stored", p.At(c.Answer))
 			})
 		case !p.Before(revision.Span, c.Answer):
-			p.report(dagger, func() Finding {
+			p.report(dagger.at(c.Answer), func() Finding {
 				return found(spans(c.Answer, apply, revision.Span), "%s acked a copy before it stored the changes, so a crash between the two would have lost them", p.At(c.Answer))
 			})
 		case revision.CutBy != none:
@@ -81,7 +90,7 @@ func (p *pass) checkAcksStored() map[int32]loss {
 // checkStoresCount also completes the losses, since a tick may change the state with no copy to show for it.
 func (p *pass) checkStoresCount(losses map[int32]loss) {
 	last := slices.Repeat([]int32{none}, int(p.Places.Len()))
-	for i, shape := range p.Each(evidence.Restore, evidence.Store) {
+	for i, shape := range p.Whole().Each(evidence.Restore, evidence.Store) {
 		if revision := p.RevisionAt(i); revision.Sure && revision.CutBy != none {
 			l := losses[revision.CutBy]
 			if l.latest == 0 || p.Revision(i) > p.Revision(l.latest) {
@@ -91,11 +100,11 @@ func (p *pass) checkStoresCount(losses map[int32]loss) {
 		}
 		before := last[shape.Place]
 		switch last[shape.Place] = i; {
-		case shape.Op == evidence.Restore:
+		case shape.Op == evidence.Restore, !p.Has(i):
 		case before == none:
-			p.report(dagger, func() Finding { return found(spans(i), "%s stored its state without having restored it", p.At(i)) })
+			p.report(dagger.at(i), func() Finding { return found(spans(i), "%s stored its state without having restored it", p.At(i)) })
 		case p.Revision(i) != p.Revision(before)+1:
-			p.report(dagger, func() Finding {
+			p.report(dagger.at(i), func() Finding {
 				return found(spans(i, before), "%s stored revision %d straight after revision %d", p.At(i), p.Revision(i), p.Revision(before))
 			})
 		}
@@ -109,24 +118,24 @@ func (p *pass) checkLives(lives []graph.Life, losses map[int32]loss) {
 		sharesNumber := n > 0 && p.Shape(lives[n-1].Restore).Life == shape.Life
 		switch l, lost := losses[restore]; {
 		case lost:
-			p.report(dagger, func() Finding { return p.wentBack(restore, l, sharesNumber) })
+			p.report(dagger.at(restore), func() Finding { return p.wentBack(restore, l, sharesNumber) })
 		case n == 0 && shape.Word == evidence.Inherited:
 			p.Assumes = "the inherited state is what the earlier run left"
 		case n == 0 && revision == 0 && p.Value(restore) == 0:
 		case n == 0:
-			p.report(dagger, func() Finding {
+			p.report(dagger.at(restore), func() Finding {
 				return found(spans(restore), "%s began with state that is not empty, and does not say that it is an earlier run's", p.At(restore))
 			})
 		case life.From == none || p.Revision(life.From) != revision:
-			p.report(dagger, func() Finding {
+			p.report(dagger.at(restore), func() Finding {
 				return found(spans(restore, life.From), "%s went on from revision %d, which is not one that the lives before it left", p.At(restore), revision)
 			})
 		case !p.Follows(life):
-			p.report(dagger, func() Finding {
+			p.report(dagger.at(restore), func() Finding {
 				return found(spans(restore, life.From), "%s restored revision %d with other keys or values than it had on %s", p.At(restore), revision, p.Recorder(life.From))
 			})
 		case sharesNumber:
-			p.report(basis{doubt: DoubtFolder}, func() Finding {
+			p.report(basis{doubt: DoubtFolder}.at(restore), func() Finding {
 				return found(spans(restore, lives[n-1].Restore), "%s had two lives with the number %d, which one store gives out once", p.Task(shape.Task), shape.Life)
 			})
 		}

@@ -12,7 +12,7 @@ func (p *pass) checkMemories() {
 	work := p.firstWork()
 	for _, bolt := range p.Topology.Components {
 		for _, task := range bolt.Tasks {
-			if len(work[task]) > 0 {
+			if len(work[task]) > 0 && !p.Closing() {
 				p.checkMemory(task, work[task])
 			}
 		}

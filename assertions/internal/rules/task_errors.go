@@ -13,13 +13,16 @@ var taskErrors = Rule{
 	Fault:   "The component's, or the engine's if it killed a child that was only busy.",
 	check: func(p *pass) {
 		seen := map[[2]int32]bool{}
-		for i, shape := range p.Each(evidence.Error) {
-			if key := [2]int32{shape.Place, p.TextNumber(i)}; seen[key] {
-				p.Proved.Count++ // a repeat makes no example
-			} else {
-				seen[key] = true
+		for i, shape := range p.Whole().Each(evidence.Error) {
+			key := [2]int32{shape.Place, p.TextNumber(i)}
+			switch {
+			case !p.Has(i):
+			case seen[key]: // a repeat makes no example
+				p.report(present, nil)
+			default:
 				p.report(present, func() Finding { return found(spans(i), "%s", p.ErrorText(i)) })
 			}
+			seen[key] = true
 		}
 	},
 }

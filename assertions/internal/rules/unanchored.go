@@ -14,11 +14,14 @@ var unanchored = Rule{
 	Causes:  "An emit call that leaves its input out; output made on a tick.",
 	Fault:   "The bolt's, unless that output may be lost.",
 	check: func(p *pass) {
-		if !slices.ContainsFunc(p.Routes, isUnanchored) {
+		if !slices.ContainsFunc(p.Routes, isUnanchored) && !p.Closing() {
 			return
 		}
 		getsTracked := make([]bool, len(p.Topology.Components))
-		for c := range p.Copies() {
+		if copy(getsTracked, p.past.getsTracked); p.Closing() {
+			p.past.getsTracked = getsTracked
+		}
+		for c := range p.Whole().Copies() {
 			if s := p.LegOf(c).Subscription; s != nil && c.Transfer != none && p.EmitOf(c).InTree {
 				getsTracked[s.Bolt.Number] = true
 			}

@@ -8,8 +8,9 @@ var wellFormed = Rule{
 	Matters: "A span that cannot be read is skipped, so nothing can be proved of the run.",
 	Causes:  "A recorder that gives an attribute the wrong type or value; a Collector that rewrites attributes; workers with different topologies.",
 	Fault:   "The recorder's, or that of whatever changed its spans. A task named twice is the engine's.",
+	atEnd:   true,
 	check: func(p *pass) {
-		p.Checked = int(p.Len())
+		p.Checked = p.Spans()
 		for _, flaw := range p.Flaws {
 			p.report(present, func() Finding {
 				if shape := p.Shape(flaw.Span); shape.RepeatsTarget {

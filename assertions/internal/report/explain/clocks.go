@@ -22,11 +22,33 @@ const (
 type Clocks struct {
 	*graph.Graph
 	skewed bool
+	past   *Past
+}
+
+// Past has the sums of the spans that earlier windows have judged. The zero Past is that of none.
+type Past struct {
+	skewed   bool
+	times    []Times
+	spouts   []*Spout
+	setbacks []*Setback
+}
+
+// Close adds a closing view to the past.
+func (c Clocks) Close() {
+	*c.past = Past{c.skewed, c.ByPlace(), c.Spouts(), c.Setbacks()}
+}
+
+// Shown returns the spans of all examples.
+func (p *Past) Shown(g *graph.Graph) (shown []int32) {
+	for _, s := range p.setbacks {
+		shown = s.Shown(g, shown)
+	}
+	return shown
 }
 
 // ReadClocks looks for an effect in one process that seems to precede its cause in another.
-func ReadClocks(g *graph.Graph) Clocks {
-	c := Clocks{Graph: g}
+func ReadClocks(g *graph.Graph, past *Past) Clocks {
+	c := Clocks{g, past.skewed, past}
 	for cp := range g.Copies() {
 		if cp.Transfer == none {
 			continue

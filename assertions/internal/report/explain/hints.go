@@ -52,7 +52,9 @@ func Hints(g *graph.Graph) []Hint {
 		}
 	}
 	switch {
-	case len(hints) > 0, len(g.Flaws) > 0:
+	case len(hints) > 0, len(g.Flaws) > 0, g.Going:
+	case g.Blurred():
+		hints = append(hints, windowsClosed)
 	case g.IsConsumer():
 		if g.Idle() {
 			hints = append(hints, noneFinished)
@@ -110,6 +112,7 @@ func whyIncomplete(g *graph.Graph, p *evidence.Process, hasGaps, sawEnd bool) (_
 	case s.CutShort:
 		return fileCut, true
 	case p.Stop != none, s.Reaped:
+	case g.Going && p.Running():
 	case !sawEnd, g.IsConsumer():
 		return stillGoing, true
 	case wasReplaced(g, p):

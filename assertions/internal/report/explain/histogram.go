@@ -16,7 +16,7 @@ type Histogram struct {
 	Count    int
 	Max      time.Duration
 	min      time.Duration
-	doubling []*[fine]int32
+	doubling []*[fine]int
 }
 
 // Add counts a duration, which must not be negative.
@@ -26,13 +26,32 @@ func (h *Histogram) Add(d time.Duration) {
 	}
 	h.min, h.Max = min(h.min, d), max(h.Max, d)
 	row := max(0, bits.Len64(uint64(d))-fineBits)
+	h.row(row)[d>>max(0, row-1)%fine]++
+}
+
+func (h *Histogram) row(row int) *[fine]int {
 	for len(h.doubling) <= row {
 		h.doubling = append(h.doubling, nil)
 	}
 	if h.doubling[row] == nil {
-		h.doubling[row] = new([fine]int32)
+		h.doubling[row] = new([fine]int)
 	}
-	h.doubling[row][d>>max(0, row-1)%fine]++
+	return h.doubling[row]
+}
+
+// Merge counts the durations of another too.
+func (h *Histogram) Merge(other *Histogram) {
+	if other.Count == 0 {
+		return
+	} else if h.Count == 0 {
+		h.min = other.min
+	}
+	h.Count, h.min, h.Max = h.Count+other.Count, min(h.min, other.min), max(h.Max, other.Max)
+	for row, buckets := range other.doubling {
+		for i := 0; buckets != nil && i < fine; i++ {
+			h.row(row)[i] += buckets[i]
+		}
+	}
 }
 
 // Percentile returns about the least duration that this percentage does not exceed.
@@ -43,7 +62,7 @@ func (h *Histogram) Percentile(percent int) time.Duration {
 			continue
 		}
 		for i, n := range buckets {
-			if rank -= int(n); rank <= 0 {
+			if rank -= n; rank <= 0 {
 				return min(max(middle(row, i), h.min), h.Max)
 			}
 		}

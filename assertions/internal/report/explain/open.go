@@ -40,6 +40,15 @@ var (
 			"Begin at the committed offset, or at the start of the log. Or finish what was fetched before stopping.",
 		},
 	}
+	windowsClosed = Hint{
+		"The run was judged window by window, and spans that had been let go turned out to be needed.",
+		"Run verify on the files, which reads them again whole if it must. Have the spans sent sooner and in order.",
+	}
+	// KeysForgotten is for a grouping whose keys have no end.
+	KeysForgotten = Hint{
+		"The run has more different keys than are remembered while it is judged window by window.",
+		"Run verify on the files, which reads them again whole if it must. For a run without end, give --allow grouping.",
+	}
 	noneFinished = Hint{"No instance said of any record that it was done.", "Call Done for each record, once its work is safe."}
 	// ClocksDiffer is for an order that only clocks could tell.
 	ClocksDiffer = Hint{
@@ -62,8 +71,8 @@ func WhyOpen(g *graph.Graph) (hints []Hint) {
 			hints = append(hints, hint)
 		}
 	}
-	for _, message := range g.Messages.All() {
-		if g.FateOf(message) == graph.Open && g.LookAlike(message) != none {
+	for message := range g.Messages() {
+		if g.FateOf(message) == graph.Open && g.HasLookAlike(message) {
 			add(ambiguousIDs)
 		} else if s := g.StretchOf(message); s != nil && g.FateOf(message) == graph.Open && s.Fate() == graph.Open {
 			add(standings[s.Standing])

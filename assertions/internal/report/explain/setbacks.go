@@ -27,9 +27,8 @@ type Kind struct {
 // Setback counts trees that failed or timed out in the same way.
 type Setback struct {
 	Kind
-	Count int
 	Times
-	Examples []rules.Finding
+	rules.Kept
 }
 
 // meanings have BOLT where the bolt is named.
@@ -70,6 +69,10 @@ func (c Cause) at(bolt string) string {
 func (c Clocks) Setbacks() []*Setback {
 	q := newInquiry(c)
 	byKind := map[Kind]*Setback{}
+	for _, earlier := range c.past.setbacks {
+		byKind[earlier.Kind] = &Setback{Kind: earlier.Kind, Kept: earlier.Clipped()}
+		byKind[earlier.Kind].merge(&earlier.Times)
+	}
 	for _, outcome := range []evidence.Word{evidence.Failed, evidence.TimedOut} {
 		var why func(*graph.Emit) (Cause, *graph.Copy)
 		for root := range c.settled(outcome) {
@@ -117,7 +120,7 @@ func (s *Setback) add(q *inquiry, root *graph.Emit, culprit *graph.Copy) {
 		s.Times.add(q.Clocks, culprit)
 	}
 	if s.Count++; s.Count <= maxExamples {
-		s.Examples = append(s.Examples, s.example(q, root, culprit))
+		s.Add(q.Graph, s.example(q, root, culprit), maxExamples)
 	}
 }
 

@@ -21,9 +21,17 @@ func (t *Times) add(c Clocks, cp *graph.Copy) {
 	}
 }
 
+func (t *Times) merge(other *Times) {
+	t.Queued.Merge(&other.Queued)
+	t.InBolt.Merge(&other.InBolt)
+}
+
 // ByPlace returns the times of each task in each process, by position in Run.Places.
 func (c Clocks) ByPlace() []Times {
 	times := make([]Times, c.Places.Len())
+	for place := range c.past.times {
+		times[place].merge(&c.past.times[place])
+	}
 	for cp := range c.Copies() {
 		if cp.Transfer != none {
 			times[c.Shape(cp.Transfer).Place].add(c, cp)
@@ -42,7 +50,12 @@ type Spout struct {
 
 // Spouts returns those that emitted a message id, in the order of their names.
 func (c Clocks) Spouts() []*Spout {
-	byComponent := map[*evidence.Component]*Spout{}
+	byComponent := map[string]*Spout{}
+	for _, earlier := range c.past.spouts {
+		s := &Spout{Component: earlier.Component, Messages: earlier.Messages, Replays: earlier.Replays, Duplicates: earlier.Duplicates}
+		s.ToAck.Merge(&earlier.ToAck)
+		byComponent[s.Component] = s
+	}
 	var spout *Spout
 	var last *evidence.Component
 	for e := range c.Emits() {
@@ -50,10 +63,10 @@ func (c Clocks) Spouts() []*Spout {
 			continue
 		}
 		if component := c.RouteOf(e).Component; spout == nil || component != last {
-			if byComponent[component] == nil {
-				byComponent[component] = &Spout{Component: name(component)}
+			if byComponent[name(component)] == nil {
+				byComponent[name(component)] = &Spout{Component: name(component)}
 			}
-			spout, last = byComponent[component], component
+			spout, last = byComponent[name(component)], component
 		}
 		spout.add(c, e)
 	}

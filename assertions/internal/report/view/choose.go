@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
@@ -16,7 +17,7 @@ type shortlist struct {
 func (s shortlist) isOrdinary() bool { return s.reason == "slowest" || s.reason == "first" }
 
 // shortlists returns up to size trees for each reason, the most telling reason first.
-func (f *forest) shortlists(size int) []shortlist {
+func (f *forest) shortlists(size int, tops iter.Seq[int32]) []shortlist {
 	reasons := []string{"failed", "timed out", "unsettled", "abandoned", "rejected", "replayed", "slowest", "first"}
 	lists := map[string]*best{}
 	for _, reason := range reasons {
@@ -39,7 +40,7 @@ func (f *forest) shortlists(size int) []shortlist {
 			lists["replayed"].offer(root, began)
 		}
 	}
-	for top := range f.tops() {
+	for top := range tops {
 		first.offer(top, f.End(top))
 	}
 	var chosen []shortlist

@@ -10,6 +10,7 @@ import (
 // Run is a run to show.
 type Run struct {
 	Graph *graph.Graph
+	Past  *Past
 	// Findings come in the order in which their trees deserve room.
 	Findings []Finding
 }

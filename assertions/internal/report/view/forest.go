@@ -24,11 +24,12 @@ type forest struct {
 }
 
 func newForest(g *graph.Graph) *forest {
+	g = g.Whole()
 	f := &forest{Graph: g, joined: map[int32][]int32{}, fates: map[int32]string{}}
-	for _, message := range g.Messages.All() {
-		if fate := g.FateOf(message); fate == graph.Lost && g.Complete() {
+	for message := range g.Messages() {
+		if fate := g.FateOf(message); fate == graph.Lost && g.Complete() && (!g.Going || g.Ripe(g.LossShownBy(message))) {
 			f.fates[message.LastRoot] = "lost"
-		} else if fate == graph.Owed && g.Complete() {
+		} else if fate == graph.Owed && g.Complete() && !g.Going {
 			f.fates[message.LastRoot] = "owed"
 		} else if fate == graph.Rejected {
 			f.fates[message.LastRoot] = "rejected"
@@ -65,14 +66,7 @@ func (f *forest) byTime(a, b int32) int {
 	return cmp.Or(cmp.Compare(f.End(a), f.End(b)), cmp.Compare(a, b))
 }
 
-// isOfTuple tells the spans that can be in a tree from those about a process.
-func (f *forest) isOfTuple(span int32) bool {
-	switch f.Shape(span).Op {
-	case evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail, evidence.Drop, evidence.Settle, evidence.GiveUp, evidence.Apply:
-		return true
-	}
-	return false
-}
+func (f *forest) isOfTuple(span int32) bool { return f.Shape(span).Op.IsOfTuple() }
 
 // above yields the spans under which a span is drawn. Evidence leads to no
 // skipped span, and without those there is no circle.

@@ -42,19 +42,20 @@ type marks struct {
 
 // newGallery fills about room bytes. Each kind of trouble gets a share, and
 // ordinary trees a tenth and whatever the troubled ones leave.
-func newGallery(f *forest, findings []Finding, room int) *gallery {
+func newGallery(f *forest, run Run, room int) *gallery {
 	g := &gallery{
 		Trees: []json.RawMessage{}, Marks: map[string]marks{},
 		forest: f, room: room, keep: map[int32]bool{}, shown: map[int32]*tree{},
 	}
-	g.start, _ = timeRange(f.Graph)
+	g.start, _ = run.Past.timeRange(f.Graph)
+	g.Rootless = run.Past.rootless
 	for top := range f.tops() {
-		if !f.isRoot(top) {
+		if !f.isRoot(top) && f.RoleOf(top) == evidence.Unjudged {
 			g.Rootless++
 		}
 	}
-	g.addFindings(findings)
-	lists := slices.DeleteFunc(f.shortlists(room/smallestTree+1), func(list shortlist) bool { return len(list.tops) == 0 })
+	g.addFindings(run.Findings)
+	lists := slices.DeleteFunc(f.shortlists(room/smallestTree+1, f.tops()), func(list shortlist) bool { return len(list.tops) == 0 })
 	troubled := slices.DeleteFunc(slices.Clone(lists), shortlist.isOrdinary)
 	g.share(troubled, g.room/10)
 	g.share(lists[len(troubled):], smallestTree)

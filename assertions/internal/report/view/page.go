@@ -60,7 +60,7 @@ func Data(result any, runs []Run, live any) ([]byte, error) {
 	room := max(treeRoom-len(judged), leastTreeRoom)
 	for _, run := range runs {
 		f := newForest(run.Graph)
-		drawn := runData{newTopology(run.Graph), newTimeline(f), newGallery(f, run.Findings, room/len(runs))}
+		drawn := runData{newTopology(run.Graph, run.Past), newTimeline(f, run.Past), newGallery(f, run, room/len(runs))}
 		drawn.forest, drawn.shown = nil, nil // one run's are enough to hold at a time
 		data.Runs = append(data.Runs, drawn)
 	}

@@ -79,7 +79,7 @@ func (f *forest) sample(findings []Finding) (chosen selection, keep map[int32]bo
 			break
 		}
 	}
-	for _, list := range f.shortlists(1) {
+	for _, list := range f.shortlists(1, f.tops()) {
 		if len(list.tops) > 0 {
 			add(captions[list.reason], list.tops[0])
 		}

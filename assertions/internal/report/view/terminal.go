@@ -78,7 +78,7 @@ func (t terminal) line(format string, args ...any) {
 }
 
 func (t terminal) run(f *forest, chosen selection, how walk) {
-	t.line("Run %s: %s. Times count from the top of each tree.", printable.Clip(f.ID, valuesLimit), plain.Count(f.Messages.Len(), "message"))
+	t.line("Run %s: %s. Times count from the top of each tree.", printable.Clip(f.ID, valuesLimit), plain.Count(f.MessageCount(), "message"))
 	for _, list := range chosen {
 		if list.reason != "" {
 			t.line("")

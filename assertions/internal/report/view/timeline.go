@@ -2,12 +2,10 @@ package view
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"time"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
-	"github.com/stormproof/stormproof/assertions/internal/graph"
 	"github.com/stormproof/stormproof/internal/plain"
 	"github.com/stormproof/stormproof/internal/printable"
 )
@@ -52,32 +50,33 @@ type event struct {
 }
 
 // newTimeline returns nil if no span has a time.
-func newTimeline(f *forest) *timeline {
-	first, last := timeRange(f.Graph)
+func newTimeline(f *forest, past *Past) *timeline {
+	first, last := past.timeRange(f.Graph)
 	if first > last {
 		return nil
 	}
 	t := &timeline{Length: micros((last - first) / 1000), Events: []event{}}
 	slotLength := (last-first)/slots + 1
-	var process *evidence.Process
-	var current *lane
-	for i := range f.Len() {
-		end := f.End(i)
-		if end == evidence.NoTime {
-			continue
+	for _, p := range f.Processes {
+		var own *lane
+		add := func(end int64, some activity) {
+			at, slot := micros((end-first)/1000), (end-first)/slotLength
+			if own == nil {
+				own = t.addLane(p, at)
+			}
+			own.From, own.To = min(own.From, at), max(own.To, at)
+			own.Work[slot] += some.work
+			t.Acked[slot] += some.acked
+			t.NotAcked[slot] += some.notAcked
 		}
-		shape, at, slot := f.Shape(i), micros((end-first)/1000), (end-first)/slotLength
-		if shape.Process != process { // a process's spans lie together
-			process, current = shape.Process, t.addLane(shape.Process, at)
+		for _, b := range past.bins[p] {
+			add(b.first, b.activity)
+			add(b.last, activity{})
 		}
-		current.From, current.To = min(current.From, at), max(current.To, at)
-		if f.isOfTuple(i) || f.IsConsumer() && shape.Partition != "" {
-			current.Work[slot]++
-		}
-		if f.Op(i) == evidence.Settle && shape.Word == evidence.Acked {
-			t.Acked[slot]++
-		} else if f.Op(i) == evidence.Settle {
-			t.NotAcked[slot]++
+		for i := p.First(); i < p.End(); i++ {
+			if f.End(i) != evidence.NoTime {
+				add(f.End(i), f.activityOf(f.Shape(i)))
+			}
 		}
 	}
 	// The rarer kinds go first, so that the cap falls on the commoner.
@@ -95,16 +94,6 @@ func newTimeline(f *forest) *timeline {
 		}
 	}
 	return t
-}
-
-func timeRange(g *graph.Graph) (first, last int64) {
-	first = math.MaxInt64
-	for i := range g.Len() {
-		if end := g.End(i); end != evidence.NoTime {
-			first, last = min(first, end), max(last, end)
-		}
-	}
-	return first, last
 }
 
 func (t *timeline) addLane(p *evidence.Process, at micros) *lane {

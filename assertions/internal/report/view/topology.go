@@ -33,7 +33,7 @@ type edge struct {
 }
 
 // newTopology returns nil if no start span gives the topology.
-func newTopology(g *graph.Graph) *topology {
+func newTopology(g *graph.Graph, past *Past) *topology {
 	if g.Topology == nil {
 		return nil
 	}
@@ -45,6 +45,7 @@ func newTopology(g *graph.Graph) *topology {
 			t.Edges = append(t.Edges, edge{From: input.From, To: c.ID, Stream: input.Stream, Grouping: input.Grouping})
 		}
 	}
+	copy(t.Edges, past.edges)
 	for c := range g.Copies() {
 		if subscription := g.LegOf(c).Subscription; subscription != nil {
 			t.Edges[subscription.Number].count(g, c)
