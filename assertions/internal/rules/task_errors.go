@@ -17,7 +17,7 @@ var taskErrors = Rule{
 			key := [2]int32{shape.Place, p.TextNumber(i)}
 			switch {
 			case !p.Has(i):
-			case seen[key]: // a repeat makes no example
+			case seen[key] && (p.Closing() || len(p.Proved.Examples) > 0): // a repeat makes no example
 				p.report(present, nil)
 			default:
 				p.report(present, func() Finding { return found(spans(i), "%s", p.ErrorText(i)) })
