@@ -1,5 +1,5 @@
 # Takes OTLP in, keeps it in a file that verify reads, and forwards it to Jaeger.
-# docs/jaeger.md lists the variables.
+# It can feed verify --listen too. docs/jaeger.md lists the variables.
 receivers:
   otlp:
     protocols:
@@ -26,6 +26,19 @@ exporters:
       sizer: bytes
       queue_size: 268435456
       block_on_overflow: true
+  # Idle unless it is in the pipeline: COLLECTOR_EXPORTERS='[file, otlp_http/jaeger, otlp_http/verify]'
+  otlp_http/verify:
+    endpoint: ${env:VERIFY_OTLP_URL:-http://127.0.0.1:24318}
+    compression: none
+    retry_on_failure: # a span that is given up leaves the proof waiting
+      initial_interval: 200ms
+      max_interval: 5s
+      max_elapsed_time: 0s
+    sending_queue:
+      sizer: bytes
+      queue_size: 268435456
+      block_on_overflow: true
+      num_consumers: 1 # keeps the spans in order
 
 service:
   telemetry:
@@ -36,4 +49,4 @@ service:
     # hear of a loss. Workers send batches anyway.
     traces:
       receivers: [otlp]
-      exporters: [file, otlp_http/jaeger]
+      exporters: ${env:COLLECTOR_EXPORTERS:-[file, otlp_http/jaeger]}

@@ -31,6 +31,7 @@ type call struct {
 	lookback     time.Duration
 	version      bool
 	options      assertions.Options
+	live         liveCall
 }
 
 func (c *call) flags() *pflag.FlagSet {
@@ -48,6 +49,7 @@ func (c *call) flags() *pflag.FlagSet {
 	flags.DurationVar(&c.lookback, "lookback", jaeger.DefaultLookback, "fetch from Jaeger the spans of the last `D`")
 	flags.StringVar(&c.options.Run, "run", "", "judge only the run `ID`")
 	flags.StringVar(&c.options.JaegerUI, "jaeger-ui", "", "link findings to the Jaeger UI at `URL`")
+	c.live.addFlags(flags)
 	flags.BoolVar(&c.version, "version", false, "print the version")
 	return flags
 }
@@ -55,6 +57,8 @@ func (c *call) flags() *pflag.FlagSet {
 const usage = `Usage:
   verify [flags] PATH...           judge the runs in an export
   verify --jaeger URL [--run ID]   fetch a run from Jaeger, and judge it
+  verify --follow DIR              judge a run's folder as it grows
+  verify --listen HOST:PORT        receive OTLP, and judge it as it comes
   verify tree PATH...              draw tuple trees
   verify convert PATH...           write any export as OTLP
   verify push --otlp URL PATH...   send an export to a Collector or Jaeger
@@ -71,6 +75,7 @@ Examples:
   verify --strict --html report.html traces.jsonl.gz
   verify --expect topology.yaml --format junit runs/latest > junit.xml
   verify --jaeger http://127.0.0.1:16686
+  verify --follow runs/today --serve 9464
 `
 
 func newFlags() *pflag.FlagSet {
@@ -111,7 +116,11 @@ func parse(args []string, std streams) (call, error) {
 	if c.lookback <= 0 || flags.Changed("lookback") && c.jaeger == "" {
 		return c, errors.New("--lookback goes with --jaeger, and must be above 0, such as 720h")
 	}
-	if c.paths = flags.Args(); c.jaeger != "" && slices.Contains(c.paths, "-") {
+	c.paths = flags.Args()
+	if err := c.live.check(flags); err != nil || c.live.wanted() {
+		return c, err
+	}
+	if c.jaeger != "" && slices.Contains(c.paths, "-") {
 		return c, errors.New("--jaeger does not go with standard input")
 	} else if c.jaeger == "" && len(c.paths) == 0 && !c.version {
 		return c, errors.New("name a run's folder, a trace file, or - for standard input; see verify --help")

@@ -32,6 +32,9 @@ func verify(args []string, std streams) (status int, err error) {
 			return 0, err
 		}
 	}
+	if call.live.wanted() {
+		return call.judgeLive(std)
+	}
 	measured := call.paths
 	if call.jaeger != "" {
 		measured = nil // its size is not known
@@ -43,16 +46,20 @@ func verify(args []string, std streams) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	write := formats[call.format]
-	if call.format != "text" { // the text has its notes within
+	return call.report(result, std)
+}
+
+func (c call) report(result *assertions.Result, std streams) (status int, err error) {
+	write := formats[c.format]
+	if c.format != "text" { // the text has its notes within
 		for _, note := range result.Notes {
 			tell(std.err, "note: "+note)
 		}
 	} else if console.TakesColour(std.out) {
 		write = (*assertions.Result).WriteColouredText
 	}
-	if err = write(result, std.out); err == nil && call.html != "" {
-		err = pagefile.Save(call.html, result.WriteHTML)
+	if err = write(result, std.out); err == nil && c.html != "" {
+		err = pagefile.Save(c.html, result.WriteHTML)
 	}
 	return result.Verdict.ExitCode(), err
 }

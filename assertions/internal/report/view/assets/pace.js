@@ -9,7 +9,7 @@ function provedUntil(run) {
   const lag = run.live ? Math.max(0, run.live.now - until) / 1e3 : 0;
   const when = run.live && lag < 12 * 3600 ? clock(until) : new Date(until).toLocaleString("en-GB");
   return el("p", { id: "proved" }, `${going}. It is ${run.verdict === "pass" ? "proved" : "judged"} until `, el("b", {}, when), run.live && `, ${ago(lag)} ago`, ". ",
-    lag > 10 + (2 * (run.drawn.topology?.timeout_ms ?? 0)) / 1e3 && badge("the proof is behind", "unclear"));
+    lag > 10 + (2 * (run.drawn.topology?.timeout_ms ?? 0)) / 1e3 && [badge("behind", "unclear"), run.so_far.slowest && [" It waits for ", el("bdi", {}, clip(run.so_far.slowest, 60)), "."]]);
 }
 
 const ago = (seconds) => (seconds < 120 ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${number(Math.round(seconds / 3600))} h`);
