@@ -24,7 +24,6 @@ type stack struct {
 }
 
 func newStack(t *testing.T) *stack {
-	run(t, "tools/build.sh", "collector", "jaeger")
 	addresses := freeAddresses(t, 5)
 	s := &stack{http: addresses[0], grpc: addresses[1], jaegerUI: addresses[2], file: filepath.Join(t.TempDir(), "new", "collector.jsonl")}
 	s.env = []string{
@@ -43,6 +42,7 @@ func (s *stack) startJaeger(t *testing.T) { s.start(t, "bin/jaeger", "tools/jaeg
 
 // start runs a server until the test ends, or until stop shuts it down in order.
 func (s *stack) start(t *testing.T, program, config string) (stop func()) {
+	run(t, "tools/build.sh", filepath.Base(program))
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	must(t, err)
 	logged := func() string {

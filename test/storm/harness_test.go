@@ -22,7 +22,11 @@ const (
 // onStorm runs files on one cluster, and returns the folder of the runs.
 func onStorm(t *testing.T, flags []string, files ...string) string {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), "on storm")
+	return onStormIn(t, filepath.Join(t.TempDir(), "on storm"), flags, files...)
+}
+
+func onStormIn(t *testing.T, dir string, flags []string, files ...string) string {
+	t.Helper()
 	launcher := command(t, "tracing/storm/run-example", slices.Concat(flags, []string{dir}, files)...)
 	if out, err := launcher.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", launcher, err, out)

@@ -76,13 +76,19 @@ func TestOnOneCluster(t *testing.T) {
 		}},
 	}
 	var files []string
+	dir, followers := filepath.Join(t.TempDir(), "on storm"), map[string]*follower{}
 	for _, c := range cases {
-		files = append(files, c.file)
+		files, followers[c.name] = append(files, c.file), follow(t, filepath.Join(dir, c.name))
 	}
-	dir := onStorm(t, nil, files...)
+	onStormIn(t, dir, nil, files...)
 	for _, c := range cases {
-		t.Run(c.name, func(t *testing.T) { c.check(t, filepath.Join(dir, c.name)) })
+		t.Run(c.name, func(t *testing.T) {
+			c.check(t, filepath.Join(dir, c.name))
+			followers[c.name].agrees(t)
+		})
 	}
+	// This run goes on for two seconds after its mistake.
+	equal(t, "ack-twice is caught while it runs", followers["ack-twice"].failedLive, true)
 }
 
 // breaks wants a run to fail these rules and no other.

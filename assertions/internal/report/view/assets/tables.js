@@ -25,7 +25,7 @@ function tasksSection(run) {
 }
 
 const lifeColumns = [
-  ["Evidence", (p) => badge(p.state)], ["Ended", (p) => p.stop ?? (p.state === "lost" ? "crashed" : "not known")], counter("Spans", "spans"),
+  ["Evidence", (p) => badge(p.state)], ["Ended", (p) => p.stop ?? (p.state === "lost" ? "crashed" : p.state === "running" ? "not yet" : "not known")], counter("Spans", "spans"),
 ];
 
 function partitionsTable(run) {

@@ -41,14 +41,15 @@ function laneOf(event, lanes) {
 }
 
 function processLane(lane, length, busiest) {
+  const running = lane.state === "running";
   const stretch = (from, to) => ({ left: percent(from, length), width: percent(Math.min(to, length) - from, length) });
-  const ending = lane.stop ?? (lane.state === "lost" ? "crashed" : "end not seen");
+  const ending = lane.stop ?? (lane.state === "lost" ? "crashed" : running ? "running" : "end not seen");
   const marks = lane.events.map(({ kind, at, text, number, length: lasts = 0 }) => {
     const title = `${duration(at)}: ${text}`;
     return el(kind === "assign" || kind === "resume" ? "span.assign" : "span.fault", { title, style: stretch(at, at + lasts) }, number && el("span.pin", {}, number));
   });
   return [
-    el("div.name", { title: lane.id }, el("bdi", {}, lane.worker || lane.name), el("small", { class: lane.stop ? undefined : "bad" }, ending)),
+    el("div.name", { title: lane.id }, el("bdi", {}, lane.worker || lane.name), el("small", { class: lane.stop || running ? undefined : "bad" }, ending)),
     el("div.track", {}, el("span.life", { style: stretch(lane.from, lane.to) }), histogram(lane.work, busiest, "work"), marks),
   ];
 }
