@@ -174,7 +174,12 @@ func crash(random *rand.Rand, spans []*span) []*span {
 }
 
 func mutatedRun(random *rand.Rand) []*span {
-	spans := randomRun(random)
+	spans := mutated(random, randomRun(random))
+	random.Shuffle(len(spans), func(i, j int) { spans[i], spans[j] = spans[j], spans[i] })
+	return spans
+}
+
+func mutated(random *rand.Rand, spans []*span) []*span {
 	vary(random, spans)
 	for range random.IntN(4) {
 		spans = mutate(random, spans)
@@ -191,7 +196,6 @@ func mutatedRun(random *rand.Rand) []*span {
 	for random.IntN(2) == 0 {
 		spans = append(spans, pick(random, spans...))
 	}
-	random.Shuffle(len(spans), func(i, j int) { spans[i], spans[j] = spans[j], spans[i] })
 	return spans
 }
 

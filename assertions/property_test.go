@@ -20,9 +20,11 @@ type held struct {
 
 // randomRun is a correct run with joins, cycles, fails, timeouts and replays. It
 // counts receipts from the roots down, as an engine does; the verifier sums from the leaves up.
-func randomRun(random *rand.Rand) []*span {
+func randomRun(random *rand.Rand) []*span { return randomRounds(random, 3) }
+
+func randomRounds(random *rand.Rand, rounds int) []*span {
 	s := spantest.NewScene(looped...)
-	for round := range 3 {
+	for round := range rounds {
 		inputs := map[int][]held{}
 		send := func(emit *span, task int, paths map[*span]int) {
 			inputs[task] = append(inputs[task], held{host(s, task).Transfer(emit, task), paths})

@@ -61,10 +61,12 @@ type model struct {
 	middle, count *modelTask
 }
 
-func newModel(random *rand.Rand, flaw string) *model {
+func newModel(random *rand.Rand, flaw string) *model { return newModelOf(random, flaw, 2) }
+
+func newModelOf(random *rand.Rand, flaw string, lines int) *model {
 	keyed := flaw == keepsOutputs || flaw != variesOutputs && random.IntN(2) == 0
 	m := &model{stage: newStage(map[bool][]string{false: keyedSink, true: keyedBoth}[keyed]...), random: random, flaw: flaw}
-	for range 2 {
+	for range lines {
 		m.lines = append(m.lines, []int{random.IntN(2), random.IntN(2)}[:1+random.IntN(2)])
 	}
 	m.pending, m.finished, m.attempts = make([]*span, len(m.lines)), make([]bool, len(m.lines)), make([]int, len(m.lines))
@@ -170,12 +172,32 @@ func (m *model) release(task *modelTask) {
 	task.held = nil
 }
 
+func (m *model) drain() {
+	for _, task := range []*modelTask{m.middle, m.count} {
+		for len(task.inbox) > 0 {
+			m.take(task, false)
+		}
+		m.flush(task)
+	}
+}
+
+func (m *model) seeThrough(message int) {
+	for !m.finished[message] {
+		m.drain()
+		m.poll(message, true)
+	}
+}
+
 // run has faults for a while, and then sees every message through. It reports whether the counts are right.
 func (m *model) run() (spans []*span, right bool) {
-	for range 30 {
+	for step := range 30 * (len(m.lines) - 1) {
+		// The faults befall two messages at a time.
+		for message := range step / 30 {
+			m.seeThrough(message)
+		}
 		switch task, chance := pick(m.random, m.middle, m.count), m.random.IntN(20); {
 		case chance < 4:
-			m.poll(m.random.IntN(len(m.lines)), chance < 2)
+			m.poll(step/30+m.random.IntN(2), chance < 2)
 		case chance < 14:
 			m.take(task, chance == 4)
 		case chance < 18:
@@ -185,12 +207,7 @@ func (m *model) run() (spans []*span, right bool) {
 		}
 	}
 	for slices.Contains(m.finished, false) || len(m.middle.inbox)+len(m.middle.held)+len(m.count.inbox)+len(m.count.held) > 0 {
-		for _, task := range []*modelTask{m.middle, m.count} {
-			for len(task.inbox) > 0 {
-				m.take(task, false)
-			}
-			m.flush(task)
-		}
+		m.drain()
 		for message := range m.lines {
 			m.poll(message, true)
 		}

@@ -17,6 +17,8 @@ type bounds struct {
 	window, overflow int
 	// recall, messages, keys and ranges are how many of each are remembered after they have left a window.
 	recall, messages, keys, ranges int
+	// shown is how many spans keep their trees for the report, those of findings first.
+	shown int
 	// grace is how many of the newest spans stay in any case, and patience how long an absent one is awaited.
 	grace    int
 	patience time.Duration
@@ -24,7 +26,7 @@ type bounds struct {
 
 var usualBounds = bounds{
 	window: 300_000, overflow: 4_000_000, recall: 1 << 20, messages: 1 << 18, keys: 1 << 20, ranges: 4096,
-	grace: 30_000, patience: 30 * time.Second,
+	shown: 10_000, grace: 30_000, patience: 30 * time.Second,
 }
 
 // verifier judges runs window by window. One that is never turned has each run in a single window.
@@ -95,6 +97,9 @@ func (v *verifier) turn(g *graph.Graph, mayOverflow bool) {
 		return
 	}
 	checks := rules.For(g, slices.Concat(rules.Rules, rules.Warnings))
+	if forced && !g.Marked() { // without marks, nothing but the end can prove an absence for good
+		g.Blur(evidence.BlurOverflow)
+	}
 	for n := 0; forced && n < len(checks); n++ {
 		checks[n].Freeze(g, settings, past.checks[checks[n].ID])
 	}
@@ -111,7 +116,8 @@ func (v *verifier) turn(g *graph.Graph, mayOverflow bool) {
 		check.Close(closing.Graph, settings, past.checks[check.ID])
 		spans[i] = past.checks[check.ID].Shown(g)
 	})
-	roles := closing.Roles(slices.Concat(spans...))
+	shown := append(slices.Concat(spans[1:]...), spans[0]...)
+	roles := closing.Roles(shown[:min(len(shown), v.shown)])
 	parallel.Do(func() { past.report.Retire(g, roles) }, func() { closing.Remember(roles) })
 	g.Next(roles)
 }

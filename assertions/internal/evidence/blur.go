@@ -32,7 +32,8 @@ func (r *Run) Blurred() bool { return len(r.blurs) > 0 }
 
 // Shaken reports whether even what earlier windows found in spans that were present may be wrong.
 func (r *Run) Shaken() bool {
-	return slices.Contains(r.blurs, BlurClash) || slices.Contains(r.blurs, BlurRegrouped)
+	has := func(blur Blur) bool { return slices.Contains(r.blurs, blur) }
+	return has(BlurClash) || has(BlurRegrouped) || has(BlurOverflow) && has(BlurOldCause)
 }
 
 // Ended reports whether someone saw the run end, and each process is here up to its stop or its death.

@@ -159,7 +159,9 @@ func (r *Run) takeLatecomer(i int32, cause *Shape, causeSeq int64) {
 			return
 		}
 	}
-	r.Blur(BlurLate)
+	if r.Blur(BlurLate); cause.Op == Emit && (r.ops[i] == Transfer || r.ops[i] == Drop) && !slices.Contains(cause.Targets, drop.Task) {
+		r.Blur(BlurRegrouped) // the targets may have been cut short
+	}
 }
 
 // AfterRetired reports whether the cause of span i was judged without it.

@@ -32,9 +32,14 @@ type Partition struct {
 	past              *partitionPast
 }
 
-type partitionID struct {
-	component *evidence.Component
-	name      string
+// partitionID is the same in every window, whichever start gives that its topology.
+type partitionID struct{ component, name string }
+
+func (g *Graph) partitionID(shape *evidence.Shape) partitionID {
+	if c := g.Topology.Component(shape.Task); c != nil {
+		return partitionID{c.ID, shape.Partition}
+	}
+	return partitionID{name: shape.Partition}
 }
 
 // addPartitions sorts the spans that have a position by reader, and follows each reader.
@@ -78,13 +83,13 @@ type readers struct {
 }
 
 func (g *Graph) readerOf(shape *evidence.Shape, known readers) (*Partition, *Reader) {
-	id, who := partitionID{g.Topology.Component(shape.Task), shape.Partition}, readerID{shape.Place, shape.Partition}
+	id, who := g.partitionID(shape), readerID{shape.Place, shape.Partition}
 	p := known.partitions[id]
 	if p == nil {
 		if g.past.partitions == nil {
 			g.past.partitions = map[partitionID]*partitionPast{}
 		}
-		p = &Partition{Name: id.name, Component: id.component, past: cmp.Or(g.past.partitions[id], &partitionPast{readers: map[int32]*readerPast{}})}
+		p = &Partition{Name: id.name, Component: g.Topology.Component(shape.Task), past: cmp.Or(g.past.partitions[id], &partitionPast{readers: map[int32]*readerPast{}})}
 		known.partitions[id], g.past.partitions[id], g.Partitions = p, p.past, append(g.Partitions, p)
 	}
 	if known.byID[who] == nil {

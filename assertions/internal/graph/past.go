@@ -32,7 +32,7 @@ type Past struct {
 	repeats []Repeats
 	replays bool
 	resent  map[*evidence.Process]Resent
-	resends map[*evidence.Component]bool
+	resends map[string]bool
 }
 
 // Retired returns how many spans of a shape were let go.

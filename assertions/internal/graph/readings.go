@@ -33,8 +33,7 @@ func isReading(op evidence.Op) bool { return evidence.Resume <= op && op <= evid
 
 // wasFinished reports whether the root of a message that was let go had the same position.
 func (g *Graph) wasFinished(root int32) bool {
-	shape := g.Shape(root)
-	p := g.past.partitions[partitionID{g.Topology.Component(shape.Task), shape.Partition}]
+	p := g.past.partitions[g.partitionID(g.Shape(root))]
 	return p != nil && p.rooted.At(g.Offset(root)) != None
 }
 

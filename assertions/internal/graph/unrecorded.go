@@ -38,7 +38,7 @@ func (g *Graph) Unrecorded() (places []evidence.Place) {
 			c, died := g.Topology.Component(task), held[task].atEnd && p.State == evidence.Lost
 			// Storm lets a spout finish its call before it moves.
 			cutOff := died || held[task].restarted || !g.Lacking(evidence.LacksRouting) && (held[task].moved || p.Ended == evidence.Left)
-			if c != nil && died && emitsLoose[c] || c.IsSpout() && cutOff && !resends[c] {
+			if c != nil && died && emitsLoose[c] || c.IsSpout() && cutOff && !resends[c.ID] {
 				places = append(places, evidence.Place{Process: p, Task: task})
 			}
 		}
@@ -65,14 +65,14 @@ func (g *Graph) tasksEverOf(p *evidence.Process) map[int64]tenure {
 }
 
 // resendingSpouts are durable, or were seen to send a message again that a task had not failed when it was cut off.
-func (g *Graph) resendingSpouts() map[*evidence.Component]bool {
-	resends := map[*evidence.Component]bool{}
+func (g *Graph) resendingSpouts() map[string]bool {
+	resends := map[string]bool{}
 	for _, c := range g.Topology.Components {
-		resends[c] = c.Durable && g.HasUniqueIDs(c) || g.past.resends[c]
+		resends[c.ID] = c.Durable && g.HasUniqueIDs(c) || g.past.resends[c.ID]
 	}
 	for m := range g.Recalled() {
 		if route := g.RouteOf(g.EmitAt(m.LastRoot)); m.recalled.reprise && (m.recalled.by != route.Process || m.recalled.restarted) {
-			resends[route.Component] = true
+			resends[route.Component.ID] = true
 		}
 	}
 	for roots := range g.Replayed() {
@@ -82,7 +82,7 @@ func (g *Graph) resendingSpouts() map[*evidence.Component]bool {
 				continue
 			}
 			if spout := g.RouteOf(earlier).Component; g.HasUniqueIDs(spout) && (g.Shape(later).Process != g.RouteOf(earlier).Process || g.RestartBetween(earlier.Span, later) != None) {
-				resends[spout] = true
+				resends[spout.ID] = true
 			}
 		}
 	}

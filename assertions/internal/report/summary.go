@@ -46,11 +46,11 @@ type Past struct {
 	drawn     view.Past
 }
 
-// Close adds a closing view to the past. It returns the spans of the trees that a report may show.
+// Close adds a closing view to the past. It returns the spans of the trees that a report may show, the most telling first.
 func (p *Past) Close(g *graph.Graph) []int32 {
 	p.work = p.work.plus(g)
 	explain.ReadClocks(g, &p.explained).Close()
-	return append(p.drawn.Close(g), p.explained.Shown(g)...)
+	return append(p.explained.Shown(g), p.drawn.Close(g)...)
 }
 
 // Retire takes note of the spans that are let go.

@@ -44,6 +44,14 @@ var (
 	untimed = basis{doubt: DoubtTime}
 )
 
+// unlessLetGo rests on spans that are there, and that others would excuse, which may have been let go too soon.
+func (p *pass) unlessLetGo() basis {
+	if p.Blurred() {
+		return dagger
+	}
+	return present
+}
+
 // absentFrom rests on a span that only these could have recorded. Either may be nil.
 func absentFrom(one, other *evidence.Process) basis {
 	return basis{complete: true, recorders: [2]*evidence.Process{one, other}}
@@ -74,7 +82,7 @@ func (p *pass) isPending(on basis) bool {
 		return false
 	}
 	on.injected = false
-	return on != present && (on != basis{unbroken: on.unbroken} || !on.unbroken.Unbroken())
+	return on != present && (on != basis{unbroken: on.unbroken} || !on.unbroken.Unbroken() || p.Blurred())
 }
 
 // doubt says why a finding on this basis is unknown, or "" if it is a violation.
@@ -86,7 +94,7 @@ func (p *pass) doubt(on basis) string {
 	switch {
 	case on.doubt != "":
 		return on.doubt
-	case on.closed && p.Shaken(), on.complete && !p.Complete() && !soFar, on.unbroken != nil && !on.unbroken.Unbroken():
+	case on.closed && p.Shaken(), on.complete && (!p.Complete() || p.Going) && !soFar, on.unbroken != nil && (!on.unbroken.Unbroken() || p.Blurred()):
 		return DoubtEvidence
 	case on.anyProcess && slices.ContainsFunc(p.Processes, crashed), slices.ContainsFunc(on.recorders[:], crashed):
 		return DoubtCrash

@@ -31,7 +31,7 @@ var fanOut = Rule{
 		for e := range p.Emits() {
 			p.Checked++
 			if route := p.RouteOf(e); problems[route.Number] != "" {
-				p.report(present, func() Finding {
+				p.report(p.unlessLetGo(), func() Finding {
 					return found(spans(e.Span), "%s emitted on stream %s%s", p.At(e.Span), Quoted(route.Stream), problems[route.Number])
 				})
 			}

@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
-	"github.com/stormproof/stormproof/assertions/internal/graph"
 )
 
 var order = Rule{
@@ -53,33 +55,38 @@ var order = Rule{
 
 // holdNewestArrivals keeps the last copy that came each way. no-loss and sound-drop also hold others against it.
 func (p *pass) holdNewestArrivals(hold func(int32)) {
-	newest, misses := make([]*graph.Copy, p.Channels), make([]bool, p.Channels)
-	// Where the engine lacks routing, one channel may lead to several processes.
-	elsewhere := map[[2]int32]*graph.Copy{}
-	for c := range p.Whole().Copies() {
-		channel := p.LegOf(c).Channel
-		if c.Transfer == none {
-			misses[channel] = misses[channel] || !c.Dropped && p.Has(p.EmitOf(c).Span)
-		} else if to := p.Shape(c.Transfer); c.Transfer < to.Process.Horizon() {
-			if last := newest[channel]; last != nil && p.Shape(last.Transfer).Place != to.Place {
-				elsewhere[[2]int32{channel, p.Shape(last.Transfer).Place}] = last
-			}
-			newest[channel] = c
-			if len(elsewhere) > 0 {
-				delete(elsewhere, [2]int32{channel, to.Place})
-			}
-		}
-	}
-	for _, c := range elsewhere {
-		newest = append(newest, c)
-	}
-	for _, c := range newest {
-		if c == nil {
+	type way struct{ from, to, channel int32 }
+	// usual has each channel's newest transfer, and spares most looks at the map.
+	newest, usual := map[way]int32{}, slices.Repeat([]int32{none}, int(p.Channels))
+	for i, shape := range p.Whole().Each(evidence.Transfer) {
+		emit, channel := p.Parent(i), int32(none)
+		if i >= shape.Process.Horizon() || !p.is(emit, evidence.Emit) {
 			continue
 		}
-		leg, host := p.LegOf(c), p.Shape(c.Transfer).Process
-		if ended := host.Over() && host.Horizon() == host.End() || leg.Route.Process.Over() && p.Lingered(c.Transfer); !ended || misses[leg.Channel] {
-			hold(c.Transfer)
+		if leg := p.LegOf(p.CopyAt(i)); leg != nil {
+			if channel = leg.Channel; usual[channel] == none || p.Shape(usual[channel]).Place == shape.Place {
+				if usual[channel] == none || emit > p.Parent(usual[channel]) {
+					usual[channel] = i
+				}
+				continue
+			}
+		}
+		w := way{p.Shape(emit).Place, shape.Place, channel}
+		if last, known := newest[w]; !known || emit > p.Parent(last) {
+			newest[w] = i
+		}
+	}
+	misses := make([]bool, p.Channels)
+	for c := range p.Copies() {
+		if c.Transfer == none {
+			misses[p.LegOf(c).Channel] = true
+		}
+	}
+	for _, i := range slices.AppendSeq(spans(usual...), maps.Values(newest)) {
+		host, leg := p.Shape(i).Process, p.LegOf(p.CopyAt(i))
+		ended := host.Over() && host.Horizon() == host.End() || p.Shape(p.Parent(i)).Process.Over() && p.Lingered(i)
+		if !ended || leg != nil && misses[leg.Channel] {
+			hold(i)
 		}
 	}
 }

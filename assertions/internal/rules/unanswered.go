@@ -12,16 +12,12 @@ var unanswered = Rule{
 	Causes:  "A path through the bolt that skips the ack, such as a filter or a window that discards late tuples.",
 	Fault:   "The bolt's.",
 	check: func(p *pass) {
-		on := present
-		if p.Blurred() { // the answer may have been let go
-			on = dagger
-		}
 		for c := range p.Copies() {
 			if c.Transfer == none || c.Answer != none || !p.EmitOf(c).InTree {
 				continue
 			}
 			if host := p.Shape(c.Transfer).Process; host.State == evidence.Whole && host.EndedCleanly() && !p.DisruptedAfter(c.Transfer) {
-				p.report(on, func() Finding {
+				p.report(p.unlessLetGo(), func() Finding {
 					if trouble := p.ErrorOver(c); trouble != none {
 						return found(spans(c.Transfer, p.EmitOf(c).Span, trouble), "%s was handed a copy, and never acked or failed it; it had an error: %s", p.At(c.Transfer), Whole(p.TextOf(trouble)))
 					}
