@@ -32,6 +32,7 @@ func recordUntilDeath(role, path string) {
 	if err != nil {
 		panic(err)
 	}
+	r.HoldMarks(true) // the tests count spans
 	for n := 1; ; n++ {
 		if recordTree(r, n); n%1000 == 0 && role == "busy" {
 			r.Flush()

@@ -37,6 +37,7 @@ func mustOpen(t testing.TB, open opener) (r *Recorder, path string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	r.HoldMarks(true) // the tests count spans
 	t.Cleanup(func() { mustStop(t, r) })
 	return r, path
 }

@@ -27,6 +27,7 @@ func TestOnlyAQuietProcessRecordsMarks(t *testing.T) {
 	forEachSink(t, func(t *testing.T, open opener) {
 		synctest.Test(t, func(t *testing.T) {
 			r, path := mustOpen(t, open)
+			r.HoldMarks(false)
 			expect := func(when string, want int) {
 				t.Helper()
 				if got := len(marksIn(t, path)); got != want {
@@ -64,6 +65,7 @@ func TestOnlyAQuietProcessRecordsMarks(t *testing.T) {
 func TestMarksFillFewTracesOfTheirOwn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, path := mustOpen(t, OpenJournal)
+		r.HoldMarks(false)
 		pass((2*mostInTrace + 1) * quietTime)
 		traces := map[[16]byte]int{}
 		for _, mark := range marksIn(t, path) {

@@ -71,6 +71,7 @@ func judgePair(t *testing.T, p Process, options ...sdktrace.TracerProviderOption
 	if err != nil {
 		t.Fatal(err)
 	}
+	r.HoldMarks(true) // the tests count spans
 	r.Assign(1, map[string][]int{p.ID: {1, 2}})
 	for _, id := range []string{"a", "b"} {
 		root := r.Emit(Emit{Task: 1, Stream: "default", Targets: []int{2}, MessageID: strings.Repeat("x", 1000) + id})

@@ -15,6 +15,7 @@ func newStoredSource(t *testing.T, storage tracing.Storage) *source {
 	var err error
 	s.recorder, err = storage.OpenJournal(s.path, tracing.Process{Run: "run", ID: "id"}, nil)
 	must(t, err)
+	s.recorder.HoldMarks(true) // the tests count spans
 	t.Cleanup(func() { must(t, s.recorder.Stop(tracing.Finished)) })
 	return s
 }

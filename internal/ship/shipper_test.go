@@ -29,6 +29,7 @@ func newSource(t *testing.T, emits int) *source {
 	if s.recorder, err = tracing.OpenJournal(s.path, tracing.Process{Run: "run", ID: "id"}, nil); err != nil {
 		t.Fatal(err)
 	}
+	s.recorder.HoldMarks(true) // the tests count spans
 	t.Cleanup(func() { must(t, s.recorder.Stop(tracing.Finished)) })
 	s.add(emits)
 	return s

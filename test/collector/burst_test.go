@@ -25,6 +25,7 @@ func TestBurstsSurviveACollectorRestartAndALateJaeger(t *testing.T) {
 	}}
 	recorder, err := tracing.OpenJournal(path, tracing.Process{Run: "burst", ID: "w1", Topology: topology}, nil)
 	must(t, err)
+	recorder.HoldMarks(true) // the tests count spans
 	endpoint, err := ship.Configure("grpc://"+s.grpc, io.Discard)
 	must(t, err)
 	shipper := endpoint.Follow(path, 0)

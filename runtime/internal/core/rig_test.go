@@ -56,6 +56,7 @@ func inRig(t *testing.T, settings layout.Settings, code func(*rig) map[string]Co
 		if err != nil {
 			t.Fatal(err)
 		}
+		recorder.HoldMarks(true) // the tests count spans
 		makers := map[string]func() Code{}
 		r.code = code(r)
 		for name, code := range r.code {
