@@ -78,6 +78,29 @@ func (r *Reader) Append(b []byte, offset, end int64) ([]byte, error) {
 	return r.decompress(b[:len(b)+size], len(b))
 }
 
+// EachFrame visits the TracesData of each whole frame in one file, which is valid during the call.
+func EachFrame(path string, visit func(data []byte) error) error {
+	r, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	var data []byte
+	for offset := int64(0); ; {
+		end, err := r.End(offset)
+		if err != nil || end == offset {
+			return err
+		}
+		if data, err = r.Append(data[:0], offset, end); err == nil {
+			err = visit(data)
+		}
+		if err != nil {
+			return err
+		}
+		offset = end
+	}
+}
+
 func (r *Reader) reaches(offset int64) (bool, error) {
 	if r.size < offset {
 		info, err := r.file.Stat()

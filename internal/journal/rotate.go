@@ -47,14 +47,21 @@ func aroundStamp(path string) (prefix, suffix string) {
 
 // LivePath returns the path that a rotated file had while it was written, and any other path as it is.
 func LivePath(path string) string {
+	live, _ := Split(path)
+	return live
+}
+
+// Split returns a file's [LivePath], and its stamp or 0.
+func Split(path string) (live string, stamp Stamp) {
 	extension := filepath.Ext(path)
 	// Older Collectors give no reason.
 	stem := strings.TrimSuffix(strings.TrimSuffix(path, extension), reason)
 	at := max(0, len(stem)-len("-"+stampLayout))
-	if _, err := time.Parse("-"+stampLayout, stem[at:]); err != nil {
-		return path
+	rotated, err := time.Parse("-"+stampLayout, stem[at:])
+	if err != nil {
+		return path, 0
 	}
-	return stem[:at] + extension
+	return stem[:at] + extension, Stamp(rotated.UnixMilli())
 }
 
 // rotatedAfter returns the stamps of a journal's rotated files that are later than after, in order.

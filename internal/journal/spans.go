@@ -25,9 +25,7 @@ func walk(data []byte, path []protowire.Number, visit func(message []byte)) erro
 			return protowire.ParseError(size)
 		}
 		if number == path[0] && typ == protowire.BytesType {
-			_, _, tagSize := protowire.ConsumeTag(data)
-			message, _ := protowire.ConsumeBytes(data[tagSize:])
-			if err := walk(message, path[1:], visit); err != nil {
+			if err := walk(contentOf(data), path[1:], visit); err != nil {
 				return err
 			}
 		}
