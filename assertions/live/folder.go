@@ -86,7 +86,7 @@ func (f *folder) audit(pruned bool) doubt {
 	for _, t := range f.tails {
 		if t.damage != nil {
 			return damaged
-		} else if sizes[t] != t.size && (!pruned || !t.atEnd()) {
+		} else if !t.closed && sizes[t] != t.size && (!pruned || !t.atEnd()) {
 			worst = max(worst, unfed)
 		}
 	}
@@ -104,6 +104,7 @@ func (f *folder) survey() (sizes map[*tail]int64, worst doubt) {
 		switch path := journalOf(file); {
 		case err != nil || !info.Mode().IsRegular():
 			return unlessAbsent(err)
+		case f.byPath[path] != nil && f.byPath[path].closed:
 		case path != "" && info.Size() == 0:
 			worst = max(worst, blank)
 		case f.byPath[path] != nil:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stormproof/stormproof/assertions"
 	"github.com/stormproof/stormproof/internal/export"
+	"github.com/stormproof/stormproof/internal/journal"
 )
 
 // Follower judges a folder of journals as it grows.
@@ -21,7 +22,7 @@ type Follower struct {
 	// Judged, if set, is called after each Show, with how much of each journal that result covers.
 	Judged func([]Fed)
 	// Pruned says that the caller deletes files that were fed. The folder is then read again only
-	// if a journal is damaged, blank or torn.
+	// if a journal is damaged, or is blank or torn without a crash to explain it.
 	Pruned bool
 }
 
@@ -102,7 +103,7 @@ func (w *following) feed(wanted func(*tail) bool) (caughtUp bool) {
 }
 
 func (w *following) feedFrom(t *tail) (fed bool) {
-	if t.damage != nil {
+	if t.damage != nil || t.closed {
 		return false
 	}
 	if cap(w.record) > 4*biteSize {
@@ -144,8 +145,27 @@ func (w *following) judge() (failedFast bool) {
 			fed[i].Through, fed[i].Kept = w.session.watch.Held(export.ProcessOf(t.Path))
 		}
 		w.Judged(fed)
+		w.closeDeleted()
 	}
 	return failedFast
+}
+
+// closeDeleted frees the room that an open file would keep.
+func (w *following) closeDeleted() {
+	for _, t := range w.folder.tails {
+		if w.Pruned && !t.closed && journal.Gone(t.Path) {
+			t.closed = true
+			t.close()
+		}
+	}
+}
+
+// closeCrashed lets a kill leave a torn frame or an empty file: the reap has vouched for where the journal ends.
+func (w *following) closeCrashed(result *assertions.Result) {
+	for _, t := range w.folder.tails {
+		crashed := func(p assertions.Process) bool { return p.State == "lost" && p.ID == export.ProcessOf(t.Path) }
+		t.closed = t.closed || slices.ContainsFunc(result.Runs, func(run assertions.Run) bool { return slices.ContainsFunc(run.Processes, crashed) })
+	}
 }
 
 func every(result *assertions.Result, is func(assertions.Run) bool) bool {
@@ -184,6 +204,9 @@ func (w *following) verdictIfOver() (*assertions.Result, error) {
 // verdict is that of the watch, unless reading the folder again could tell more.
 func (w *following) verdict() (*assertions.Result, error) {
 	result, err := w.session.watch.Finish()
+	if err == nil && w.Pruned {
+		w.closeCrashed(result)
+	}
 	doubt := w.folder.audit(w.Pruned)
 	switch {
 	case err != nil && !w.folder.resolved:

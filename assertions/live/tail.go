@@ -37,6 +37,8 @@ type tail struct {
 	size int64
 	// damage, once set, ends the reading.
 	damage error
+	// closed says that a pruned journal has no more to give: it was deleted, or all that its crashed process wrote is judged.
+	closed bool
 }
 
 // next appends to b some of the whole frames that follow, which together are one record.
@@ -110,5 +112,6 @@ func (t *tail) atEnd() bool {
 func (t *tail) close() {
 	if t.reader != nil {
 		t.reader.Close()
+		t.reader = nil
 	}
 }
