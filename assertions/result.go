@@ -38,6 +38,7 @@ type (
 	Run         = report.Run
 	SoFar       = report.SoFar
 	Pace        = report.Pace
+	Record      = report.Record
 	Totals      = report.Totals
 	Process     = report.Process
 	Task        = report.Task

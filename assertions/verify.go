@@ -24,6 +24,7 @@ import (
 // Verify judges each run whose spans lie under paths. A path is a file, a
 // folder to search through, or "-" for standard input. A long run is judged window
 // by window, and its files are read again whole if that has left anything unknown.
+// For spans that `worker up --keep` deleted, the run's record stands in.
 //
 // A run that breaks a rule is no error, but a Result. An error means that
 // nothing was judged: an option or an expectation is wrong, a file is unreadable
@@ -35,6 +36,14 @@ func Verify(paths []string, opts Options) (*Result, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no file or folder to verify")
 	}
+	result, err := verifySpans(paths, opts)
+	if err != nil {
+		return nil, err
+	}
+	return result.withRecords(paths, opts)
+}
+
+func verifySpans(paths []string, opts Options) (*Result, error) {
 	result, err := verifyOnce(paths, opts)
 	if err != nil || !canReadAgain(paths) {
 		return result, err

@@ -66,6 +66,9 @@ func JUnit(w io.Writer, r *Result) error {
 			name += fmt.Sprintf(" (%d)", seen[name])
 		}
 		suite := junitSuite{Name: name, Account: append(properties(run.Account), junitProperty{"run", printable.Line(run.ID)}), Cases: cases(run, name)}
+		if run.Record != nil {
+			suite.Account = append(suite.Account, junitProperty{"record", printable.Line(run.Record.Text)})
+		}
 		for _, c := range suite.Cases {
 			suite.count(c)
 			all.count(c)
@@ -130,6 +133,9 @@ func cases(run Run, suite string) (list []junitCase) {
 	}
 	verdict, text := evidenceCase(run)
 	add("evidence", "complete", verdict, "inconclusive: evidence is missing", text)
+	if run.Record != nil {
+		list[len(list)-1].Output = printable.Line(run.Record.Text)
+	}
 	addRules(false)
 	for _, w := range run.Warnings {
 		if w.Denied {

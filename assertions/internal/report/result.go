@@ -58,6 +58,8 @@ type Run struct {
 	SoFar *SoFar `json:"so_far,omitempty"`
 	// Blurred is set if judging window by window has left something unknown that the whole run at once might decide.
 	Blurred bool `json:"blurred,omitempty"`
+	// Record is set if spans were deleted once they had been judged.
+	Record *Record `json:"record,omitempty"`
 	// Spans counts the distinct spans of the contract.
 	Spans  int    `json:"spans"`
 	Totals Totals `json:"totals"`

@@ -51,6 +51,7 @@ func (p *page) notes(notes []string) {
 }
 
 func (p *page) run(run Run) {
+	p.record(run)
 	p.overview(run)
 	p.tasks(run)
 	p.times(run)

@@ -26,7 +26,7 @@ func (p *page) verdict(run Run) {
 		p.verdictLine(run.Verdict, " so far: %s %s", run.SoFar.words(), run.Account.Text)
 		return
 	}
-	p.verdictLine(run.Verdict, ": %s %s", reason(run), run.Account.Text)
+	p.verdictLine(run.Verdict, ": %s%s %s", reason(run), run.Record.proviso(), run.Account.Text)
 }
 
 func (p *page) limits(run Run) {

@@ -108,6 +108,7 @@ function verdictBanner(run) {
     ...[["untracked lost", loose.lost], ["untracked open", loose.open]].filter(([, n]) => n),
   ];
   const caveats = [
+    run.record && `${run.record.text} The topology, the timeline and the trees below show only the spans that are here.`,
     ...run.rules.filter((rule) => rule.assumes).map((rule) => `For ${rule.id} it is assumed that ${rule.assumes}.`),
     run.lacks.length && `The engine lacks ${new Intl.ListFormat("en-GB").format(run.lacks)}, so some checks are weaker.`,
     run.faults.length && `Injected faults: ${clip(run.faults.join(", "), 300)}.`,
