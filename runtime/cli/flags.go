@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -111,9 +110,9 @@ func (c *command) fill(settings *engine.Settings) (err error) {
 }
 
 // endpoint returns where to ship spans, or nil.
-func (c *command) endpoint() (*ship.Endpoint, error) {
+func (c *command) endpoint(notices io.Writer) (*ship.Endpoint, error) {
 	if c.recorder != engine.RecordNothing {
-		return ship.Configure(c.otlp, os.Stderr)
+		return ship.Configure(c.otlp, notices)
 	}
 	if c.otlp != "" {
 		return nil, errors.New("--recorder none leaves no spans for --otlp to send")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,7 +12,7 @@ import (
 	"github.com/stormproof/stormproof/runtime/cli"
 )
 
-// lateExit is the status with which the user's main exits once the run has finished.
+// lateExit is the status with which the user's main exits in place of verifying.
 const lateExit = "LATE_EXIT"
 
 // TestMain is also a user's main, which hands on only two commands.
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	if status, err := strconv.Atoi(late); err == nil {
-		if _, err := os.Stat("out/finished"); err == nil {
+		if slices.Contains(os.Args, "--judge-for-launcher") {
 			os.Exit(status)
 		}
 	}

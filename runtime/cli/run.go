@@ -66,7 +66,7 @@ func (p *program) run(args []string) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if config.OTLP, err = c.endpoint(); err != nil {
+	if config.OTLP, err = c.endpoint(os.Stderr); err != nil {
 		return 0, err
 	}
 	if config.Key, err = secret.Load(c.keyFile); err != nil {
@@ -107,7 +107,7 @@ func showProgress(w *engine.Worker) {
 			meter.Look(w.Status(), now)
 		case now := <-lines:
 			meter.Look(w.Status(), now)
-			fmt.Fprintln(os.Stderr, printable.Line(meter.Line(w.Name(), 0)))
+			fmt.Fprintln(os.Stderr, printable.Line(meter.Line(w.Name())))
 		case <-w.Done():
 			return
 		}

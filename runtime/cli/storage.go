@@ -17,7 +17,7 @@ var sizeUnits = map[string]int64{
 
 func (c *command) addStorageFlags() {
 	c.StringVar(&c.compress, "compress", "none", "`how` the journals are compressed: zstd or none")
-	c.StringVar(&c.rotate, "rotate", "", "go on in a new file when a journal reaches this `SIZE`, such as 100MB; all files are kept")
+	c.StringVar(&c.rotate, "rotate", "", "go on in a new file when a journal reaches this `SIZE`, such as 100MB")
 }
 
 // storage returns what --compress and --rotate ask for.
@@ -50,7 +50,7 @@ func parseSize(text string) (int64, error) {
 	case err != nil || count > math.MaxInt64/unit:
 		return 0, errors.New("the size is too large")
 	case count == 0:
-		return 0, errors.New("the size must be above 0; leave the flag out for one file")
+		return 0, errors.New("the size must be above 0; leave the flag out for no limit")
 	}
 	return count * unit, nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stormproof/stormproof/tracing"
 )
 
-const aboutUp = `Starts worker processes on loopback, waits for the run to end, and verifies it.
+const aboutUp = `Starts worker processes on loopback, and verifies the run as it goes.
 The first Ctrl-C drains the run, and the second aborts it.
 
 Exit status: 0 pass, 1 fail, 2 wrong call, 3 inconclusive, as an aborted run is.`
@@ -70,12 +70,18 @@ func (l *launch) prepare(args []string) error {
 func (p *program) up(args []string) (status int, err error) {
 	l := p.newLaunch("up", aboutUp)
 	faults := addFaultFlags(l.command)
+	watching := addWatchFlags(l)
 	l.addCommonFlags()
 	if err := l.prepare(args); err != nil {
 		return 0, err
 	}
-	config := l.config
-	if config.OTLP, err = l.endpoint(); err != nil {
+	if err := watching.apply(); err != nil {
+		return 0, err
+	}
+	config, screen := l.config, supervisor.NewScreen()
+	defer screen.Close()
+	config.Screen, config.Host = screen, config.Host.(supervisor.Processes).On(screen)
+	if config.OTLP, err = l.endpoint(screen); err != nil {
 		return 0, err
 	}
 	if config.Faults, err = faults.schedule(config); err != nil {
@@ -84,14 +90,22 @@ func (p *program) up(args []string) (status int, err error) {
 	warnOfOldRows(l.file.Expect.Claims())
 	var stopCatching func()
 	config.Signals, stopCatching = supervisor.Interrupts()
+	var judge *verifier
+	if l.verdict.wanted() {
+		if judge, err = startVerifier(l.verdict.brief, screen); err != nil {
+			return 0, err
+		}
+		defer judge.dismiss()
+		config.Watcher = judge
+	}
 	result, err := supervisor.Run(config)
-	stopCatching()
 	defer shipLast(config.OTLP, result.Shipments)()
+	defer stopCatching()
 	if err != nil {
 		return 0, err
 	}
-	if l.verdict.wanted() {
-		status = l.verdict.verify(result.Dir)
+	if judge != nil {
+		status = judge.verdict(config.Signals)
 	}
 	return statusOf(status, result), nil
 }

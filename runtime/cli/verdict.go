@@ -32,8 +32,8 @@ func (v *verdictFlags) wanted() bool { return !v.noVerify && v.c.recorder != eng
 
 // check finds the flags' mistakes before a run is spent on them.
 func (v *verdictFlags) check() error {
-	for _, name := range []string{"strict", "deny", "allow", "expect"} {
-		if v.c.Changed(name) && !v.wanted() && (name != "strict" || v.brief.Strict) {
+	for _, name := range []string{"strict", "deny", "allow", "expect", "keep", "serve", "fail-fast"} {
+		if v.c.Changed(name) && !v.wanted() && v.c.Lookup(name).Value.String() != "false" {
 			return fmt.Errorf("--%s needs a verdict, and --no-verify or --recorder none gives none", name)
 		}
 	}

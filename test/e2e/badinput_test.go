@@ -78,7 +78,7 @@ func TestWrongCall(t *testing.T) {
 		"hlep":                               `did you mean "help"?`,
 		"--verison":                          `did you mean "version"?`,
 		"verfy out":                          "a program of its own",
-		"start t.yaml":                       `use one of "up", "search", "run", "check"`,
+		"begin t.yaml":                       `use one of "up", "search", "run", "check"`,
 		"verify out":                         "a program of its own",
 		"up":                                 "name a topology file",
 		"up t.yaml 3":                        `not both "t.yaml" and "3"`,

@@ -24,12 +24,10 @@ func TestRunIsSafeIfVerifyingDies(t *testing.T) {
 			s.awaitTuples("w1", "w2")
 			// Verifying cannot end while nobody reads the page that it writes.
 			s.must(syscall.Mkfifo(s.path(out+"/report.html"), 0o600))
+			judge := up.childWith("--judge-for-launcher")
+			s.await("verifying", func() bool { return handlesAbort(judge) })
 			up.ctrlC()
-			var judge *os.Process
-			s.await("verifying", func() bool {
-				judge = up.childWith("--judge-for-launcher")
-				return judge != nil && handlesAbort(judge)
-			})
+			up.says("The run drained")
 			end(up, judge)
 			up.exits(3).says("verifying ended without a verdict: "+says, "The run is safe in out (")
 			s.must(os.Remove(s.path(out + "/report.html")))

@@ -42,22 +42,22 @@ func (m *Meter) Look(status engine.Status, now time.Time) {
 // Elapsed is the time since the meter was made.
 func (m *Meter) Elapsed() time.Duration { return time.Since(m.began) }
 
-// Line describes the workers that who names. If width is above 0, the line is shorter.
-func (m *Meter) Line(who string, width int) string {
-	clock := fmt.Sprintf("%.0fs, ", m.now.Sub(m.began).Seconds())
-	line := fmt.Sprintf("%s%s: %s, %s on disk", clock, who, m.Counts(), m.dir.Size())
+// Line describes the workers that who names.
+func (m *Meter) Line(who string) string {
+	line := m.Head(who, m.Counts())
+	if why := m.Why(); why != "" {
+		line += "; " + why
+	}
+	return line
+}
+
+// Head is a line with these counts, and without the [Meter.Why].
+func (m *Meter) Head(who, counts string) string {
+	line := fmt.Sprintf("%.0fs, %s: %s, %s on disk", m.now.Sub(m.began).Seconds(), who, counts, m.dir.Size())
 	if errors := m.status.Errors; errors == 1 {
 		line += ", 1 task error in the logs"
 	} else if errors > 1 {
 		line += fmt.Sprintf(", %d task errors in the logs", errors)
-	}
-	if why := m.why(); why != "" {
-		if line += "; " + why; width > 0 && len(line) >= width {
-			line = clock + why // the counts say less
-		}
-	}
-	if runes := []rune(line); width > 0 && len(runes) >= width {
-		return string(runes[:width-1])
 	}
 	return line
 }
@@ -72,7 +72,8 @@ func (m *Meter) Counts() string {
 	return text
 }
 
-func (m *Meter) why() string {
+// Why says what a run waits for, if it has stalled.
+func (m *Meter) Why() string {
 	switch why := stall.Explain(m.status.Waits); {
 	case m.now.Sub(m.moved) < stallTime || why == "":
 		return ""

@@ -16,21 +16,21 @@ func TestLineSaysWhyOnceNothingIsAcked(t *testing.T) {
 		{Kind: stall.Idle, Text: "idle"}, {Kind: stall.Pending, Text: "spout"}, {Kind: stall.Pending, Text: "spout"},
 		{Kind: stall.Holding, Text: "bolt 2"}, {Kind: stall.Holding, Text: "bolt 1"},
 	}}
-	want := func(width int, line string) {
+	want := func(line string) {
 		t.Helper()
 		now = now.Add(stallTime)
-		if meter.Look(status, now); meter.Line("w1", width) != line {
-			t.Errorf("got  %q\nwant %q", meter.Line("w1", width), line)
+		if meter.Look(status, now); meter.Line("w1") != line {
+			t.Errorf("got  %q\nwant %q", meter.Line("w1"), line)
 		}
 	}
 	status.Acked++
-	want(0, "2s, w1: 0 emitted, 0 delivered, 1 acked, 0 kB on disk")
+	want("2s, w1: 0 emitted, 0 delivered, 1 acked, 0 kB on disk")
 	status.Replayed++
-	want(0, "4s, w1: 0 emitted, 0 delivered, 1 acked, 1 replayed, 0 kB on disk; stalled: bolt 1 (and 1 more like it); spout")
+	want("4s, w1: 0 emitted, 0 delivered, 1 acked, 1 replayed, 0 kB on disk; stalled: bolt 1 (and 1 more like it); spout")
 	status.Draining = true
-	want(28, "6s, the drain waits: bolt 1")
+	want("6s, w1: 0 emitted, 0 delivered, 1 acked, 1 replayed, 0 kB on disk; the drain waits: bolt 1 (and 1 more like it); spout")
 	status.Acked, status.InFlight = 2, 0
-	want(8, "8s, w1:")
+	want("8s, w1: 0 emitted, 0 delivered, 2 acked, 1 replayed, 0 kB on disk")
 	status.Emitted++ // untracked
-	want(0, "10s, w1: 1 emitted, 0 delivered, 2 acked, 1 replayed, 0 kB on disk")
+	want("10s, w1: 1 emitted, 0 delivered, 2 acked, 1 replayed, 0 kB on disk")
 }

@@ -59,6 +59,13 @@ func CloseShipments(shipments []*Shipment, patience time.Duration) error {
 	return nil
 }
 
+// Shipped returns how far the endpoint has the journal, and whether that is all of one that
+// is closed. It then lets go of the files, so that deleting them frees their room.
+func (s *Shipment) Shipped(closed bool) (at journal.Position, all bool) {
+	at = s.journal.Position()
+	return at, closed && at.AtEnd(s.dir.Journal(s.process)) && s.journal.Close(0) == nil
+}
+
 func (s *Shipment) hasOwnSpans() bool {
 	_, err := os.Stat(s.dir.OwnSpans(s.process))
 	return !errors.Is(err, fs.ErrNotExist)

@@ -1,31 +1,30 @@
 package supervisor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
-	"golang.org/x/term"
-
-	"github.com/stormproof/stormproof/internal/console"
 	"github.com/stormproof/stormproof/internal/plain"
 	"github.com/stormproof/stormproof/internal/printable"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/progress"
-	"github.com/stormproof/stormproof/runtime/internal/rundir"
 	"github.com/stormproof/stormproof/tracing"
 )
 
 // display writes to standard error.
 type display struct {
-	quiet, terminal bool
-	meter           *progress.Meter
-	shown           time.Time
-	unread          bool // it is a pipe whose reader has gone
+	quiet  bool
+	screen *Screen
+	meter  *progress.Meter
+	shown  time.Time
+	unread bool // it is a pipe whose reader has gone
 }
 
 // SurviveBrokenPipe keeps the process alive when the reader of its output has
@@ -34,33 +33,34 @@ func SurviveBrokenPipe() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // children would inherit an Ignore
 }
 
-func newDisplay(dir rundir.Dir, quiet bool) *display {
+func newDisplay(config Config) *display {
 	now := time.Now()
-	return &display{quiet: quiet, terminal: !quiet && console.TakesEscapes(os.Stderr), meter: progress.NewMeter(dir, now), shown: now}
+	d := &display{quiet: config.Quiet, screen: config.Screen, meter: progress.NewMeter(config.Out, now), shown: now}
+	if d.screen == nil {
+		d.screen = &Screen{}
+	}
+	return d
 }
 
-func (d *display) write(line, end string) {
-	if d.quiet {
-		return
+func (d *display) say(format string, args ...any) {
+	if !d.quiet {
+		_, err := fmt.Fprintln(d.screen, printable.Line(fmt.Sprintf(format, args...)))
+		d.unread = errors.Is(err, syscall.EPIPE)
 	}
-	if d.terminal {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-	}
-	_, err := fmt.Fprint(os.Stderr, printable.Line(line), end)
-	d.unread = errors.Is(err, syscall.EPIPE)
 }
 
-func (d *display) say(format string, args ...any) { d.write(fmt.Sprintf(format, args...), "\n") }
-
-func (d *display) progress(status engine.Status, workers int) {
+func (d *display) progress(status engine.Status, workers int, view View) {
 	d.meter.Look(status, time.Now())
-	who := plain.Count(workers, "worker")
-	if d.terminal {
-		width, _, _ := term.GetSize(int(os.Stderr.Fd())) // a line that wraps cannot be rewritten
-		d.write(d.meter.Line(who, width), "")
+	who, notes := plain.Count(workers, "worker"), view.Notes
+	if why := d.meter.Why(); why != "" {
+		notes = append([]string{why}, notes...)
+	}
+	counts := cmp.Or(view.Account, d.meter.Counts())
+	if d.screen.redraws() {
+		d.screen.draw(d.meter.Head(who, counts), view.table(), notes)
 	} else if time.Since(d.shown) >= progress.LogInterval {
 		d.shown = time.Now()
-		d.write(d.meter.Line(who, 0), "\n")
+		d.say("%s", strings.Join(append([]string{d.meter.Head(who, counts+view.inLine())}, notes...), "; "))
 	}
 }
 

@@ -2,8 +2,10 @@ package supervisor
 
 import (
 	"fmt"
+	"maps"
 	"os"
 
+	"github.com/stormproof/stormproof/internal/journal"
 	"github.com/stormproof/stormproof/runtime/internal/control"
 	"github.com/stormproof/stormproof/runtime/internal/engine"
 	"github.com/stormproof/stormproof/runtime/internal/reaper"
@@ -17,10 +19,13 @@ type evidence struct {
 	*supervisor
 	recorder  *tracing.Recorder
 	shipments []*reaper.Shipment
+	// releases has every process, and unshipped the shipments that may have more to send.
+	releases  map[string]journal.Release
+	unshipped map[string]*reaper.Shipment
 }
 
 func openEvidence(s *supervisor) (*evidence, error) {
-	e := &evidence{supervisor: s}
+	e := &evidence{supervisor: s, releases: map[string]journal.Release{}, unshipped: map[string]*reaper.Shipment{}}
 	self := tracing.Process{Run: s.Run, ID: rundir.NewProcess("launcher"), Worker: "launcher", Topology: s.Layout.Describe()}
 	if s.Recorder == engine.RecordNothing {
 		e.recorder = tracing.Discard(self)
@@ -40,9 +45,28 @@ func die(err error) {
 }
 
 func (e *evidence) follow(process string) {
+	e.releases[process] = journal.Release{NothingToShip: e.OTLP == nil}
 	if e.OTLP != nil {
-		e.shipments = append(e.shipments, reaper.Ship(e.OTLP, e.Out, process))
+		e.unshipped[process] = reaper.Ship(e.OTLP, e.Out, process)
+		e.shipments = append(e.shipments, e.unshipped[process])
 	}
+}
+
+// released says, for each process, how much of its journal neither reaping nor shipping needs.
+func (e *evidence) released() map[string]journal.Release {
+	for _, c := range e.children {
+		release := e.releases[c.process]
+		release.Closed = c.exited
+		e.releases[c.process] = release
+	}
+	for process, shipment := range e.unshipped {
+		release := e.releases[process]
+		if release.Shipped, release.NothingToShip = shipment.Shipped(release.Closed); release.NothingToShip {
+			delete(e.unshipped, process)
+		}
+		e.releases[process] = release
+	}
+	return maps.Clone(e.releases)
 }
 
 // reap vouches that a dead worker's journal holds all that it ever wrote. The

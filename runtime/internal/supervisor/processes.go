@@ -34,6 +34,14 @@ type Processes struct {
 	Bug string
 	// Mute discards their standard output.
 	Mute bool
+
+	screen *Screen
+}
+
+// On returns workers whose output keeps clear of the screen's table.
+func (p Processes) On(screen *Screen) Processes {
+	p.screen = screen
+	return p
 }
 
 // Briefing is a supervisor's first word to a process.
@@ -59,8 +67,8 @@ func (p Processes) start(settings engine.Settings, faulty bool, orders <-chan or
 		args = append(args, "--", p.Path)
 	}
 	cmd := exec.Command(executable, args...)
-	if cmd.Stderr, cmd.ExtraFiles, cmd.SysProcAttr = os.Stderr, []*os.File{theirs}, childAttributes(); !p.Mute {
-		cmd.Stdout = os.Stdout
+	if cmd.Stderr, cmd.ExtraFiles, cmd.SysProcAttr = p.screen.inPlaceOf(os.Stderr), []*os.File{theirs}, childAttributes(); !p.Mute {
+		cmd.Stdout = p.screen.inPlaceOf(os.Stdout)
 	}
 	in, err := cmd.StdinPipe()
 	if err == nil {

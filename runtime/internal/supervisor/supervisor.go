@@ -56,6 +56,10 @@ type Config struct {
 	Signals <-chan os.Signal
 	// Quiet keeps the run's progress off standard error.
 	Quiet bool
+	// Screen, if set, is standard error as others share it.
+	Screen *Screen
+	// Watcher, if set, verifies the run meanwhile.
+	Watcher Watcher
 }
 
 // Result is a run whose workers have all exited.
@@ -128,8 +132,11 @@ func Run(config Config) (_ Result, err error) {
 	if err != nil {
 		return Result{}, err
 	}
-	s.display = newDisplay(s.Out, s.Quiet)
+	s.display = newDisplay(s.Config)
 	s.display.say("Running %s on %s, into %s", s.Layout.Name, plain.Count(s.Workers, "worker"), s.Out)
+	if s.Watcher != nil {
+		s.Watcher.Begin(s.Out)
+	}
 	s.planFaults()
 	for n := 1; n <= s.Workers; n++ {
 		s.start(fault.WorkerName(n))
@@ -140,6 +147,7 @@ func Run(config Config) (_ Result, err error) {
 	result := s.result
 	result.Dir, result.Acked = s.Out, s.acked()
 	result.End = *cmp.Or(s.end, s.seenEnd, &control.End{Reason: tracing.Aborted, Cause: "every worker died or left"})
+	s.display.screen.Close()
 	if s.failure == nil {
 		s.display.ended(result.End, s.status())
 	}
@@ -185,8 +193,8 @@ func (s *supervisor) supervise() {
 		case <-s.killAlarm:
 			s.killAll()
 		case <-ticks.C:
-			if !s.Quiet {
-				s.display.progress(s.status(), len(s.alive()))
+			if view := s.watch(); !s.Quiet {
+				s.display.progress(s.status(), len(s.alive()), view)
 			}
 			if s.display.unread && !s.draining {
 				s.drain()
