@@ -25,8 +25,8 @@ type bounds struct {
 }
 
 var usualBounds = bounds{
-	window: 300_000, overflow: 4_000_000, recall: 1 << 20, messages: 1 << 18, keys: 1 << 20, ranges: 4096,
-	shown: 10_000, grace: 30_000, patience: 30 * time.Second,
+	window: 200_000, overflow: 4_000_000, recall: 1 << 20, messages: 1 << 19, keys: 1 << 20, ranges: 4096,
+	shown: 10_000, grace: 10_000, patience: 30 * time.Second,
 }
 
 // verifier judges runs window by window. One that is never turned has each run in a single window.

@@ -7,8 +7,8 @@ import (
 	"runtime/debug"
 )
 
-// headStart counts as live heap but is never touched. Without it, the first 64 MB
-// would take as many collections as all the way from there to 1 GB.
+// headStart counts as live heap but is never touched. Without it, a heap as small as
+// that of one window would be collected after every few megabytes.
 var headStart []byte
 
 // KeepPeakLow collects often, unless GOGC says otherwise. The verifier's heap is
@@ -20,7 +20,7 @@ func KeepPeakLow() {
 	// Memory that was used before would be cleared, and so touched.
 	var stats runtime.MemStats
 	if runtime.ReadMemStats(&stats); stats.NumGC == 0 && headStart == nil {
-		headStart = make([]byte, 64<<20)
+		headStart = make([]byte, 256<<20)
 	}
 	debug.SetGCPercent(10)
 }

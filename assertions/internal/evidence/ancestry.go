@@ -15,7 +15,7 @@ func (r *Run) walkAncestry() {
 			continue
 		}
 		// Most spans have only a parent, which is done.
-		if parent := *r.parents.At(first); r.ops[first] != Emit && (parent == None || state[parent] == done) {
+		if parent := r.parents[first]; r.ops[first] != Emit && (parent == None || state[parent] == done) {
 			state[first] = done
 			continue
 		}
@@ -29,7 +29,7 @@ func (r *Run) walkAncestry() {
 				state[top.span], path = done, path[:len(path)-1]
 				continue
 			}
-			above := *r.parents.At(top.span)
+			above := r.parents[top.span]
 			if top.next > 0 {
 				above = r.linked[*r.spans.extra.At(top.span)+top.next-1]
 			}

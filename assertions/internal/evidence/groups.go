@@ -99,9 +99,9 @@ func (r *Run) apart() []*Run {
 }
 
 func (r *Run) uniteByParents() {
-	for i, parent := range r.parents.All() {
-		if *parent != None {
-			r.Shape(i).Process.unite(r.Shape(*parent).Process)
+	for i, parent := range r.parents {
+		if parent != None {
+			r.Shape(int32(i)).Process.unite(r.Shape(parent).Process)
 		}
 	}
 }

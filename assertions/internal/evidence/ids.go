@@ -30,14 +30,12 @@ type idIndex struct {
 // spans with the same ids, since either could be the true one.
 func (r *Run) resolveIDs() {
 	index := newIDIndex(&r.spans, r.traces.Len())
-	for rest := int(r.Len()); rest > 0; {
-		rest -= len(r.parents.Extend(rest))
-	}
+	r.parents = make([]int32, r.Len())
 	parallel.Ranges(r.Len(), func(from, to int32) {
 		// Each trace goes with the range in which its members begin.
 		first, _ := slices.BinarySearch(index.starts, from)
 		for trace := int32(first); index.starts[trace] < to; trace++ {
-			index.resolveTrace(trace, &r.parents)
+			index.resolveTrace(trace, r.parents)
 		}
 	})
 	r.linked = make([]int32, r.links.Len())
@@ -79,7 +77,7 @@ func newIDIndex(spans *columns, traces int32) *idIndex {
 
 func (x *idIndex) membersOf(trace int32) []int32 { return x.members[x.starts[trace]:x.starts[trace+1]] }
 
-func (x *idIndex) resolveTrace(trace int32, parents *flat.List[int32]) {
+func (x *idIndex) resolveTrace(trace int32, parents []int32) {
 	members := x.membersOf(trace)
 	if len(members) <= smallTrace {
 		x.resolveSmall(members, parents)
@@ -93,11 +91,11 @@ func (x *idIndex) resolveTrace(trace int32, parents *flat.List[int32]) {
 		}
 	}
 	for _, i := range members {
-		*parents.At(i) = x.find(Ref{*x.spans.parentID.At(i), uint64(trace)})
+		parents[i] = x.find(Ref{*x.spans.parentID.At(i), uint64(trace)})
 	}
 }
 
-func (x *idIndex) resolveSmall(members []int32, parents *flat.List[int32]) {
+func (x *idIndex) resolveSmall(members []int32, parents []int32) {
 	var room [smallTrace]uint64
 	ids := room[:len(members)]
 	for k, i := range members {
@@ -113,7 +111,7 @@ func (x *idIndex) resolveSmall(members []int32, parents *flat.List[int32]) {
 				parent = members[k]
 			}
 		}
-		*parents.At(i) = parent
+		parents[i] = parent
 	}
 }
 

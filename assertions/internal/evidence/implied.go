@@ -68,7 +68,7 @@ func (r *Run) wantMessageIDs() {
 func (r *Run) wantAnchors() {
 	for i := range r.spansLike(func(s *Shape) bool { return s.Op == Emit && s.uncountedParent }) {
 		// A parent that is not here may be the user's own span, unless a bolt has it.
-		parent := *r.parents.At(i)
+		parent := r.parents[i]
 		if parent != None && r.Shape(parent).Op == Transfer || parent == None && r.Topology.Component(r.Shape(i).Task).IsBolt() {
 			r.setAside(i, Want{Removed, contract.AttrAnchors})
 		}

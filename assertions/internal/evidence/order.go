@@ -36,12 +36,16 @@ func orderOfPile(order []int32, spans []span, last int64) []int32 {
 	for i := range spans {
 		at := uint64(spans[i].seq - 1 - last)
 		if at >= uint64(len(order)) || order[at] != None {
-			for i := range order {
-				order[i] = int32(i)
-			}
-			break
+			return inOrder(order, len(spans))
 		}
 		order[at] = int32(i)
+	}
+	return order
+}
+
+func inOrder(order []int32, n int) []int32 {
+	for order = order[:0]; len(order) < n; {
+		order = append(order, int32(len(order)))
 	}
 	return order
 }

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"slices"
 
 	"github.com/stormproof/stormproof/assertions/internal/flat"
@@ -23,6 +24,8 @@ type row struct {
 	keys   []uint64
 	prints []uint32
 	shapes []int32
+	// traces is set in the last row of a window, and stands for all its traces.
+	traces []uint64
 }
 
 var textSeed = maphash.MakeSeed()
@@ -31,19 +34,23 @@ func hashOfTrace(id [16]byte) uint64 { return flat.Hash(id) }
 
 func (r *Run) keyOf(ref Ref) uint64 { return ref.id ^ r.traceHashes[ref.trace] }
 
-func printOf(s *span, text uint64) uint32 {
-	return uint32(mix(s.parentID+text, s.value) + uint64(s.rest) + uint64(s.shape)*0x9e3779b1)
+func printOf(parent, value, text uint64, rest uint32, shape int32) uint32 {
+	return uint32(mix(parent+text, value)) + rest + uint32(shape)*0x9e3779b1
 }
 
-func (r *Run) hashTraces() {
-	r.traceHashes = slices.Grow(r.traceHashes[:0], int(r.traces.Len()))
-	for trace := range r.traces.Len() {
-		r.traceHashes = append(r.traceHashes, hashOfTrace(r.traces.At(trace)))
+// hashAll is left out in a run that has only one window.
+func (r *Run) hashAll() {
+	r.traceHashes, r.textHashes = make([]uint64, r.traces.Len()), make([]uint64, r.texts.Len()+1)
+	for trace := range r.traceHashes {
+		r.traceHashes[trace] = hashOfTrace(r.traces.At(int32(trace)))
+	}
+	for text := range r.texts.Len() {
+		r.textHashes[text+1] = r.hashOfText(text)
 	}
 }
 
-// TextHash stands for span i's text in any window.
-func (r *Run) TextHash(i int32) uint64 { return r.hashOfText(r.TextNumber(i)) }
+// TextHash stands for span i's text in any window. It needs a Windowed run, or FindHorizons.
+func (r *Run) TextHash(i int32) uint64 { return r.textHashes[r.TextNumber(i)+1] }
 
 func (r *Run) hashOfText(text int32) uint64 {
 	if text == None {
@@ -54,27 +61,41 @@ func (r *Run) hashOfText(text int32) uint64 {
 
 // remember takes the spans that this window has gone through.
 func (r *Run) remember() {
-	if !r.Windowed() {
-		r.hashTraces()
-	}
+	rows := r.recent.rows
 	for _, p := range r.Processes {
-		from, horizon := p.Unread(), p.horizon
-		n := int(min(horizon-from, p.unbroken))
-		if r.recent.forgot = r.recent.forgot || n < int(horizon-from); n == 0 {
-			continue
+		from := p.Unread()
+		n := min(p.horizon-from, p.unbroken)
+		if r.recent.forgot = r.recent.forgot || n < p.horizon-from; n > 0 {
+			rows, r.recent.count = append(rows, r.rowOf(p, from, n)), r.recent.count+int(n)+rowCost
 		}
-		added := row{p, p.through + 1, make([]uint64, n), make([]uint32, n), make([]int32, n)}
-		for k := range n {
-			i := from + int32(k)
-			s := span{parentID: *r.spans.parentID.At(i), value: *r.spans.value.At(i), rest: uint32(*r.spans.rest.At(i)), shape: *r.spans.shape.At(i)}
-			added.keys[k], added.prints[k], added.shapes[k] = r.keyOf(r.refOf(i)), printOf(&s, r.TextHash(i)), s.shape
+	}
+	if len(rows) > len(r.recent.rows) {
+		rows[len(rows)-1].traces = r.traceHashes
+		r.recent.count += len(r.traceHashes) / 2
+	}
+	for len(rows) > 0 && r.recent.count-rows[0].size() >= r.recall {
+		r.recent.count, r.recent.forgot = r.recent.count-rows[0].size(), true
+		rows = slices.Delete(rows, 0, 1)
+	}
+	r.recent.rows = rows
+}
+
+func (row *row) size() int { return len(row.keys) + len(row.traces)/2 + rowCost }
+
+func (r *Run) rowOf(p *Process, from, n int32) row {
+	added, s := row{process: p, first: p.through + 1, keys: make([]uint64, n), prints: make([]uint32, n), shapes: make([]int32, n)}, &r.spans
+	for done := 0; done < int(n); {
+		i := from + int32(done)
+		ids := s.id.From(i)
+		ids = ids[:min(len(ids), int(n)-done)]
+		parents, values, rests, shapes, traces, texts := s.parentID.From(i), s.value.From(i), s.rest.From(i), s.shape.From(i), s.trace.From(i), s.text.From(i)
+		for k, id := range ids {
+			added.keys[done+k] = id ^ r.traceHashes[traces[k]]
+			added.prints[done+k] = printOf(parents[k], values[k], r.textHashes[texts[k]+1], uint32(rests[k]), shapes[k])
 		}
-		r.recent.rows, r.recent.count = append(r.recent.rows, added), r.recent.count+n+rowCost
+		done += copy(added.shapes[done:], shapes[:len(ids)])
 	}
-	for rows := r.recent.rows; len(rows) > 0 && r.recent.count-len(rows[0].keys)-rowCost >= r.recall; rows = r.recent.rows {
-		r.recent.count, r.recent.forgot = r.recent.count-len(rows[0].keys)-rowCost, true
-		r.recent.rows = slices.Delete(rows, 0, 1)
-	}
+	return added
 }
 
 // rowCost is a row's own size, in spans.
@@ -86,7 +107,7 @@ func (r *Run) refOf(i int32) Ref { return Ref{r.IDOf(i), uint64(*r.spans.trace.A
 func (r *Run) checkTwin(p *Process, s *span) {
 	for i := len(r.recent.rows) - 1; i >= 0; i-- {
 		if row := &r.recent.rows[i]; row.process == p && row.first <= s.seq && s.seq-row.first < int64(len(row.keys)) {
-			if at := s.seq - row.first; row.keys[at] != s.id^hashOfTrace(r.traces.At(s.trace)) || row.prints[at] != printOf(s, r.hashOfText(s.text)) {
+			if at := s.seq - row.first; row.keys[at] != s.id^hashOfTrace(r.traces.At(s.trace)) || row.prints[at] != printOf(s.parentID, s.value, r.hashOfText(s.text), s.rest, s.shape) {
 				r.Blur(BlurClash)
 			}
 			return
@@ -97,46 +118,77 @@ func (r *Run) checkTwin(p *Process, s *span) {
 
 // meetRecent holds the spans that are not judged against those that have left the window.
 func (r *Run) meetRecent() {
-	r.hashTraces()
 	r.afterRetired = map[int32]bool{}
-	// A span is in question if its cause is absent, and each new one for its own ids.
-	orphans, filter := map[uint64][]int32{}, newFilter(int(r.Len()))
+	// A span is in question if its cause is absent, and a new one for its own ids if its trace is not new too.
+	orphans, suspects, old := map[uint64][]int32{}, []uint64{}, r.oldTraces()
 	for _, p := range r.Processes {
-		from, end := p.Unread(), p.End()
-		for i := p.first; i < end; i++ {
-			if i >= from {
-				filter.add(r.keyOf(r.refOf(i)))
+		for i := p.first; i < p.End(); i++ {
+			if i >= p.Unread() && old[*r.spans.trace.At(i)] {
+				suspects = append(suspects, r.keyOf(r.refOf(i)))
 			}
-			if op := r.ops[i]; r.roles[i] != Unjudged {
-				continue
-			} else if needsParent(op) {
-				r.meetCause(i, r.ParentRef(i), *r.parents.At(i), orphans)
-			} else if op == Emit {
+			switch op := r.ops[i]; {
+			case r.roles[i] != Unjudged:
+			case needsParent(op):
+				if cause := r.parents[i]; cause == None || r.roles[cause] != Unjudged {
+					r.meetCause(i, r.ParentRef(i), cause, orphans)
+				}
+			case op == Emit && r.Shape(i).Anchors > 0:
 				for ref, anchor := range r.Anchors(i) {
 					r.meetCause(i, ref, anchor, orphans)
 				}
 			}
 		}
 	}
-	for key := range orphans {
-		filter.add(key)
+	r.searchRecent(orphans, suspects)
+	for _, spans := range orphans {
+		r.mayLackCause = r.mayLackCause || r.recent.forgot && slices.ContainsFunc(spans, func(i int32) bool { return !r.afterRetired[i] })
 	}
-	var hits []uint64
-	for n := range r.recent.rows {
-		row := &r.recent.rows[n]
-		for k, key := range row.keys {
-			if !filter.has(key) {
-				continue
-			}
-			hits = append(hits, key)
-			for _, i := range orphans[key] {
-				r.takeLatecomer(i, r.Shapes[row.shapes[k]], row.first+int64(k))
+}
+
+// oldTraces marks all that an earlier window had, as far as is remembered, and a few more.
+func (r *Run) oldTraces() []bool {
+	here, met := flat.NewFilter(len(r.traceHashes)), []uint64{}
+	for _, hash := range r.traceHashes {
+		here.Add(hash)
+	}
+	for _, row := range r.recent.rows {
+		for _, hash := range row.traces {
+			if here.Has(hash) {
+				met = append(met, hash)
 			}
 		}
 	}
-	r.findClashes(hits)
-	for _, spans := range orphans {
-		r.mayLackCause = r.mayLackCause || r.recent.forgot && slices.ContainsFunc(spans, func(i int32) bool { return !r.afterRetired[i] })
+	there, old := flat.NewFilter(2*len(met)), make([]bool, len(r.traceHashes))
+	for _, hash := range met {
+		there.Add(bits.Reverse64(hash))
+	}
+	for trace, hash := range r.traceHashes {
+		old[trace] = there.Has(bits.Reverse64(hash))
+	}
+	return old
+}
+
+func (r *Run) searchRecent(orphans map[uint64][]int32, suspects []uint64) {
+	wanted := flat.NewFilter(2 * (len(orphans) + len(suspects)))
+	for key := range orphans {
+		wanted.Add(key)
+	}
+	for _, key := range suspects {
+		wanted.Add(key)
+	}
+	hits := map[uint64]bool{}
+	for _, row := range r.recent.rows {
+		for k, key := range row.keys {
+			if wanted.Has(key) {
+				hits[key] = true
+				for _, i := range orphans[key] {
+					r.takeLatecomer(i, r.Shapes[row.shapes[k]], row.first+int64(k))
+				}
+			}
+		}
+	}
+	if slices.ContainsFunc(suspects, func(key uint64) bool { return hits[key] }) {
+		r.Blur(BlurClash)
 	}
 }
 
@@ -166,36 +218,3 @@ func (r *Run) takeLatecomer(i int32, cause *Shape, causeSeq int64) {
 
 // AfterRetired reports whether the cause of span i was judged without it.
 func (r *Run) AfterRetired(i int32) bool { return r.afterRetired[i] }
-
-// findClashes takes the keys of recent spans that a new one may have too.
-func (r *Run) findClashes(keys []uint64) {
-	filter := newFilter(4 * len(keys))
-	for _, key := range keys {
-		filter.add(key >> 24)
-	}
-	suspects := map[uint64]bool{}
-	for _, p := range r.Processes {
-		for i := p.Unread(); i < p.End(); i++ {
-			if key := r.keyOf(r.refOf(i)); filter.has(key >> 24) {
-				suspects[key] = true
-			}
-		}
-	}
-	if slices.ContainsFunc(keys, func(key uint64) bool { return suspects[key] }) {
-		r.Blur(BlurClash)
-	}
-}
-
-// filter is a bit for each of many hashes: it has all that were added, and a few more.
-type filter []uint64
-
-func newFilter(n int) filter {
-	size := 1
-	for size < n/4 {
-		size *= 2
-	}
-	return make(filter, size)
-}
-
-func (f filter) add(hash uint64)      { f[hash>>6&uint64(len(f)-1)] |= 1 << (hash & 63) }
-func (f filter) has(hash uint64) bool { return f[hash>>6&uint64(len(f)-1)]>>(hash&63)&1 != 0 }

@@ -49,11 +49,12 @@ type Run struct {
 	Kept, Fresh int
 
 	// roles is nil in a run's first window. recall is how many spans are remembered after they have left one.
-	roles        []Role
-	recent       recent
-	recall       int
-	traceHashes  []uint64
-	afterRetired map[int32]bool
+	roles  []Role
+	recent recent
+	recall int
+	// textHashes is by a text's number plus one.
+	traceHashes, textHashes []uint64
+	afterRetired            map[int32]bool
 	// mayLackCause is set if some cause is absent that recent may have forgotten.
 	mayLackCause bool
 	blurs        []Blur
@@ -66,6 +67,8 @@ type Run struct {
 	processes  map[string]*Process
 	spans      columns
 	ops        []Op
+	// shapeOf is the column of shapes once more, since nothing is read as often.
+	shapeOf []int32
 	// sharesSeq has the spans whose number another has too, so that they are neither before nor after anything.
 	sharesSeq map[int32]bool
 	traces    flat.Set[[16]byte]
@@ -75,7 +78,7 @@ type Run struct {
 	// values gives the text of tuple.values, for the emits that have it.
 	values map[Ref]int32
 	// parents and linked give the span for each parent id and each link, or None.
-	parents flat.List[int32]
+	parents []int32
 	linked  []int32
 }
 
@@ -96,10 +99,10 @@ func (r *Run) Op(i int32) Op { return r.ops[i] }
 func (r *Run) Ops() []Op { return r.ops }
 
 // ShapeNumber returns where in Shapes the shape of span i is.
-func (r *Run) ShapeNumber(i int32) int32 { return *r.spans.shape.At(i) }
+func (r *Run) ShapeNumber(i int32) int32 { return r.shapeOf[i] }
 
 // Shape returns the shape of span i.
-func (r *Run) Shape(i int32) *Shape { return r.Shapes[*r.spans.shape.At(i)] }
+func (r *Run) Shape(i int32) *Shape { return r.Shapes[r.shapeOf[i]] }
 
 // IDOf returns the span id of span i.
 func (r *Run) IDOf(i int32) uint64 { return *r.spans.id.At(i) }
@@ -164,7 +167,7 @@ func (r *Run) Between(from, to int32) (_ time.Duration, timed bool) {
 }
 
 // Parent returns the position of span i's parent, or None if that is absent or skipped.
-func (r *Run) Parent(i int32) int32 { return r.unlessSkipped(*r.parents.At(i)) }
+func (r *Run) Parent(i int32) int32 { return r.unlessSkipped(r.parents[i]) }
 
 // ParentRef identifies span i's parent, present or not.
 func (r *Run) ParentRef(i int32) Ref { return Ref{r.ParentID(i), uint64(*r.spans.trace.At(i))} }
@@ -219,6 +222,7 @@ func (r *Run) Arrange() {
 		for _, p := range r.Processes {
 			copy(r.roles[p.first:], p.roles)
 		}
+		r.hashAll()
 		r.meetRecent()
 		if len(r.wants) > 0 || slices.ContainsFunc(r.Processes, func(p *Process) bool { return p.startedTwice || p.sharesIDs }) {
 			r.Blur(BlurRegrouped)
@@ -249,8 +253,9 @@ func (r *Run) readOps() {
 			opOfShape[i] = shape.Op
 		}
 	}
-	r.ops = make([]Op, r.Len())
+	r.ops, r.shapeOf = make([]Op, r.Len()), make([]int32, r.Len())
 	for first, chunk := range r.spans.shape.Chunks() {
+		copy(r.shapeOf[first:], chunk)
 		for k, shape := range chunk {
 			i := first + int32(k)
 			switch r.ops[i] = opOfShape[shape]; {

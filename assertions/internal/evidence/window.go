@@ -98,6 +98,9 @@ const graceTime = 2 * time.Second
 // FindHorizons stops each process's horizon before the first span that cannot be judged yet, and before its
 // newest, of which all processes together spare at most grace. A span whose cause is absent is such, unless settled says so.
 func (r *Run) FindHorizons(grace int, settled func(span int32) bool) {
+	if !r.Windowed() {
+		r.hashAll()
+	}
 	running := 0
 	for _, p := range r.Processes {
 		if !p.Over() {
@@ -162,22 +165,25 @@ func (r *Run) measureProgress() {
 func (r *Run) Next(roles []Role) {
 	r.remember()
 	next := mover{from: r, traces: slices.Repeat([]int32{None}, int(r.traces.Len())), texts: slices.Repeat([]int32{None}, int(r.texts.Len())), values: map[Ref]int32{}}
+	some, order := make([]span, 0, 256), []int32{}
 	for _, p := range r.Processes {
-		var kept []span
 		var keptRoles []Role
-		for i := p.first; i < p.first+p.held; i++ {
+		for i := p.first; i < p.End(); i++ {
 			if roles[i] == Retired {
-				continue
-			}
-			if kept = append(kept, next.move(i)); i < p.horizon {
+				p.retired++
+			} else if some = append(some, next.move(i)); i < p.horizon {
 				keptRoles = append(keptRoles, roles[i])
+			}
+			if len(some) == cap(some) || i == p.End()-1 {
+				order = inOrder(order, len(some))
+				p.arrivals.add(some, order)
+				some = some[:0]
 			}
 		}
 		if from := p.Unread(); p.horizon > from {
 			p.through = r.Seq(p.horizon - 1)
 		}
-		p.arrivals.add(kept, orderOfPile(nil, kept, -1))
-		p.roles, p.retired = keptRoles, p.retired+int(p.held)-len(kept)
+		p.roles = keptRoles
 	}
 	texts := r.texts
 	r.traces, r.texts, r.links, r.offsets, r.values = next.newTraces, flat.Texts{}, next.links, next.offsets, next.values
@@ -192,7 +198,7 @@ func (r *Run) forgetArrangement() {
 		p.Start, p.Stop, p.Ended, p.Assigns, p.State, p.seqs, p.firstSpans = None, None, "", nil, "", flat.List[int64]{}, nil
 		p.malformed, p.setAside, p.sharedSeqs, p.cutEmits, p.sharesIDs = 0, 0, 0, 0, false
 	}
-	r.Fresh, r.spans, r.parents = 0, columns{}, flat.List[int32]{}
+	r.Fresh, r.spans, r.parents, r.shapeOf = 0, columns{}, nil, nil
 	r.Flaws, r.LeavesLast, r.Missing, r.wants, r.ops, r.roles, r.sharesSeq, r.linked, r.afterRetired = nil, nil, nil, nil, nil, nil, nil, nil, nil
 	r.JournalUnseen = false
 }

@@ -31,6 +31,9 @@ func (l *List[T]) Len() int32 { return l.length }
 // At returns the value at position i. Append may move it.
 func (l *List[T]) At(i int32) *T { return &l.chunks[i>>chunkBits][i&(chunkSize-1)] }
 
+// From returns the values from position i to the end of its chunk.
+func (l *List[T]) From(i int32) []T { return l.chunks[i>>chunkBits][i&(chunkSize-1):] }
+
 // Append adds a value and returns its position.
 func (l *List[T]) Append(value T) int32 {
 	last := int(l.length >> chunkBits)

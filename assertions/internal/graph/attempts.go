@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
 )
 
 // attempt is a root of a message that has several. A run without replays has none.
@@ -67,7 +69,16 @@ func (g *Graph) AttemptsOf(root int32) []int32 {
 	if a := g.attemptAt(root); a != nil {
 		return g.replayed[a.first:][:a.count:a.count]
 	}
-	return []int32{root}
+	return g.alone(root)
+}
+
+// alone returns a slice of one span, without allocating if it is an emit.
+func (g *Graph) alone(span int32) []int32 {
+	if g.Op(span) != evidence.Emit {
+		return []int32{span}
+	}
+	at := g.node[span]
+	return g.emitSpans[at : at+1 : at+1]
 }
 
 // Replayed yields the roots of each message in view that has several, the earliest first.

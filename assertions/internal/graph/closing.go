@@ -232,7 +232,7 @@ func (c *Closing) isMessageOver(m *Message, roots []int32) bool {
 func (c *Closing) closes(span int32, op evidence.Op) bool {
 	switch at := c.cellOf[span]; {
 	case at != None:
-		return c.cells[at].closes || c.judged(c.emits.At(at).Span)
+		return c.cells[at].closes || c.judged(c.emitSpans[at])
 	case c.held[span]:
 		return false
 	case op.IsOfTuple():

@@ -29,7 +29,7 @@ func (g *Graph) Resent() map[*evidence.Process]Resent {
 		resent[p] = r
 	}
 	for m := range g.Recalled() {
-		if before := m.recalled.by; m.recalled.reprise && before != nil && before != g.Shape(m.LastRoot).Process {
+		if before := g.sentBefore(m); before != nil && before != g.Shape(m.LastRoot).Process {
 			add(before, m.LastRoot)
 		}
 	}

@@ -39,6 +39,7 @@ type joined struct {
 	emits                 flat.List[Emit]
 	copies                flat.List[Copy]
 	realEmits, realCopies int32
+	emitSpans             []int32
 	absentCopies          map[absentCopy]int32
 	absentRoots           map[evidence.Ref]int32
 
@@ -63,6 +64,7 @@ type joined struct {
 	finished, someCrashed, rejects bool
 	// reprises has the roots of the messages that an earlier window has judged.
 	reprises map[int32]bool
+	memos    map[uint64]memo
 	// channels gives the two ends of each.
 	channels flat.Set[channel]
 	progress progress
@@ -124,9 +126,10 @@ func Build(run *evidence.Run, past *Past, last bool) *Graph {
 	parallel.Do(g.sumTrees, g.groupMessages)
 	g.numberAttempts()
 	g.findLookAlikes()
-	g.recallMessages()
 	g.finished = g.someEnded(evidence.Finished) && !g.Aborted()
 	g.addPartitions()
+	g.recallMessages()
+	g.settlePartitions()
 	if g.view = g.viewOfUnjudged(); last {
 		g.missJournals()
 		g.checkRecalled()

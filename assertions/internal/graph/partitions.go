@@ -69,7 +69,6 @@ func (g *Graph) addPartitions() {
 	slices.SortStableFunc(g.Partitions, func(a, b *Partition) int {
 		return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
 	})
-	g.settlePartitions()
 }
 
 type readerID struct {

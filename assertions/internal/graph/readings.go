@@ -33,8 +33,8 @@ func isReading(op evidence.Op) bool { return evidence.Resume <= op && op <= evid
 
 // wasFinished reports whether the root of a message that was let go had the same position.
 func (g *Graph) wasFinished(root int32) bool {
-	p := g.past.partitions[g.partitionID(g.Shape(root))]
-	return p != nil && p.rooted.At(g.Offset(root)) != None
+	p := g.PartitionOf(root)
+	return p != nil && p.past.rooted.At(g.Offset(root)) != None
 }
 
 // HoldsForReaders returns the roots that a commit has passed, or may yet pass, without their reader having finished them.

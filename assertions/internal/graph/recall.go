@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"hash/maphash"
 	"iter"
 	"slices"
 
@@ -13,9 +12,9 @@ import (
 
 // recalled is what earlier windows know of a message.
 type recalled struct {
-	// reprise is set if they judged it, and then by is the process that sent it, if that is remembered.
+	// reprise is set if they judged it, and then place is one more than where it was sent, if that is remembered.
+	place   int32
 	reprise bool
-	by      *evidence.Process
 	// repeated is set if it had several attempts, and restarted if its task has been since.
 	repeated, restarted bool
 	// echo and alike are set if they judged one that it may be a replay of, or that may have made it good.
@@ -32,36 +31,49 @@ type memo struct {
 	done, repeated    bool
 }
 
-// recollection has the memos of the last messages, by hashes.
+// recollection has the memos of the last messages, by hashes. Each window reads it through, which costs less than a map's cache misses.
 type recollection struct {
-	newer, older map[uint64]memo
-	forgot       bool
+	pages  []page
+	count  int
+	forgot bool
 }
 
-func (r *recollection) find(key uint64) (memo, bool) {
-	m, known := r.newer[key]
-	if !known && r.older != nil {
-		m, known = r.older[key]
+type page struct {
+	keys  []uint64
+	memos []memo
+}
+
+const pageSize = 1 << 12
+
+// find returns the latest memos of some keys, and perhaps a few more.
+func (r *recollection) find(wanted flat.Filter) map[uint64]memo {
+	found := map[uint64]memo{}
+	for _, p := range r.pages {
+		for n, key := range p.keys {
+			if wanted.Has(key) {
+				found[key] = p.memos[n]
+			}
+		}
 	}
-	return m, known
+	return found
 }
 
 func (r *recollection) add(key uint64, m memo, most int) {
-	if len(r.newer) >= most {
-		r.forgot = r.forgot || len(r.older) > 0
-		clear(r.older)
-		r.newer, r.older = r.older, r.newer
+	size := min(most, pageSize)
+	if len(r.pages) == 0 || len(r.pages[len(r.pages)-1].keys) == size {
+		var next page
+		if r.count-size >= most {
+			next, r.count, r.forgot = page{r.pages[0].keys[:0], r.pages[0].memos[:0]}, r.count-size, true
+			r.pages = slices.Delete(r.pages, 0, 1)
+		}
+		r.pages = append(r.pages, next)
 	}
-	if r.newer == nil {
-		r.newer = map[uint64]memo{}
-	}
-	r.newer[key] = m
+	last := &r.pages[len(r.pages)-1]
+	last.keys, last.memos, r.count = append(last.keys, key), append(last.memos, m), r.count+1
 }
 
-var streamSeed = maphash.MakeSeed()
-
 func (g *Graph) printOf(emit int32) uint64 {
-	return g.Value(emit) ^ maphash.String(streamSeed, g.Shape(emit).Stream)
+	return g.Value(emit) ^ g.RouteOf(g.EmitAt(emit)).streamHash
 }
 
 // keysOf stands for a root's id, for its values, and for both in its task.
@@ -84,35 +96,49 @@ func (g *Graph) memoOf(root int32) memo {
 
 func (g *Graph) recallMessages() {
 	past := &g.past.messages
-	if len(past.newer) == 0 {
+	if past.count == 0 {
 		return
 	}
-	g.reprises = map[int32]bool{}
-	for _, m := range g.messages.All() {
-		if g.judged(m.LastRoot) || g.RouteOf(g.EmitAt(m.LastRoot)).Component == nil {
-			continue
-		}
-		id, values, both := g.keysOf(m.LastRoot)
-		if g.isAmbiguous(m) {
-			_, m.recalled.echo = past.find(both)
-			if !m.Done || !m.Acked {
-				_, byID := past.find(id)
-				_, byValues := past.find(values)
-				m.recalled.alike = byValues || byID && !m.Done
-			}
-			continue
-		}
-		if earlier, known := past.find(id); known {
-			m.recalled = recalled{reprise: true, by: g.Places.At(earlier.place).Process, repeated: earlier.repeated, restarted: earlier.restarts != g.memoOf(m.LastRoot).restarts}
-		} else {
-			m.recalled.reprise = past.forgot && g.wasFinished(m.LastRoot)
-		}
-		for _, root := range g.AttemptsOf(m.LastRoot) {
-			if m.recalled.reprise {
-				g.reprises[root] = true
+	keys, wanted := make([][3]uint64, g.messages.Len()), flat.NewFilter(2*int(g.messages.Len()))
+	for n, m := range g.messages.All() {
+		if !g.judged(m.LastRoot) && g.RouteOf(g.EmitAt(m.LastRoot)).Component != nil {
+			keys[n][0], keys[n][1], keys[n][2] = g.keysOf(m.LastRoot)
+			for _, key := range keys[n] {
+				wanted.Add(key)
 			}
 		}
 	}
+	g.memos, g.reprises = past.find(wanted), map[int32]bool{}
+	for n, m := range g.messages.All() {
+		if id, values, both := keys[n][0], keys[n][1], keys[n][2]; id != 0 && both == 0 {
+			g.recallByID(m, id)
+		} else if id != 0 {
+			if _, m.recalled.echo = g.memos[both]; !m.Done || !m.Acked {
+				_, byID := g.memos[id]
+				_, byValues := g.memos[values]
+				m.recalled.alike = byValues || byID && !m.Done
+			}
+		}
+	}
+}
+
+func (g *Graph) recallByID(m *Message, id uint64) {
+	if earlier, known := g.memos[id]; known {
+		m.recalled = recalled{reprise: true, place: earlier.place + 1, repeated: earlier.repeated, restarted: earlier.restarts != g.memoOf(m.LastRoot).restarts}
+	} else if m.recalled.reprise = g.past.messages.forgot && g.wasFinished(m.LastRoot); !m.recalled.reprise {
+		return
+	}
+	for _, root := range g.AttemptsOf(m.LastRoot) {
+		g.reprises[root] = true
+	}
+}
+
+// sentBefore returns the process that sent a message which came again, or nil.
+func (g *Graph) sentBefore(m *Message) *evidence.Process {
+	if m.recalled.place == 0 {
+		return nil
+	}
+	return g.Places.At(m.recalled.place - 1).Process
 }
 
 // Recalled yields the messages in view that are, or may be, ones that an earlier window has judged.
@@ -154,7 +180,7 @@ func (g *Graph) checkRecalled() {
 
 func (g *Graph) addsNothing(m *Message, states []stateOfTree) bool {
 	id, _, _ := g.keysOf(m.LastRoot)
-	earlier, known := g.past.messages.find(id)
+	earlier, known := g.memos[id]
 	for _, root := range g.AttemptsOf(m.LastRoot) {
 		var state stateOfTree
 		if len(states) > 0 {
@@ -223,7 +249,7 @@ func (g *Graph) rememberMessages() {
 		}
 		id, values, both := g.keysOf(m.LastRoot)
 		if m.recalled.reprise {
-			if earlier, known := past.find(id); known {
+			if earlier, known := g.memos[id]; known {
 				now := g.memoOf(m.LastRoot)
 				now.state, now.done, now.repeated = earlier.state, earlier.done, true
 				past.add(id, now, g.past.Messages)

@@ -47,6 +47,9 @@ type tally struct {
 }
 
 func (g *Graph) settlePartitions() {
+	if len(g.Partitions) == 0 {
+		return
+	}
 	tallies := map[*Partition]*tally{}
 	for _, p := range g.Partitions {
 		past := p.past

@@ -61,7 +61,7 @@ func isLifecycle(op evidence.Op) bool {
 // giveCellsRoles keeps all that is below a cell which is kept, since trees that were joined share it.
 func (c *Closing) giveCellsRoles(show []int32) {
 	for at := range c.cells {
-		if this := &c.cells[at]; this.closes || c.judged(c.emits.At(int32(at)).Span) {
+		if this := &c.cells[at]; this.closes || c.judged(c.emitSpans[at]) {
 			this.role = evidence.Retired
 		}
 	}

@@ -1,6 +1,9 @@
 package graph
 
-import "github.com/stormproof/stormproof/assertions/internal/evidence"
+import (
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
+	"github.com/stormproof/stormproof/assertions/internal/flat"
+)
 
 // Route is what emits of one shape under one assignment have in common, so
 // that it is worked out once.
@@ -12,7 +15,8 @@ type Route struct {
 	// Component is nil if the task is not known.
 	Component *evidence.Component
 	// Legs has one Leg for each of Targets.
-	Legs []*Leg
+	Legs       []*Leg
+	streamHash uint64
 }
 
 // Leg is one target of a Route.
@@ -32,6 +36,7 @@ type channel struct {
 }
 
 func (g *Graph) addEmits() {
+	g.emitSpans = make([]int32, 0, len(g.LeavesLast))
 	routeOfShape := make([]*Route, len(g.Shapes))
 	for i, shape := range g.Each(evidence.Emit) {
 		number, assignment := g.ShapeNumber(i), g.AssignmentAt(i)
@@ -45,6 +50,7 @@ func (g *Graph) addEmits() {
 			Span: i, Settle: None, Unacked: None, IsRoot: isRoot, InTree: isRoot, Rejected: isRoot && route.Component.SetsAside(shape.Stream),
 			route: route.Number, firstCopy: g.copies.Len(),
 		})
+		g.emitSpans = append(g.emitSpans, i)
 		for _, leg := range route.Legs {
 			g.copies.Append(Copy{Transfer: None, Answer: None, emit: g.node[i], leg: leg.number})
 		}
@@ -53,7 +59,7 @@ func (g *Graph) addEmits() {
 }
 
 func (g *Graph) addRoute(shape *evidence.Shape, assignment *evidence.Assignment) *Route {
-	route := &Route{Shape: shape, Number: int32(len(g.Routes)), Assignment: assignment, Component: g.Topology.Component(shape.Task)}
+	route := &Route{Shape: shape, Number: int32(len(g.Routes)), Assignment: assignment, Component: g.Topology.Component(shape.Task), streamHash: flat.Hash(shape.Stream)}
 	g.Routes = append(g.Routes, route)
 	for _, target := range shape.Targets {
 		leg := &Leg{Route: route, Target: target, number: int32(len(g.legs))}

@@ -71,7 +71,7 @@ func (g *Graph) resendingSpouts() map[string]bool {
 		resends[c.ID] = c.Durable && g.HasUniqueIDs(c) || g.past.resends[c.ID]
 	}
 	for m := range g.Recalled() {
-		if route := g.RouteOf(g.EmitAt(m.LastRoot)); m.recalled.reprise && (m.recalled.by != route.Process || m.recalled.restarted) {
+		if route := g.RouteOf(g.EmitAt(m.LastRoot)); m.recalled.reprise && (g.sentBefore(m) != route.Process || m.recalled.restarted) {
 			resends[route.Component.ID] = true
 		}
 	}

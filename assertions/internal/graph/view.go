@@ -70,8 +70,8 @@ func (g *Graph) Each(ops ...evidence.Op) iter.Seq2[int32, *evidence.Shape] {
 // Emits yields the emits that are present, in the order of their spans.
 func (g *Graph) Emits() iter.Seq[*Emit] {
 	return func(yield func(*Emit) bool) {
-		for i := range g.realEmits {
-			if e := g.emits.At(i); g.Has(e.Span) && !yield(e) {
+		for i, span := range g.emitSpans {
+			if g.Has(span) && !yield(g.emits.At(int32(i))) {
 				return
 			}
 		}
@@ -82,7 +82,7 @@ func (g *Graph) Emits() iter.Seq[*Emit] {
 func (g *Graph) Copies() iter.Seq[*Copy] {
 	return func(yield func(*Copy) bool) {
 		for i := range g.realCopies {
-			if c := g.copies.At(i); (!g.partial || g.Has(g.emits.At(c.emit).Span)) && !yield(c) {
+			if c := g.copies.At(i); (!g.partial || g.Has(g.emitSpans[c.emit])) && !yield(c) {
 				return
 			}
 		}

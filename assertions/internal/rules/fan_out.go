@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
@@ -20,6 +21,9 @@ var fanOut = Rule{
 	// Later spans may show that the targets were only cut short.
 	hold: func(p *pass, hold func(int32)) {
 		problems := p.fanOutProblems()
+		if strings.Join(problems, "") == "" {
+			return
+		}
 		for e := range p.Emits() {
 			if problems[p.RouteOf(e).Number] != "" {
 				hold(e.Span)

@@ -17,7 +17,7 @@ var grouping = Rule{
 	Fault:   "The engine's, unless the key's own hash differs for equal values.",
 	check: func(p *pass) {
 		p.checkKeys()
-		if !slices.ContainsFunc(p.Routes, choosesByTask) {
+		if !p.hasLeg(choosesByTask) {
 			return
 		}
 		localTasks := map[*graph.Leg]int{}
@@ -54,10 +54,15 @@ func hasChoice(s *evidence.Subscription) bool {
 	return s != nil && (len(s.Bolt.Tasks) > 2 || len(s.Bolt.Tasks) == 2 && s.Grouping != evidence.PartialKey)
 }
 
-// choosesByTask reports whether a route has a grouping that is checked without keys.
-func choosesByTask(route *graph.Route) bool {
-	return slices.ContainsFunc(route.Legs, func(leg *graph.Leg) bool {
-		return leg.Subscription != nil && (leg.Subscription.Grouping == evidence.Global || leg.Subscription.Grouping == evidence.LocalOrShuffle)
+// choosesByTask reports whether a grouping is checked without keys.
+func choosesByTask(s *evidence.Subscription) bool {
+	return s != nil && (s.Grouping == evidence.Global || s.Grouping == evidence.LocalOrShuffle)
+}
+
+// hasLeg spares a look at every copy.
+func (p *pass) hasLeg(like func(*evidence.Subscription) bool) bool {
+	return slices.ContainsFunc(p.Routes, func(route *graph.Route) bool {
+		return slices.ContainsFunc(route.Legs, func(leg *graph.Leg) bool { return like(leg.Subscription) })
 	})
 }
 

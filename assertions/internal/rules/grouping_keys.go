@@ -29,7 +29,7 @@ type keyHistory struct {
 func (p *pass) checkKeys() {
 	keys, memory := flat.NewPairs(p.Texts()), &p.past.keys
 	var histories flat.List[keyHistory]
-	for i, shape := range p.Whole().Each(evidence.Transfer) {
+	for i, shape := range p.Whole().Each(p.transfersIfKeyed()...) {
 		leg := p.LegOf(p.CopyAt(i))
 		if leg == nil || !leg.Subscription.IsKeyed() || !hasChoice(leg.Subscription) || !p.IsNext(i, shape.Process) {
 			continue
@@ -48,6 +48,13 @@ func (p *pass) checkKeys() {
 			return found(nil, "only the first %d keys were held against those of later windows", len(memory.places))
 		})
 	}
+}
+
+func (p *pass) transfersIfKeyed() []evidence.Op {
+	if p.hasLeg((*evidence.Subscription).IsKeyed) {
+		return []evidence.Op{evidence.Transfer}
+	}
+	return nil
 }
 
 func (p *pass) firstStart() int32 {

@@ -43,13 +43,20 @@ func (p *pass) firstKeyed() map[int64][]int32 {
 		seen[place] = p.Topology.Component(p.Places.At(place).Task).HasState()
 	}
 	firsts := map[int64][]int32{}
+	if !p.hasLeg(splitsState) {
+		return nil
+	}
 	for i, shape := range p.Each(evidence.Transfer) {
 		if seen[shape.Place] {
 			continue
 		}
-		if leg := p.LegOf(p.CopyAt(i)); leg != nil && leg.Subscription != nil && (leg.Subscription.Grouping == evidence.Fields || leg.Subscription.Grouping == evidence.Global) {
+		if leg := p.LegOf(p.CopyAt(i)); leg != nil && splitsState(leg.Subscription) {
 			seen[shape.Place], firsts[shape.Task] = true, append(firsts[shape.Task], i)
 		}
 	}
 	return firsts
+}
+
+func splitsState(s *evidence.Subscription) bool {
+	return s != nil && (s.Grouping == evidence.Fields || s.Grouping == evidence.Global)
 }

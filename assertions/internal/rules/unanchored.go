@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/stormproof/stormproof/assertions/internal/evidence"
 	"github.com/stormproof/stormproof/assertions/internal/graph"
 )
 
@@ -14,7 +15,9 @@ var unanchored = Rule{
 	Causes:  "An emit call that leaves its input out; output made on a tick.",
 	Fault:   "The bolt's, unless that output may be lost.",
 	check: func(p *pass) {
-		if !slices.ContainsFunc(p.Routes, isUnanchored) && !p.Closing() {
+		// What a bolt got matters in a later window too, but only if it emits at all.
+		emits := func(c *evidence.Component) bool { return c.IsBolt() && len(c.Streams) > 0 && !p.past.hasTracked(c) }
+		if !slices.ContainsFunc(p.Routes, isUnanchored) && (!p.Closing() || !slices.ContainsFunc(p.Topology.Components, emits)) {
 			return
 		}
 		getsTracked := make([]bool, len(p.Topology.Components))
@@ -32,6 +35,10 @@ var unanchored = Rule{
 			}
 		}
 	},
+}
+
+func (past *Past) hasTracked(c *evidence.Component) bool {
+	return int(c.Number) < len(past.getsTracked) && past.getsTracked[c.Number]
 }
 
 func isUnanchored(route *graph.Route) bool { return route.Anchors == 0 && route.Component.IsBolt() }

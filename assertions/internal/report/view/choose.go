@@ -30,8 +30,8 @@ func (f *forest) shortlists(size int, tops iter.Seq[int32]) []shortlist {
 			lists["unsettled"].offer(root, began)
 		} else if outcome := f.Shape(settle).Word; outcome != evidence.Acked {
 			lists[outcomeText(string(outcome))].offer(root, began)
-		} else if took := f.between(root, settle); took != nil {
-			slowest.offer(root, -int64(*took))
+		} else if took, timed := f.Between(root, settle); timed {
+			slowest.offer(root, -took.Microseconds())
 		}
 		if f.EmitAt(root).Rejected {
 			lists["rejected"].offer(root, began)
