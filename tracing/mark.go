@@ -14,6 +14,8 @@ type marker struct {
 	mu          sync.Mutex
 	timer       *time.Timer
 	held, ended bool
+	// begun is set by the first mark, which a busy process records too, to show that it would.
+	begun bool
 	series
 	flushing sync.WaitGroup
 }
@@ -53,10 +55,11 @@ func (r *Recorder) markIfQuiet() (wait time.Duration, marked bool) {
 	if m.held || m.ended {
 		return quietTime, false
 	}
-	if quiet := time.Duration(r.clock() - r.latest()); quiet < quietTime {
+	if quiet := time.Duration(r.clock() - r.latest()); quiet < quietTime && m.begun {
 		return quietTime - max(quiet, 0), false
 	}
 	m.add(r.pen, variant{op: opMark})
+	m.begun = true
 	m.flushing.Add(1)
 	return quietTime, true
 }

@@ -23,7 +23,7 @@ func marksIn(t *testing.T, path string) []decoded {
 	return slices.DeleteFunc(readSpans(t, path), func(d decoded) bool { return d.attrs["tuple.op"] != "mark" })
 }
 
-func TestOnlyAQuietProcessRecordsMarks(t *testing.T) {
+func TestAfterTheFirstOnlyAQuietProcessRecordsMarks(t *testing.T) {
 	forEachSink(t, func(t *testing.T, open opener) {
 		synctest.Test(t, func(t *testing.T) {
 			r, path := mustOpen(t, open)
@@ -41,20 +41,20 @@ func TestOnlyAQuietProcessRecordsMarks(t *testing.T) {
 				batch.Commit()
 			}
 			pass(quietTime - time.Millisecond)
-			expect("while it is busy", 0)
+			expect("while it is busy", 1)
 			pass(time.Millisecond)
-			expect("after half a second", 1)
+			expect("after half a second", 2)
 			pass(2 * quietTime)
-			expect("after a second more", 3)
+			expect("after a second more", 4)
 			r.HoldMarks(true)
 			pass(time.Minute)
-			expect("while they are held", 3)
+			expect("while they are held", 4)
 			r.HoldMarks(false)
 			pass(quietTime)
-			expect("after that", 4)
+			expect("after that", 5)
 			mustStop(t, r)
 			pass(time.Minute)
-			expect("after the stop", 4)
+			expect("after the stop", 5)
 			if keys := slices.Sorted(maps.Keys(marksIn(t, path)[0].attrs)); !slices.Equal(keys, []string{"tuple.op", "tuple.seq"}) {
 				t.Errorf("a mark has the attributes %v", keys)
 			}

@@ -60,6 +60,8 @@ func (d *decoder) decode(in *export.Span) {
 	d.draft = draft{name: d.text(attrOp)}
 	if d.draft.op = parseOp(d.draft.name); d.draft.op == Later && beginsOneOf(d.draft.name, opNames[Start:]) {
 		d.miss(Cut, contract.AttrOp)
+	} else if d.draft.op == Later && parseOp(bytes.ToLower(bytes.TrimSpace(d.draft.name))) != Later {
+		d.fault("has a %s with capitals or spaces", contract.AttrOp)
 	}
 	d.span.seq = d.atLeast(attrSeq, 1)
 	linkHash := d.readLinks(in)

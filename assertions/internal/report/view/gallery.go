@@ -50,7 +50,7 @@ func newGallery(f *forest, run Run, room int) *gallery {
 	g.start, _ = run.Past.timeRange(f.Graph)
 	g.Rootless = run.Past.rootless
 	for top := range f.tops() {
-		if !f.isRoot(top) && f.RoleOf(top) == evidence.Unjudged {
+		if !f.isRoot(top) && f.RoleOf(top) == evidence.Unjudged && (!f.Going || f.ParentID(top) == 0) { // a cause may be yet to come
 			g.Rootless++
 		}
 	}

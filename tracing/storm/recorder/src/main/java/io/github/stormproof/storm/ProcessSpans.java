@@ -40,9 +40,9 @@ final class ProcessSpans {
         journal.flush();
     }
 
-    /** Lets a live verifier tell a quiet process from one whose spans are late. */
+    /** Lets a live verifier tell a quiet process from one whose spans are late. The first mark shows that others would follow. */
     synchronized void markIfQuiet(long now) {
-        if (stopped || now - journal.latest() < QUIET_NANOS) {
+        if (stopped || marks > 0 && now - journal.latest() < QUIET_NANOS) {
             return;
         }
         boolean first = marks++ % MOST_IN_TRACE == 0;

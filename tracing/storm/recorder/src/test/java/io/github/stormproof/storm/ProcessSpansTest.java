@@ -22,13 +22,14 @@ class ProcessSpansTest {
     }
 
     @Test
-    void onlyAQuietProcessThatHasNotStoppedRecordsAMark() {
+    void onlyAQuietProcessThatHasNotStoppedRecordsASecondMark() {
         spans.start("w1", "{}");
+        spans.markIfQuiet(journal.latest());
         spans.markIfQuiet(journal.latest() + HALF_A_SECOND - 1);
         spans.markIfQuiet(journal.latest() + HALF_A_SECOND);
         spans.stop("left", null, List.of());
         spans.markIfQuiet(journal.latest() + HALF_A_SECOND);
-        assertEquals(List.of("start", "mark", "stop"), written().stream().map(span -> span.get("op")).toList());
+        assertEquals(List.of("start", "mark", "mark", "stop"), written().stream().map(span -> span.get("op")).toList());
         assertEquals(Set.of("tuple.op", "tuple.seq"),
                 written().get(1).span().getAttributesList().stream().map(attribute -> attribute.getKey()).collect(Collectors.toSet()));
     }
