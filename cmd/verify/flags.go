@@ -42,6 +42,7 @@ func (c *call) flags() *pflag.FlagSet {
 	flags.StringSliceVar(&c.options.Deny, "deny", nil, "fail on the warning `ID` (repeatable)")
 	flags.StringSliceVar(&c.options.Allow, "allow", nil, "only warn of the rule `ID`, or spare that warning from --strict (repeatable)")
 	flags.StringArrayVar(&c.options.Crashed, "crashed", nil, "vouch that the worker or process `NAME` crashed (repeatable)")
+	flags.BoolVar(&c.options.Whole, "whole", false, "hold the whole run in memory, for a pipe that windows leave undecided")
 	flags.DurationVar(&c.options.MaxSkew, "max-skew", 0, "vouch that clocks differ by up to `D`, in an engine without receipts")
 	flags.StringArrayVar(&c.expect, "expect", nil, "also judge the expectations in `FILE` (repeatable)")
 	flags.StringVar(&c.html, "html", "", "also write a report page to `FILE`")

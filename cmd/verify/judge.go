@@ -98,7 +98,7 @@ func (c call) judge(stdin io.Reader) (*assertions.Result, error) {
 		fetched <- err
 		_ = sink.CloseWithError(err) // it always returns nil
 	}()
-	c.options.Stdin = spans
+	c.options.Stdin, c.options.Whole = spans, true // Jaeger gives them in no order
 	result, err := assertions.Verify(append(c.paths, "-"), c.options)
 	cancel()
 	_ = spans.CloseWithError(context.Canceled)

@@ -20,7 +20,7 @@ Exit status: 0 if a tree was drawn, whatever the verdict, and otherwise 2.
 
 func tree(args []string, std streams) (status int, err error) {
 	var query assertions.TreeQuery
-	options := assertions.Options{Stdin: std.in}
+	options := assertions.Options{Stdin: std.in, Whole: true}
 	flags := newFlags()
 	flags.StringVar(&query.Message, "message", "", "draw every attempt of the message `ID`")
 	flags.StringVar(&query.Trace, "trace", "", "draw the tree in the trace `ID`, and its message's other attempts")

@@ -154,7 +154,7 @@ func examples(t *testing.T, leftOut ...string) (paths []string) {
 
 func TestEveryExampleLoads(t *testing.T) {
 	// Those left out need python3 or a program's own components.
-	for _, path := range examples(t, "flux", "python", "gallery", "kafka", "wordcount-go") {
+	for _, path := range examples(t, "flux", "python", "gallery", "kafka", "totals", "wordcount-go") {
 		if _, err := Load(path); err != nil {
 			t.Error(err)
 		}

@@ -42,7 +42,7 @@ var (
 	}
 	windowsClosed = Hint{
 		"The run was judged window by window, and spans that had been let go turned out to be needed.",
-		"Run verify on the files, which reads them again whole if it must. Have the spans sent sooner and in order.",
+		"Run verify on the files, which reads them again whole if it must, or give it --whole. Have the spans sent sooner and in order.",
 	}
 	// KeysForgotten is for a grouping whose keys have no end.
 	KeysForgotten = Hint{
