@@ -25,7 +25,7 @@ type bounds struct {
 }
 
 var usualBounds = bounds{
-	window: 200_000, overflow: 4_000_000, recall: 1 << 20, messages: 1 << 19, keys: 1 << 20, ranges: 4096,
+	window: 300_000, overflow: 4_000_000, recall: 1 << 20, messages: 1 << 19, keys: 1 << 20, ranges: 4096,
 	shown: 10_000, grace: 10_000, patience: 30 * time.Second,
 }
 

@@ -44,6 +44,7 @@ var parts = []part{
 	{"state", (*bench).state},
 	{"idle", (*bench).idle},
 	{"verify", (*bench).verifying},
+	{"live", (*bench).live},
 	{"scale", (*bench).scaling},
 }
 

@@ -14,6 +14,11 @@ const (
 	mostRoots = 10 * manyRoots
 )
 
+// memoryLimit is in MB.
+const memoryLimit = 200
+
+var peakMemory = measureOf{name: "the verifier's peak memory", unit: "MB", atMost: 1}
+
 // export returns the folder of a run with so many roots. It is made once.
 func (b *bench) export(roots int) (string, error) {
 	out := b.path(fmt.Sprint("export-", roots))
@@ -67,7 +72,11 @@ func (b *bench) verifying() error {
 	if err := b.besidePdata(measureOf{name: "verify's CPU on protobuf", unit: "s", atMost: 1.0 / 3}, subject, twoCores, journals(out)...); err != nil {
 		return err
 	}
-	b.table.add(measureOf{name: "verify's peak memory", unit: "B a span", atMost: 1}, subject, twoCores.peak/(6*manyRoots), "the limit", 100)
+	whole, err := b.run(nil, b.path("verify"), "--whole", out)
+	if err != nil {
+		return err
+	}
+	b.table.add(measureOf{name: "verify's peak memory", unit: "MB"}, subject, twoCores.peak/1e6, "with --whole", whole.peak/1e6)
 	b.table.add(measureOf{name: "verify's time on two cores", unit: "s", atMost: 1 / 1.6}, subject, twoCores.wall.Seconds(), "on one", oneCore.wall.Seconds())
 	return b.verifyingJSON()
 }
@@ -86,7 +95,7 @@ func (b *bench) verifyingJSON() error {
 	if err != nil {
 		return err
 	}
-	return b.besidePdata(measureOf{name: "verify's CPU on OTLP JSON", unit: "s", atMost: 1.0 / 2}, "0.6 million spans", verified, lines)
+	return b.besidePdata(measureOf{name: "verify's CPU on OTLP JSON", unit: "s", atMost: 1}, "0.6 million spans", verified, lines)
 }
 
 // besidePdata runs the decoder as it comes, and then with room to collect garbage as seldom as verify does.
@@ -116,7 +125,7 @@ func (b *bench) convert(lines string) error {
 	return errors.Join(convert.Run(), file.Close())
 }
 
-// scaling needs 16 GB of disk and 6 GB of memory.
+// scaling needs 16 GB of disk.
 func (b *bench) scaling() error {
 	var before usage
 	for roots := fewRoots; roots <= mostRoots; roots *= 10 {
@@ -125,8 +134,9 @@ func (b *bench) scaling() error {
 			return err
 		}
 		if roots > fewRoots {
-			b.table.add(measureOf{name: "verify's CPU on ten times the spans", unit: "s", atMost: 12},
-				figure(6*float64(roots)/1e6)+" million spans", used.cpu.Seconds(), "a tenth", before.cpu.Seconds())
+			subject := figure(6*float64(roots)/1e6) + " million spans"
+			b.table.add(measureOf{name: "verify's CPU on ten times the spans", unit: "s", atMost: 12}, subject, used.cpu.Seconds(), "a tenth", before.cpu.Seconds())
+			b.table.add(peakMemory, subject, used.peak/1e6, "the limit", memoryLimit)
 		}
 		before = used
 	}

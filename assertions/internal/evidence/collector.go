@@ -23,7 +23,8 @@ type Collector struct {
 	// Around, if set, is called for each commit of a batch, which it makes. That returns the runs which have grown.
 	Around func(commit func() []*Run)
 
-	runs map[string]*Run
+	runs  map[string]*Run
+	pools pools
 	// size counts spans, targets and links, each of which takes an int32 position.
 	size       int64
 	overflowed bool
@@ -69,8 +70,10 @@ func (c *Collector) takePile(s *source, p *pile) {
 	for _, link := range p.links {
 		run.links.Append(Ref{link.id, uint64(c.traces[link.trace])})
 	}
+	var lowest int64 = math.MaxInt64
 	for i := range p.spans {
 		span := &p.spans[i]
+		lowest = min(lowest, span.seq)
 		shape := &s.shapes[span.shape]
 		if shape.position == None {
 			shape.position = run.adoptShape(process, shape)
@@ -88,7 +91,7 @@ func (c *Collector) takePile(s *source, p *pile) {
 		run.values[Ref{p.spans[v.span].id, uint64(p.spans[v.span].trace)}] = c.texts[v.text]
 	}
 	c.order = orderOfPile(c.order, p.spans, process.lastArrived)
-	if process.through > 0 {
+	if process.through > 0 && lowest <= process.through {
 		c.order = slices.DeleteFunc(c.order, func(i int32) bool {
 			old := p.spans[i].seq <= process.through
 			if old {
@@ -100,7 +103,7 @@ func (c *Collector) takePile(s *source, p *pile) {
 	if n := len(c.order); n > 0 {
 		process.lastArrived, run.Fresh = max(process.lastArrived, p.spans[c.order[n-1]].seq), run.Fresh+n
 	}
-	process.arrivals.add(p.spans, c.order)
+	process.arrivals.add(p.spans, c.order, &c.pools)
 }
 
 // Open returns the runs between two windows, in the order of their ids.
@@ -135,7 +138,7 @@ func (c *Collector) run(id string) *Run {
 		if c.runs == nil {
 			c.runs = map[string]*Run{}
 		}
-		run = &Run{ID: id, recall: c.Recall, processes: map[string]*Process{}, values: map[Ref]int32{}}
+		run = &Run{ID: id, recall: c.Recall, pools: &c.pools, processes: map[string]*Process{}, values: map[Ref]int32{}}
 		c.runs[id] = run
 	}
 	return run

@@ -12,13 +12,27 @@ type columns struct {
 	text, shape, trace, extra, rest flat.List[int32]
 }
 
+// pools let each window have the memory of the last.
+type pools struct {
+	words flat.Pool[uint64]
+	longs flat.Pool[int64]
+	ints  flat.Pool[int32]
+}
+
+func (p *pools) recycle(c *columns) {
+	p.words.Recycle(&c.id, &c.parentID, &c.value)
+	p.longs.Recycle(&c.end, &c.seq)
+	p.ints.Recycle(&c.text, &c.shape, &c.trace, &c.extra, &c.rest)
+}
+
 // add appends the spans at the positions in order.
-func (c *columns) add(spans []span, order []int32) {
+func (c *columns) add(spans []span, order []int32, p *pools) {
 	for len(order) > 0 {
 		// The lists are equally long, so each has the same room.
 		n := len(order)
-		id, parentID, value, end, seq := c.id.Extend(n), c.parentID.Extend(n), c.value.Extend(n), c.end.Extend(n), c.seq.Extend(n)
-		text, shape, trace, extra, rest := c.text.Extend(n), c.shape.Extend(n), c.trace.Extend(n), c.extra.Extend(n), c.rest.Extend(n)
+		id, parentID, value := p.words.Extend(&c.id, n), p.words.Extend(&c.parentID, n), p.words.Extend(&c.value, n)
+		end, seq, rest := p.longs.Extend(&c.end, n), p.longs.Extend(&c.seq, n), p.ints.Extend(&c.rest, n)
+		text, shape, trace, extra := p.ints.Extend(&c.text, n), p.ints.Extend(&c.shape, n), p.ints.Extend(&c.trace, n), p.ints.Extend(&c.extra, n)
 		for i := range id {
 			s := &spans[order[i]]
 			id[i], parentID[i], value[i], end[i], seq[i] = s.id, s.parentID, s.value, s.end, s.seq

@@ -157,3 +157,25 @@ func (r *Run) AssignBefore(i int32) int32 {
 	}
 	return assigns[after-1]
 }
+
+// Cursor finds the assignments of spans that come in order, with a look-up only where one changes. The zero Cursor is ready.
+type Cursor struct {
+	assignment *Assignment
+	until      int32
+}
+
+// At is [Run.AssignmentAt].
+func (c *Cursor) At(r *Run, i int32) *Assignment {
+	if i >= c.until {
+		c.move(r, i)
+	}
+	return c.assignment
+}
+
+func (c *Cursor) move(r *Run, i int32) {
+	p := r.Shape(i).Process
+	c.assignment, c.until = r.AssignmentAt(i), p.End()
+	if next, _ := slices.BinarySearch(p.Assigns, i+1); next < len(p.Assigns) {
+		c.until = p.Assigns[next]
+	}
+}

@@ -147,7 +147,7 @@ func (r *Run) meetRecent() {
 
 // oldTraces marks all that an earlier window had, as far as is remembered, and a few more.
 func (r *Run) oldTraces() []bool {
-	here, met := flat.NewFilter(len(r.traceHashes)), []uint64{}
+	here, met := flat.NewFilter(2*len(r.traceHashes)), []uint64{}
 	for _, hash := range r.traceHashes {
 		here.Add(hash)
 	}

@@ -66,6 +66,7 @@ type Run struct {
 	blanks     []export.Blank
 	processes  map[string]*Process
 	spans      columns
+	pools      *pools
 	ops        []Op
 	// shapeOf is the column of shapes once more, since nothing is read as often.
 	shapeOf []int32

@@ -176,7 +176,7 @@ func (r *Run) Next(roles []Role) {
 			}
 			if len(some) == cap(some) || i == p.End()-1 {
 				order = inOrder(order, len(some))
-				p.arrivals.add(some, order)
+				p.arrivals.add(some, order, r.pools)
 				some = some[:0]
 			}
 		}
@@ -193,12 +193,14 @@ func (r *Run) Next(roles []Role) {
 
 func (r *Run) forgetArrangement() {
 	r.Kept = 0
+	r.pools.recycle(&r.spans)
 	for _, p := range r.Processes {
+		r.pools.longs.Recycle(&p.seqs)
 		r.Kept += int(p.arrivals.seq.Len())
-		p.Start, p.Stop, p.Ended, p.Assigns, p.State, p.seqs, p.firstSpans = None, None, "", nil, "", flat.List[int64]{}, nil
+		p.Start, p.Stop, p.Ended, p.Assigns, p.State, p.firstSpans = None, None, "", nil, "", nil
 		p.malformed, p.setAside, p.sharedSeqs, p.cutEmits, p.sharesIDs = 0, 0, 0, 0, false
 	}
-	r.Fresh, r.spans, r.parents, r.shapeOf = 0, columns{}, nil, nil
+	r.Fresh, r.parents, r.shapeOf = 0, nil, nil
 	r.Flaws, r.LeavesLast, r.Missing, r.wants, r.ops, r.roles, r.sharesSeq, r.linked, r.afterRetired = nil, nil, nil, nil, nil, nil, nil, nil, nil
 	r.JournalUnseen = false
 }

@@ -109,6 +109,29 @@ func (l *List[T]) Take(from *List[T], order []int32) {
 	*from = List[T]{}
 }
 
+// Pool has the chunks of lists that are done with.
+type Pool[T any] struct{ chunks [][]T }
+
+// Recycle empties the lists.
+func (p *Pool[T]) Recycle(lists ...*List[T]) {
+	for _, l := range lists {
+		for _, chunk := range l.chunks {
+			if cap(chunk) >= chunkSize {
+				p.chunks = append(p.chunks, chunk[:0])
+			}
+		}
+		*l = List[T]{}
+	}
+}
+
+// Extend is that of the list, with a chunk from the pool if it needs one.
+func (p *Pool[T]) Extend(l *List[T], n int) []T {
+	if last := len(p.chunks) - 1; last >= 0 && l.length > 0 && l.length%chunkSize == 0 {
+		l.spare, p.chunks = p.chunks[last], p.chunks[:last]
+	}
+	return l.Extend(n)
+}
+
 // Zeros is make, for an array that is read before it is written. The system would
 // otherwise fault on each fresh page twice.
 func Zeros[T any](n int) []T {

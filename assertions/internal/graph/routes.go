@@ -37,9 +37,10 @@ type channel struct {
 
 func (g *Graph) addEmits() {
 	g.emitSpans = make([]int32, 0, len(g.LeavesLast))
+	var cursor evidence.Cursor
 	routeOfShape := make([]*Route, len(g.Shapes))
 	for i, shape := range g.Each(evidence.Emit) {
-		number, assignment := g.ShapeNumber(i), g.AssignmentAt(i)
+		number, assignment := g.ShapeNumber(i), cursor.At(g.Run, i)
 		route := routeOfShape[number]
 		if route == nil || route.Assignment != assignment {
 			route = g.addRoute(shape, assignment)

@@ -18,9 +18,10 @@ var placement = Rule{
 		}
 		// rightUnder spares a look-up for each span of a shape that was found in its place.
 		rightUnder := make([]*evidence.Assignment, len(p.Shapes))
+		var cursor evidence.Cursor
 		for i, shape := range p.Each(evidence.Emit, evidence.Transfer, evidence.Ack, evidence.Fail, evidence.Restore, evidence.Apply, evidence.Store) {
 			p.Checked++
-			assignment, known := p.AssignmentAt(i), &rightUnder[p.ShapeNumber(i)]
+			assignment, known := cursor.At(p.Run, i), &rightUnder[p.ShapeNumber(i)]
 			if assignment != nil && assignment == *known || assignment.Host(shape.Task) == shape.Process {
 				*known = assignment
 			} else {

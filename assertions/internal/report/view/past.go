@@ -79,22 +79,31 @@ func (p *Past) Retire(g *graph.Graph, roles []evidence.Role) {
 	for _, process := range g.Processes {
 		var bins []bin
 		add := func(b bin) {
-			at := len(bins) - 1
-			if at < 0 || bins[at].first>>p.shift != b.first>>p.shift {
-				var known bool
-				if at, known = slices.BinarySearchFunc(bins, b.first>>p.shift, func(b bin, at int64) int { return int(b.first>>p.shift - at) }); !known {
-					bins = slices.Insert(bins, at, bin{first: b.first, last: b.last})
-				}
+			at, known := slices.BinarySearchFunc(bins, b.first>>p.shift, func(b bin, at int64) int { return int(b.first>>p.shift - at) })
+			if !known {
+				bins = slices.Insert(bins, at, bin{first: b.first, last: b.last})
 			}
 			bins[at].merge(b)
 		}
 		for _, b := range p.bins[process] {
 			add(b)
 		}
+		var row bin
 		for i := process.First(); i < process.End(); i++ {
-			if end := g.End(i); roles[i] == evidence.Retired && end != evidence.NoTime {
-				add(bin{end, end, activities[g.ShapeNumber(i)]})
+			end := g.End(i)
+			if roles[i] != evidence.Retired || end == evidence.NoTime {
+				continue
 			}
+			if row.first == 0 || row.first>>p.shift != end>>p.shift {
+				if row.first != 0 {
+					add(row)
+				}
+				row = bin{first: end, last: end}
+			}
+			row.merge(bin{end, end, activities[g.ShapeNumber(i)]})
+		}
+		if row.first != 0 {
+			add(row)
 		}
 		p.bins[process] = bins
 	}
