@@ -149,6 +149,9 @@ func (j *judge) show(result *assertions.Result) {
 }
 
 func (j *judge) trim(fed []live.Fed) {
+	if j.over.Err() != nil {
+		return // the verdict should not wait
+	}
 	size, obstacle := j.trimmer.Trim(fed, j.latest.Load().Released)
 	j.board.noteSize(rundir.Bytes(size), rundir.Bytes(j.Keep), obstacle)
 }

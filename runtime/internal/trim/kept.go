@@ -1,7 +1,6 @@
 package trim
 
 import (
-	"encoding/binary"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -52,11 +51,16 @@ func (k *keptFile) canShrink(judged map[string]live.Fed) bool {
 // rewrite drops the spans that are no longer held, and adds those that were saved from the files.
 func (k *keptFile) rewrite(judged map[string]live.Fed, files []*file) error {
 	path := filepath.Join(k.traces, record.KeptName)
+	// Or saving spans from compressed journals could take more room than it frees.
+	compressor, err := journal.NewCompressor()
+	if err != nil {
+		return err
+	}
 	var frames []frame
-	err := record.Replace(path, func(w io.Writer) error {
+	err = record.Replace(path, func(w io.Writer) error {
 		add := func(f frame) {
 			if f.data != nil {
-				_, _ = w.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(f.data))), f.data...)) // Replace reports it
+				_, _ = w.Write(compressor.Compress(slices.Concat(make([]byte, journal.HeaderSize), f.data))) // Replace reports it
 				frames = append(frames, frame{process: f.process, seqs: f.seqs})
 			}
 		}
