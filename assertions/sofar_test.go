@@ -58,6 +58,12 @@ func (b *broadcast) send() {
 	}
 }
 
+func (b *broadcast) verdict() (verdict assertions.Verdict) {
+	b.send()
+	b.watch.SoFar(func(r *assertions.Result) { verdict = r.Verdict })
+	return verdict
+}
+
 func (b *broadcast) expect(when, want string) {
 	b.t.Helper()
 	b.send()
@@ -203,5 +209,91 @@ func TestAnOpInCapitalsIsTheRecordersFault(t *testing.T) {
 	goodTree(s, "1", near).transfer.Set("op", "TRANSFER")
 	if result := verify(t, s.End(), options{}); !strings.HasPrefix(gist(result), "fail !well-formed") || strings.Count(gist(result), "!") != 1 {
 		t.Error(asText(t, result))
+	}
+}
+
+func TestACopyInALongQueueIsNotLost(t *testing.T) {
+	for name, mishap := range map[string]func(*broadcast, *span){
+		"on an engine that records no drops": func(b *broadcast, _ *span) { b.W2.Start.Set("lacks", []string{"drops"}) },
+		"after its link broke":               func(b *broadcast, emit *span) { b.W1.Drop(emit, sink, "link") },
+	} {
+		for _, arrives := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, "/", arrives), func(t *testing.T) {
+				b := newBroadcast(t, options{})
+				first, queued := b.W1.Emit(near, sink), b.W1.Emit(near, sink)
+				mishap(b, queued)
+				b.wait(40 * time.Second)
+				deliver(b.scene, first, sink)
+				b.wait(5 * time.Second)
+				if b.verdict() != assertions.Pass {
+					t.Error("it was lost while it waited")
+				}
+				want := assertions.Fail
+				if arrives {
+					deliver(b.scene, queued, sink)
+					want = assertions.Pass
+				}
+				deliver(b.scene, b.W1.Emit(near, sink), sink)
+				b.wait(5 * time.Second)
+				if got := b.verdict(); got != want {
+					t.Errorf("after a later copy: got %s, want %s", got, want)
+				}
+			})
+		}
+	}
+}
+
+func TestSilenceIsNotForgottenWhenABoltBeginsToAnswer(t *testing.T) {
+	b := newBroadcast(t, assertions.InWindows(options{}, 100, 0, roomy, 30*time.Second))
+	var last *span
+	for range 3 {
+		last = b.W1.Transfer(b.W1.Emit(spout, near), near)
+		b.wait(time.Minute)
+		b.verdict()
+	}
+	b.W1.Ack(last)
+	b.End()
+	b.send()
+	if result, err := b.watch.Finish(); err != nil || result.Verdict != assertions.Inconclusive {
+		t.Errorf("%v\n%s", err, asText(t, result))
+	}
+}
+
+func TestALossThatIsMadeGoodAfterThePatienceIsNoFail(t *testing.T) {
+	for name, lose := range map[string]func(*scene) (makeGood func()){
+		"a message that was given up": func(s *scene) func() {
+			root := s.Root("poison", near).Digest(1)
+			s.W1.Fail(s.W1.Transfer(root, near))
+			s.W1.Settle(root, "failed")
+			s.W1.GiveUp(root)
+			return func() {
+				again := s.Root("poison", near).Digest(1)
+				s.W1.Settle(again, "acked", deliver(s, again, near))
+			}
+		},
+		"a copy that was dropped": func(s *scene) func() {
+			emit, next := s.W1.Emit(spout, far), s.W1.Emit(spout, far)
+			s.W1.Drop(emit, far, "link")
+			s.W1.Drop(next, far, "link")
+			return func() { deliver(s, emit, far); deliver(s, next, far) }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBroadcast(t, assertions.InWindows(options{}, 100, 0, roomy, 30*time.Second), uniqueIDs...)
+			makeGood := lose(b.scene)
+			for range 3 {
+				goodTree(b.scene, fmt.Sprint(b.Now), near)
+				b.wait(time.Minute)
+				b.verdict()
+			}
+			makeGood()
+			if whole := verify(t, b.End(), options{}); whole.Verdict != assertions.Pass {
+				t.Fatal(asText(t, whole))
+			}
+			b.send()
+			if result, err := b.watch.Finish(); err != nil || result.Verdict != assertions.Inconclusive || !result.Runs[0].Blurred {
+				t.Errorf("%v: %s", err, fullGist(result))
+			}
+		})
 	}
 }

@@ -17,6 +17,7 @@ const (
 	BlurRegrouped Blur = "Spans that came late show that earlier ones, which had been judged and let go, were taken wrongly."
 	BlurReplay    Blur = "A message came again after it had been judged and let go, and its attempts cannot be compared."
 	BlurOldOffset Blur = "A reader went back to records that had been judged, let go and forgotten."
+	BlurAnswer    Blur = "A bolt began to answer after copies that it never answered had been taken for done and let go."
 	BlurOverflow  Blur = "More spans were waiting for others than can be held, and were let go."
 )
 

@@ -211,8 +211,8 @@ func (r *Run) takeLatecomer(i int32, cause *Shape, causeSeq int64) {
 			return
 		}
 	}
-	if r.Blur(BlurLate); cause.Op == Emit && (r.ops[i] == Transfer || r.ops[i] == Drop) && !slices.Contains(cause.Targets, drop.Task) {
-		r.Blur(BlurRegrouped) // the targets may have been cut short
+	if r.Blur(BlurLate); cause.Op == Emit && (r.ops[i] == Transfer || r.ops[i] == Drop && !slices.Contains(cause.Targets, drop.Task)) {
+		r.Blur(BlurRegrouped) // the copy may have been taken for lost, or the targets cut short
 	}
 }
 

@@ -175,7 +175,7 @@ func (c *Closing) isCopyOver(cp *Copy, e *Emit) bool {
 	if !cp.Dropped && leg.Route.Process.State != evidence.Lost && !c.Lacking(evidence.LacksDrops) {
 		return false
 	}
-	return leg.Host != nil && leg.Host.Over() || c.Lingered(e.Span)
+	return leg.Host != nil && leg.Host.Over() || c.Lingered(e.Span) && c.leftQueue(cp)
 }
 
 // isApplyOver waits, where another attempt or another life may have a part in it, until those must have come.

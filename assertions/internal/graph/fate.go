@@ -60,6 +60,8 @@ func (g *Graph) FateOf(m *Message) Fate {
 		return Rejected
 	case m.Acked && g.someCrashed: // the ack that is absent may have died with a process
 		return Open
+	case m.Acked && g.MayBeBorrowed(m):
+		return Open
 	case m.GivenUp && g.Shape(m.LastRoot).Process.Version > 1: // in version 1 it may be a guess
 		return Lost
 	case (m.GivenUp || g.finished) && !g.HasLookAlike(m):
@@ -74,13 +76,7 @@ func (g *Graph) FateOf(m *Message) Fate {
 // Loose yields the copies outside every tree, which nobody would replay, with their fates.
 func (g *Graph) Loose() iter.Seq2[*Copy, Fate] {
 	return func(yield func(*Copy, Fate) bool) {
-		// A bolt need not answer such copies, but the silence of one that answers others means something.
-		answering := map[*evidence.Component]bool{}
-		for shape := range g.Tallies() {
-			if shape.Op == evidence.Ack || shape.Op == evidence.Fail {
-				answering[g.Topology.Component(shape.Task)] = true
-			}
-		}
+		answering := g.answering()
 		for e := range g.Emits() {
 			if e.InTree {
 				continue
@@ -92,6 +88,59 @@ func (g *Graph) Loose() iter.Seq2[*Copy, Fate] {
 			}
 		}
 	}
+}
+
+// answering returns the bolts that answered a copy. None need answer those outside every tree, but the silence of these means something.
+func (g *Graph) answering() map[*evidence.Component]bool {
+	bolts := map[*evidence.Component]bool{}
+	for shape := range g.Tallies() {
+		if shape.Op == evidence.Ack || shape.Op == evidence.Fail {
+			bolts[g.Topology.Component(shape.Task)] = true
+		}
+	}
+	return bolts
+}
+
+// rememberSilence notes the bolts whose copies are let go as done because they never answer.
+func (g *Graph) rememberSilence() {
+	for c, fate := range g.Loose() {
+		if fate != Done || c.Answer != None {
+			continue
+		}
+		if bolt := g.BoltOf(c); bolt != nil && !slices.Contains(g.past.silent, bolt.ID) {
+			g.past.silent = append(g.past.silent, bolt.ID)
+		}
+	}
+}
+
+// checkSilence blurs the run if one of those has answered since.
+func (g *Graph) checkSilence() {
+	if len(g.past.silent) == 0 {
+		return
+	}
+	for bolt := range g.answering() {
+		if bolt != nil && slices.Contains(g.past.silent, bolt.ID) {
+			g.Blur(evidence.BlurAnswer)
+		}
+	}
+}
+
+// MayBeBorrowed reports whether a stale copy of a message may bear another message's name. A bolt with keyed
+// state names a joined output after one anchor, and sends it again for a replay of any.
+func (g *Graph) MayBeBorrowed(m *Message) bool {
+	if !slices.ContainsFunc(g.AttemptsOf(m.LastRoot), func(root int32) bool { return g.EmitAt(root).Stale }) {
+		return false
+	}
+	for shape := range g.Tallies() {
+		from := g.Topology.Component(shape.Task)
+		feeds := func(bolt *evidence.Component) bool {
+			return bolt.HasKeyedState() && g.Topology.Upstream(bolt)[from.Number]
+		}
+		if shape.Anchors > 1 && from.HasKeyedState() && slices.ContainsFunc(g.Topology.Components, feeds) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayEndCleanly gives the benefit of the doubt to copies that are let go. A later one is kept, and judged by the real end.

@@ -130,6 +130,7 @@ func Build(run *evidence.Run, past *Past, last bool) *Graph {
 	g.addPartitions()
 	g.recallMessages()
 	g.settlePartitions()
+	g.checkSilence()
 	if g.view = g.viewOfUnjudged(); last {
 		g.missJournals()
 		g.checkRecalled()

@@ -33,6 +33,8 @@ type Past struct {
 	replays bool
 	resent  map[*evidence.Process]Resent
 	resends map[string]bool
+	// silent has the bolts that had never answered when copies of theirs were let go.
+	silent []string
 }
 
 // Retired returns how many spans of a shape were let go.

@@ -24,6 +24,11 @@ type progress struct {
 	// sound is set if the run's past can be judged before its end, and reached is the time that every running process has.
 	sound, marked bool
 	reached       int64
+
+	// newestOn has the newest emit that arrived on each channel, and newestAt the transfer of that to each task.
+	findNewest sync.Once
+	newestOn   []int32
+	newestAt   map[int64]int32
 }
 
 func (g *Graph) measure() *progress {
@@ -99,8 +104,44 @@ func (g *Graph) LeftBehindBy(s Stretch) int32 {
 
 // CopyLossShownBy is LossShownBy for a copy outside every tree.
 func (g *Graph) CopyLossShownBy(c *Copy) int32 {
-	if emit := g.EmitOf(c).Span; c.Answer == None && (c.Dropped || g.Lacking(evidence.LacksDrops)) && g.Lingered(emit) {
+	if emit := g.EmitOf(c).Span; c.Transfer == None && (c.Dropped || g.Lacking(evidence.LacksDrops)) && g.Lingered(emit) && g.leftQueue(c) {
 		return emit
 	}
 	return c.Answer
+}
+
+// leftQueue reports whether a copy can no longer be waiting its turn, which may take longer than any patience.
+func (g *Graph) leftQueue(c *Copy) bool {
+	p, leg, emit := &g.progress, g.LegOf(c), g.EmitOf(c).Span
+	p.findNewest.Do(g.findNewestArrivals)
+	if leg.Host != nil && leg.Host.Over() || p.newestOn[leg.Channel] > emit {
+		return true
+	}
+	// Nothing later may come on its channel, so its task has to show it.
+	last, some := p.newestAt[leg.Target]
+	if c.Dropped && (!some || g.Lingered(last)) {
+		return true
+	}
+	return (c.Dropped || leg.Route.Process.Over()) && some && g.End(g.Parent(last)) > g.End(emit)
+}
+
+func (g *Graph) findNewestArrivals() {
+	p := &g.progress
+	p.newestOn, p.newestAt = slices.Repeat([]int32{None}, int(g.Channels)), map[int64]int32{}
+	newest := make([]*Copy, g.Channels)
+	for c := range g.Whole().Copies() {
+		if c.Transfer != None {
+			newest[g.LegOf(c).Channel] = c
+		}
+	}
+	for channel, c := range newest {
+		if c == nil {
+			continue
+		}
+		emit, task := g.EmitOf(c).Span, g.LegOf(c).Target
+		if last, some := p.newestAt[task]; !some || g.End(emit) > g.End(g.Parent(last)) {
+			p.newestAt[task] = c.Transfer
+		}
+		p.newestOn[channel] = emit
+	}
 }

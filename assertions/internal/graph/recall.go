@@ -168,6 +168,10 @@ func (g *Graph) checkRecalled() {
 		if !g.addsNothing(m, states) {
 			g.Blur(evidence.BlurReplay)
 		}
+		// One that was taken for lost is made good.
+		if id, _, _ := g.keysOf(m.LastRoot); m.recalled.place > 0 && m.Done && !g.memos[id].done {
+			g.Blur(evidence.BlurRegrouped)
+		}
 	}
 	for m := range g.Messages() {
 		// One that is unfinished may be a replay of a message that is forgotten.

@@ -106,6 +106,7 @@ func (c *Closing) Remember(roles []evidence.Role) {
 	past := c.past
 	c.sumUp()
 	c.rememberMessages()
+	c.rememberSilence()
 	c.rememberReadings(roles)
 	past.counts = append(past.counts, make([]int, len(c.Shapes)-len(past.counts))...)
 	for i, role := range roles {

@@ -97,6 +97,8 @@ func (p *pass) checkStale() {
 				on := dagger.at(tree.Settle)
 				if p.HasLookAlike(m) {
 					on = basis{doubt: DoubtAlike}
+				} else if p.MayBeBorrowed(m) {
+					on = basis{doubt: DoubtUnmatched}
 				}
 				p.report(on, func() Finding {
 					c := stale().Of(root)
