@@ -32,7 +32,9 @@ func (v *verifier) judge(g *graph.Graph) Run {
 		}
 	})
 	run.Verdict, run.Warnings = Pass, []Warning{}
-	run.Blurred = g.Blurred() || slices.ContainsFunc(checks, func(check rules.Rule) bool { return past.checks[check.ID].Blurred() })
+	run.Blurred = g.Blurred() || slices.ContainsFunc(checks, func(check rules.Rule) bool {
+		return past.checks[check.ID].Blurred() && !opts.allows(check.ID)
+	})
 	run.Missing = append([]string{}, g.Missing...)
 	if g.SharedID != "" {
 		run.Missing = append(run.Missing, g.SharedID)

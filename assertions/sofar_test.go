@@ -160,16 +160,23 @@ func TestASoundRunKeepsNoMoreSpansForBeingLonger(t *testing.T) {
 		tree := goodTree(b.scene, fmt.Sprint(n), near+n%2)
 		tree.root.At(n)
 		deliver(b.scene, b.W1.Emit(near, sink), sink)
+		if n%5 == 0 {
+			ignored := b.Root(fmt.Sprint("again-", n), far)
+			b.W2.Transfer(ignored, far)
+			b.wait(time.Second)
+			b.W1.Settle(ignored, "timed_out")
+			goodTree(b.scene, fmt.Sprint("again-", n), far)
+		}
 		b.W1.Commit(n + 1)
 		b.wait(time.Second)
 		if n%100 == 99 {
-			b.expect("on the way", fmt.Sprint("pass ~unanchored: done ", n+2))
+			b.expect("on the way", fmt.Sprint("pass ~unanchored: done ", n+2+(n+1)/5))
 			_, onW1 := b.watch.Held(b.W1.ID)
 			_, onW2 := b.watch.Held(b.W2.ID)
 			kept[n] = len(onW1) + len(onW2)
 		}
 	}
-	if kept[899] > kept[199]+20 || kept[899] > 200 {
+	if kept[899] > kept[299]+50 || kept[899] > 300 {
 		t.Errorf("it kept %v", kept)
 	}
 }

@@ -59,7 +59,7 @@ func (o Options) hasWindows() bool { return !o.Whole && o.Expect == nil }
 func (v *verifier) pastOf(run *evidence.Run) *past {
 	if v.pasts[run] == nil {
 		p := &past{checks: map[string]*rules.Past{}}
-		p.graph.Settings = graph.Settings{Crashed: v.opts.Crashed, MaxSkew: v.opts.MaxSkew, Grace: v.grace, Patience: v.patience, Messages: v.messages, Ranges: v.ranges}
+		p.graph.Settings = graph.Settings{Crashed: v.opts.Crashed, MaxSkew: v.opts.MaxSkew, Grace: v.grace, Crowd: v.window, Patience: v.patience, Messages: v.messages, Ranges: v.ranges}
 		for _, id := range rules.IDs(rules.Rules, rules.Warnings) {
 			p.checks[id] = &rules.Past{}
 		}

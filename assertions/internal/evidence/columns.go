@@ -19,9 +19,13 @@ type pools struct {
 	ints  flat.Pool[int32]
 }
 
-func (p *pools) recycle(c *columns) {
+func (p *pools) recycle(c *columns, processes []*Process) {
+	longs := []*flat.List[int64]{&c.end}
+	for _, process := range processes {
+		longs = append(longs, &process.seqs)
+	}
 	p.words.Recycle(&c.id, &c.parentID, &c.value)
-	p.longs.Recycle(&c.end, &c.seq)
+	p.longs.Recycle(longs...)
 	p.ints.Recycle(&c.text, &c.shape, &c.trace, &c.extra, &c.rest)
 }
 

@@ -193,9 +193,8 @@ func (r *Run) Next(roles []Role) {
 
 func (r *Run) forgetArrangement() {
 	r.Kept = 0
-	r.pools.recycle(&r.spans)
+	r.pools.recycle(&r.spans, r.Processes)
 	for _, p := range r.Processes {
-		r.pools.longs.Recycle(&p.seqs)
 		r.Kept += int(p.arrivals.seq.Len())
 		p.Start, p.Stop, p.Ended, p.Assigns, p.State, p.firstSpans = None, None, "", nil, "", nil
 		p.malformed, p.setAside, p.sharedSeqs, p.cutEmits, p.sharesIDs = 0, 0, 0, 0, false

@@ -76,3 +76,17 @@ func TestSetsNumberKeysAsAMapDoes(t *testing.T) {
 		t.Fatal("Set.AddAll and Set.Add differ")
 	}
 }
+
+func TestAPoolKeepsOnlyTheLastListsChunks(t *testing.T) {
+	var pool Pool[int32]
+	for range 5 {
+		var l List[int32]
+		for range 3 {
+			l.Extend(chunkSize)
+		}
+		pool.Recycle(&l)
+	}
+	if len(pool.chunks) != 3 {
+		t.Errorf("it has %d chunks, want 3", len(pool.chunks))
+	}
+}

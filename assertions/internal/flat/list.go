@@ -112,8 +112,9 @@ func (l *List[T]) Take(from *List[T], order []int32) {
 // Pool has the chunks of lists that are done with.
 type Pool[T any] struct{ chunks [][]T }
 
-// Recycle empties the lists.
+// Recycle empties the lists. Their chunks replace those in the pool, for which there was no need.
 func (p *Pool[T]) Recycle(lists ...*List[T]) {
+	p.chunks = nil
 	for _, l := range lists {
 		for _, chunk := range l.chunks {
 			if cap(chunk) >= chunkSize {

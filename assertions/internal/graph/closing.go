@@ -169,7 +169,7 @@ func (c *Closing) isCopyOver(cp *Copy, e *Emit) bool {
 		return true
 	}
 	if cp.Transfer != None {
-		return c.Shape(cp.Transfer).Process.Over() || c.Lingered(cp.Transfer) && (!e.InTree || c.DisruptedAfter(cp.Transfer))
+		return c.Shape(cp.Transfer).Process.Over() || c.Lingered(cp.Transfer) && (!e.InTree || c.Kept > c.past.Crowd || c.DisruptedAfter(cp.Transfer))
 	}
 	leg := c.LegOf(cp)
 	if !cp.Dropped && leg.Route.Process.State != evidence.Lost && !c.Lacking(evidence.LacksDrops) {

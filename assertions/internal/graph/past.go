@@ -13,6 +13,8 @@ type Settings struct {
 	MaxSkew time.Duration
 	// Grace is how many of the newest spans stay in a window in any case.
 	Grace int
+	// Crowd is how many may stay before an answer that has outlasted the patience is no longer awaited.
+	Crowd int
 	// Patience is the least time for which an absent span is awaited.
 	Patience time.Duration
 	// Messages is how many are remembered at least, and Ranges how many runs of offsets for each partition.

@@ -11,6 +11,21 @@ var unanswered = Rule{
 	Matters: "Its tree times out and is replayed, or with no timeout stays pending and fills max_pending.",
 	Causes:  "A path through the bolt that skips the ack, such as a filter or a window that discards late tuples.",
 	Fault:   "The bolt's.",
+	// The newest of each task stands for those that are let go before it is known how their worker ends.
+	hold: func(p *pass, hold func(int32)) {
+		newest := map[int32]int32{}
+		for c := range p.Copies() {
+			if c.Answer != none || c.Transfer == none || !p.EmitOf(c).InTree {
+				continue
+			}
+			if to := p.Shape(c.Transfer); c.Transfer < to.Process.Horizon() && !to.Process.Over() && !p.DisruptedAfter(c.Transfer) {
+				newest[to.Place] = max(newest[to.Place], c.Transfer)
+			}
+		}
+		for _, transfer := range newest {
+			hold(transfer)
+		}
+	},
 	check: func(p *pass) {
 		for c := range p.Copies() {
 			if c.Transfer == none || c.Answer != none || !p.EmitOf(c).InTree {

@@ -173,7 +173,7 @@ func (q *inquiry) whyUnanswered(c *graph.Copy) Cause {
 		return unknown
 	}
 	switch host := q.Shape(c.Transfer).Process; {
-	case host.State == evidence.Incomplete && (!q.Going || !q.DisruptedAfter(c.Transfer)):
+	case host.State == evidence.Incomplete && !q.Closing() && (!q.Going || !q.DisruptedAfter(c.Transfer)):
 		return unknown
 	case host.State == evidence.Lost:
 		return crashed
