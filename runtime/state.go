@@ -27,20 +27,22 @@ func StateOf[K, V any](task *Task, name string) State[K, V] {
 
 // Get returns the zero V if the key is absent.
 func (s State[K, V]) Get(key K) (value V, found bool) {
-	stored := s.table(false).Get(s.encode(keyed.Encode(key)))
+	var room [64]byte
+	encoded, err := keyed.Append(room[:0], key)
+	s.must(err)
+	stored := s.table(false).Get(encoded)
 	if stored != "" {
-		s.must(keyed.Decode(stored, &value))
+		value, err = keyed.Read[V](stored)
+		s.must(err)
 	}
 	return value, stored != ""
 }
 
 // Put sets a key's value.
-func (s State[K, V]) Put(key K, value V) {
-	s.table(true).Put(string(s.encode(keyed.Encode(key))), string(s.encode(keyed.Encode(value))))
-}
+func (s State[K, V]) Put(key K, value V) { s.table(true).Put(encode(s, key), encode(s, value)) }
 
 // Delete removes a key, if it is there.
-func (s State[K, V]) Delete(key K) { s.table(true).Put(string(s.encode(keyed.Encode(key))), "") }
+func (s State[K, V]) Delete(key K) { s.table(true).Put(encode(s, key), "") }
 
 // All visits the keys and values in no order. As with a map, they may be changed meanwhile.
 func (s State[K, V]) All() iter.Seq2[K, V] {
@@ -53,9 +55,11 @@ func (s State[K, V]) table(change bool) *keyed.Table {
 	return table
 }
 
-func (s State[K, V]) encode(encoded []byte, err error) []byte {
+func encode[K, V, T any](s State[K, V], value T) string {
+	var room [64]byte
+	encoded, err := keyed.Append(room[:0], value)
 	s.must(err)
-	return encoded
+	return string(encoded)
 }
 
 func (s State[K, V]) must(err error) {

@@ -1,6 +1,7 @@
 package keyed
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/stormproof/stormproof/runtime/internal/cargo"
@@ -15,7 +16,7 @@ type memory struct {
 	sources map[uint64]*source
 	// No horizon speaks of an id that another life of a spout may send again. So such tuples are also
 	// kept for two generations, each of which outlasts all unfinished messages.
-	recent, older memos
+	recent, older generation
 	// count is of the memos in sources, and memoSize about that of all in a snapshot.
 	count, memoSize int
 	legacy
@@ -57,8 +58,8 @@ func (m *memory) Recall(l *cargo.Lineage) (effect tracing.Effect, outputs string
 	s := m.source(l.Source)
 	found, known := s.memos[place{uint64(l.Offset), l.Path}]
 	if !known && l.ID != 0 {
-		if found, known = m.recent[place{l.ID, l.Path}]; !known {
-			found, known = m.older[place{l.ID, l.Path}]
+		if byID := cmp.Or(m.recent.find(place{l.ID, l.Path}), m.older.find(place{l.ID, l.Path})); byID != nil {
+			found, known = *byID, true
 		}
 	}
 	switch {
@@ -86,7 +87,7 @@ func (s *State) Remember(record []byte, l *cargo.Lineage, digest uint64, outputs
 	s.remember(from, at, made)
 	record = appendMemo(fixed.AppendUint64(append(record, opMemo), l.Source), at, made)
 	if l.ID != 0 {
-		if len(s.recent) >= max(fewestRecent, s.count) {
+		if len(s.recent.entries) >= max(fewestRecent, s.count) {
 			s.age()
 			record = append(record, opAge)
 		}
@@ -113,15 +114,16 @@ func (m *memory) tally(one memo, sign int) {
 }
 
 func (m *memory) rememberByID(at place, made memo) {
-	m.recent[at] = made
+	m.recent.put(at, made)
 	m.memoSize += memoSize + len(made.outputs)
 }
 
 func (m *memory) age() {
-	for _, old := range m.older {
+	for _, old := range m.older.entries {
 		m.memoSize -= memoSize + len(old.outputs)
 	}
-	m.recent, m.older = memos{}, m.recent
+	m.older.empty()
+	m.recent, m.older = m.older, m.recent
 }
 
 func (m *memory) advance(s *source, to cargo.Horizon) {

@@ -82,10 +82,10 @@ func (s *State) Snapshot() []byte {
 			record = appendMemo(fixed.AppendUint64(append(record, opMemo), id), at, memo)
 		}
 	}
-	for _, generation := range []memos{s.older, s.recent} {
+	for _, generation := range []generation{s.older, s.recent} {
 		record = append(record, opAge)
-		for at, memo := range generation {
-			record = appendMemo(append(record, opRecent), at, memo)
+		for _, e := range generation.entries {
+			record = appendMemo(append(record, opRecent), e.place, e.memo)
 		}
 	}
 	s.logged = len(record)

@@ -62,7 +62,7 @@ type change struct {
 
 // New returns an empty state.
 func New() *State {
-	return &State{tables: map[string]*Table{}, memory: memory{sources: map[uint64]*source{}, recent: memos{}}}
+	return &State{tables: map[string]*Table{}, memory: memory{sources: map[uint64]*source{}}}
 }
 
 // Table returns the table of that name, which is empty at first.

@@ -13,7 +13,7 @@ import (
 )
 
 func spell(m memory) string {
-	return fmt.Sprint(*m.sources[0], *m.sources[1], m.recent, m.older, m.count, m.memoSize, m.legacy)
+	return fmt.Sprint(*m.sources[0], *m.sources[1], m.recent.entries, m.older.entries, m.count, m.memoSize, m.legacy)
 }
 
 func TestRecordsAndSnapshotsBuildTheSameState(t *testing.T) {
@@ -56,7 +56,7 @@ func TestMemoryDoesNotGrowWithTheRun(t *testing.T) {
 		state, largest := New(), 0
 		for n := range int64(8 * fewestRecent) {
 			state.Remember(nil, &cargo.Lineage{Offset: n, ID: id * uint64(n+1), Horizon: cargo.Horizon{Floor: n / 100 * 100, Holes: []int64{0}}}, 0, "")
-			largest = max(largest, state.count+len(state.recent)+len(state.older))
+			largest = max(largest, state.count+len(state.recent.entries)+len(state.older.entries))
 		}
 		if largest > 101+2*int(id)*fewestRecent {
 			t.Errorf("it remembered %d tuples", largest)
