@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/stormproof/stormproof/runtime/internal/keyed"
@@ -25,6 +27,8 @@ type Owner struct {
 	header Header
 	log    *os.File
 	frame  []byte
+	// presence has a shared lock, which only spares a successor the quietTime once this owner is gone.
+	presence *os.File
 }
 
 // Claim implements [keyed.Store].
@@ -38,13 +42,24 @@ func (o *Owner) Claim() (*keyed.Stored, error) {
 			o.head, o.since = found, time.Now()
 		}
 		claim := found
-		if claim.life, claim.rank = found.life+1, o.Rank(); claim.rank < found.rank && time.Since(o.since) < quietTime {
+		if claim.life, claim.rank = found.life+1, o.Rank(); claim.rank < found.rank && time.Since(o.since) < quietTime && !o.isAlone() {
 			return nil, nil
 		}
+		o.lock(syscall.LOCK_SH)
 		if stored, err := o.takeOver(claim); !errors.Is(err, keyed.ErrFenced) {
 			return stored, err
 		}
 	}
+}
+
+// isAlone reports whether no other owner is known to be alive, as after a restart of all workers, whose ranks begin again.
+func (o *Owner) isAlone() bool { return o.lock(syscall.LOCK_EX) }
+
+func (o *Owner) lock(how int) (held bool) {
+	if o.presence == nil {
+		o.presence, _ = os.OpenFile(filepath.Join(string(o.Folder), "present"), os.O_RDWR|os.O_CREATE, 0o600) // without it, time decides
+	}
+	return o.presence != nil && syscall.Flock(int(o.presence.Fd()), how|syscall.LOCK_NB) == nil
 }
 
 func (o *Owner) takeOver(claim head) (*keyed.Stored, error) {
@@ -81,7 +96,7 @@ func (o *Owner) Append(record []byte, whole bool) error {
 }
 
 func (o *Owner) beginLog(next head, data []byte) (err error) {
-	o.Close()
+	o.closeLog()
 	next.log, next.length = logName{next.life, next.revision}, int64(len(data))
 	if o.log, err = createSynced(o.Folder.logPath(next.log), data); err != nil {
 		return o.explain(err)
@@ -116,6 +131,13 @@ func (o *Owner) explain(err error) error {
 
 // Close implements [keyed.Store].
 func (o *Owner) Close() {
+	if o.closeLog(); o.presence != nil {
+		_ = o.presence.Close() // it is empty
+		o.presence = nil
+	}
+}
+
+func (o *Owner) closeLog() {
 	if o.log != nil {
 		_ = o.log.Close() // all that counts is synced
 		o.log = nil

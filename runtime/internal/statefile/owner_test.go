@@ -68,7 +68,7 @@ func TestReplacedOwnerStoresNothingMore(t *testing.T) {
 		if third := claim(t, f, 1); third.Life != 3 || third.Revision != 4 || third.Digest() != successor.Digest() || third.Table("t").Get([]byte("a")) != "1" {
 			t.Errorf("the third has %+v", third.Stored)
 		}
-		if files, _ := os.ReadDir(string(f)); len(files) != 2 {
+		if files, _ := os.ReadDir(string(f)); len(files) != 3 {
 			t.Errorf("the folder has %v", files)
 		}
 	}
@@ -114,6 +114,17 @@ func TestLowerRankWaitsUntilTheOwnerIsQuiet(t *testing.T) {
 		}
 		time.Sleep(quietTime)
 		if stored, err := lower.Claim(); stored == nil || stored.Revision != 5 {
+			t.Errorf("it claimed %v, %v", stored, err)
+		}
+	})
+}
+
+func TestLowerRankDoesNotWaitForAnOwnerThatIsGone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFolder(t)
+		higher, lower := claim(t, f, 2), claim(t, f, 1)
+		higher.Close()
+		if stored, err := lower.Claim(); stored == nil || stored.Life != 2 {
 			t.Errorf("it claimed %v, %v", stored, err)
 		}
 	})
