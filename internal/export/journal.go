@@ -147,7 +147,7 @@ func (r *reader) isCutShort(data []byte) bool {
 	switch {
 	case hasPrefix(data, zstdMagic):
 		_, err := r.unpackFrame(data)
-		return errors.Is(err, io.ErrUnexpectedEOF) && !bytes.Contains(data[1:], []byte(zstdMagic))
+		return errors.Is(err, io.ErrUnexpectedEOF) && !holdsNextFrame(data)
 	case hasPrefix(data, "{"):
 		return is[torn](unfinishedJSON(data, 0))
 	}
@@ -159,4 +159,18 @@ func (r *reader) isCutShort(data []byte) bool {
 		data = data[1+n:]
 	}
 	return hasPrefix([]byte(zstdMagic), string(data))
+}
+
+// holdsNextFrame wants a likely length before zstd's magic, since ids are random and may spell that.
+func holdsNextFrame(data []byte) bool {
+	for at := lengthSize; at < len(data); at++ {
+		next := bytes.Index(data[at:], []byte(zstdMagic))
+		if next < 0 {
+			return false
+		}
+		if at += next; binary.BigEndian.Uint32(data[at-lengthSize:]) <= wholeDocument {
+			return true
+		}
+	}
+	return false
 }
